@@ -1,0 +1,1 @@
+"""Long-term memory for agents, on the Markdown files you already keep."""
