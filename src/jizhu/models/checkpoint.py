@@ -1,0 +1,149 @@
+"""A model as its publisher saved it: finding its files, refusing what we cannot run, reading its weights."""
+
+import hashlib
+import json
+import shutil
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import ml_dtypes  # noqa: F401 (teaches numpy the bfloat16 that most weights are saved in)
+import numpy as np
+from safetensors import safe_open
+
+from jizhu.errors import Unavailable
+from jizhu.models import DEFAULT_ENCODER, DEFAULT_RERANKER, cache
+from jizhu.models.download import HubFiles
+from jizhu.models.network import WORD_TABLE, Floats
+from jizhu.models.vocabulary import BYTE_PAIRS, SENTENCE_PIECES, BytePairs
+
+_WORD_TENSORS = {
+    "modernbert": "embeddings.tok_embeddings.weight",
+    "xlm-roberta": "embeddings.word_embeddings.weight",
+}
+_ROWS_AT_ONCE = 8192
+
+
+class Checkpoint:
+    """Small files are fetched and checked first, so an unsupported model costs no large download."""
+
+    def __init__(self, model: str, role: cache.Role) -> None:
+        self._model = model
+        self._role = role
+        self._hub = None if cache.is_folder(model) else HubFiles(model)
+        self.config: dict[str, Any] = self._json("config.json")
+        self.family = self.config.get("model_type")
+        if self.family not in _WORD_TENSORS:
+            raise self.unsupported(f"its architecture is {self.family}, not ModernBERT or XLM-RoBERTa")
+        if role == "encoder":
+            self._check_encoder()
+        else:
+            self._check_reranker()
+        self._vocabulary = self._file("tokenizer.json" if self.family == "modernbert" else SENTENCE_PIECES)
+        self._weights = self._file("model.safetensors")
+        self._prefix = "roberta." if role == "reranker" else ""
+
+    def unsupported(self, cause: str) -> Unavailable:
+        remedy = (
+            f"Use {DEFAULT_ENCODER}, or serve the model behind an OpenAI-compatible endpoint"
+            if self._role == "encoder"
+            else f"Use {DEFAULT_RERANKER}"
+        )
+        return Unavailable(f"jizhu cannot run {self._model} as its {self._role}: {cause}. {remedy}.")
+
+    def digest(self) -> str:
+        whole = hashlib.sha256()
+        for path in (self._file("config.json"), self._vocabulary, self._weights):
+            with path.open("rb") as file:
+                whole.update(hashlib.file_digest(file, "sha256").digest())
+        return whole.hexdigest()
+
+    def tensor(self, name: str) -> Floats:
+        with self._open() as weights:
+            return np.asarray(weights.get_tensor(self._key(name)), np.float32)
+
+    def bias(self, layer: str) -> Floats | None:
+        with self._open() as weights:
+            present = weights.keys()
+        return self.tensor(f"{layer}.bias") if self._key(f"{layer}.bias") in present else None
+
+    def save_word_table(self, folder: Path) -> None:
+        key, words = self._key(_WORD_TENSORS[self.config["model_type"]]), self.config["vocab_size"]
+        with (folder / WORD_TABLE).open("wb") as table:
+            for row in range(0, words, _ROWS_AT_ONCE):
+                with self._open() as weights:  # closing it gives back the pages that were read
+                    rows = weights.get_slice(key)[row : min(row + _ROWS_AT_ONCE, words)]
+                    table.write(rows.astype(np.float16).tobytes())
+
+    def save_vocabulary(self, folder: Path) -> None:
+        if self.family == "xlm-roberta":
+            shutil.copyfile(self._vocabulary, folder / SENTENCE_PIECES)
+            return
+        match self._json("tokenizer.json"):
+            case {
+                "normalizer": None,
+                "pre_tokenizer": {
+                    "pretokenizers": [
+                        {"type": "Split", "pattern": {"Regex": pattern}},
+                        {"type": "ByteLevel", "add_prefix_space": False, "use_regex": False},
+                    ]
+                },
+                "model": {
+                    "type": "BPE",
+                    "ignore_merges": True,
+                    "vocab": ids,
+                    "merges": [[_, _], *_] as merges,
+                },
+            } if all(a <= b for a, b in pairwise(ids[left + right] for left, right in merges)):
+                start, end = self.config["cls_token_id"], self.config["sep_token_id"]
+                BytePairs.save(folder / BYTE_PAIRS, _as_bytes(ids), pattern, start, end)
+            case _:
+                raise self.unsupported("its tokeniser is not a byte-level BPE ranked by token id")
+
+    def _check_encoder(self) -> None:
+        if any("Classification" in kind for kind in self.config.get("architectures") or []):
+            raise self.unsupported("it is a classifier or cross-encoder")
+        modules = {module["type"].rpartition(".")[2]: module["path"] for module in self._json("modules.json")}
+        if "Pooling" not in modules or modules.keys() - {"Transformer", "Pooling", "Normalize"}:
+            raise self.unsupported(f"its modules are {', '.join(modules)}, not Transformer and Pooling")
+        pooling = self._json(f"{modules['Pooling']}/config.json")
+        flags = [key.removeprefix("pooling_mode_") for key, on in pooling.items() if "mode_" in key and on]
+        mode = pooling.get("pooling_mode") or "+".join(flags)
+        if mode not in ("cls", "cls_token"):
+            raise self.unsupported(f"its pooling is {mode}, not CLS")
+
+    def _check_reranker(self) -> None:
+        kinds, labels = self.config.get("architectures"), self.config.get("id2label", ())
+        if kinds != ["XLMRobertaForSequenceClassification"] or len(labels) != 1:
+            raise self.unsupported("it is not an XLM-RoBERTa cross-encoder with one output")
+
+    def _open(self) -> Any:
+        return safe_open(self._weights, "numpy")
+
+    def _key(self, name: str) -> str:
+        return name if name.startswith("classifier.") else self._prefix + name
+
+    def _json(self, name: str) -> Any:
+        try:
+            return json.loads(self._file(name).read_bytes())
+        except ValueError as error:
+            raise ValueError(f"{name} is not JSON: {error}") from error
+
+    def _file(self, name: str) -> Path:
+        if self._hub:
+            if path := self._hub.get(name):
+                return path
+            raise self.unsupported(f"it has no {name}")
+        if (path := Path(self._model, name)).is_file():
+            return path
+        raise Unavailable(
+            f"Cannot find {path}. Copy all of the model's files into its folder, "
+            f"or give a hub name such as {DEFAULT_ENCODER}."
+        )
+
+
+def _as_bytes(ids: dict[str, int]) -> dict[bytes, int]:
+    """Undo byte-level BPE's spelling, in which unprintable bytes stand as the characters from U+0100 on."""
+    unprintable = [*range(33), *range(127, 161), 173]
+    spelling = dict(enumerate(unprintable, start=0x100))
+    return {token.translate(spelling).encode("latin-1"): rank for token, rank in ids.items()}

@@ -1,0 +1,93 @@
+"""Fetching a model's files from the Hugging Face hub, or from the mirror that HF_ENDPOINT names."""
+
+import os
+import queue
+import threading
+from pathlib import Path
+
+from jizhu.errors import Unavailable
+
+# Xet transfers go to Hugging Face's own servers even when a mirror is set. The client reads this on import.
+os.environ.setdefault("HF_HUB_DISABLE_XET", "1")
+
+import httpx2
+import huggingface_hub as hub
+from huggingface_hub import constants, errors
+
+_LONGEST_SILENCE = 45  # seconds, whatever HF_HUB_ETAG_TIMEOUT says
+
+_REMEDY = (
+    "Connect and run `jizhu index`; or set HF_ENDPOINT to a mirror of the hub; "
+    "or copy the model's files into a folder and name that folder as the model in jizhu.toml."
+)
+
+
+class HubFiles:
+    """One revision of a model. The client's cache is tried first, so a rebuild needs no network."""
+
+    def __init__(self, model: str) -> None:
+        self._model = model
+        self._revision: str | None = None
+        self._hub_answers = False
+
+    def get(self, name: str) -> Path | None:
+        """The file on disk, or None if the model has no such file."""
+        cached = hub.try_to_load_from_cache(self._model, name, revision=self._revision)
+        path = Path(cached) if isinstance(cached, str) else self._download(name)
+        if path and not self._revision:
+            self._revision = path.parents[name.count("/")].name  # .../snapshots/<revision>/<name>
+        return path
+
+    def _download(self, name: str) -> Path | None:
+        if constants.HF_HUB_OFFLINE:
+            raise self._failure(f"{name} is not on this machine, and HF_HUB_OFFLINE is set")
+        try:
+            self._await_hub()
+            return Path(hub.hf_hub_download(self._model, name, revision=self._revision))
+        except errors.RemoteEntryNotFoundError:
+            return None
+        except errors.HfHubHTTPError as error:
+            status = error.response.status_code
+            if status in (401, 403, 404):
+                raise Unavailable(
+                    f"The hub at {_host()} does not serve the model {self._model} (HTTP {status}). "
+                    "Check the name in jizhu.toml; a private model needs HF_TOKEN."
+                ) from error
+            raise self._failure(f"{_host()} answered HTTP {status}") from error
+        except (httpx2.TimeoutException, TimeoutError) as error:
+            raise self._failure(f"{_host()} does not answer") from error
+        except (httpx2.HTTPError, OSError, ValueError) as error:
+            raise self._failure(f"fetching {name} from {_host()} failed ({error})") from error
+
+    def _await_hub(self) -> None:
+        """Ask once, with a deadline: on a network that drops packets the client retries for minutes."""
+        if self._hub_answers:
+            return
+        url = hub.hf_hub_url(self._model, "config.json")
+        patience = min(constants.HF_HUB_ETAG_TIMEOUT, _LONGEST_SILENCE)
+        outcome: queue.SimpleQueue[Exception | None] = queue.SimpleQueue()
+
+        def ask() -> None:
+            try:
+                hub.get_hf_file_metadata(url, timeout=patience)
+                outcome.put(None)
+            except Exception as error:
+                outcome.put(error)
+
+        # In a thread: the client's time-out leaves out DNS, and starts anew for each address of the host.
+        threading.Thread(target=ask, daemon=True).start()
+        try:
+            error = outcome.get(timeout=patience)
+        except queue.Empty:
+            raise TimeoutError from None
+        if error:
+            raise error
+        self._hub_answers = True
+
+    def _failure(self, cause: str) -> Unavailable:
+        return Unavailable(f"Cannot download the model {self._model}: {cause}. {_REMEDY}")
+
+
+def _host() -> str:
+    """The hub's address without any password in it."""
+    return constants.ENDPOINT.rpartition("@")[2]

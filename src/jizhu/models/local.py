@@ -1,0 +1,117 @@
+"""Local models as callers see them: shared within a process, built on demand and loaded on first use."""
+
+import subprocess
+import sys
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar, Self, cast
+
+from jizhu.errors import Unavailable
+from jizhu.models import cache
+
+if TYPE_CHECKING:
+    from jizhu.models.network import Floats, Network
+
+_PROBE_TOLERANCE = 0.1  # relative; another CPU rounds differently, and a broken graph is far beyond this
+
+
+class _LocalModel:
+    role: ClassVar[cache.Role]
+    _instances: ClassVar[dict[tuple[cache.Role, Path], "_LocalModel"]] = {}
+
+    def __init__(self, build: cache.Build, progress: bool) -> None:
+        self._build = build
+        self._progress = progress
+        self._lock = threading.Lock()
+        self._network: Network | None = None
+
+    @classmethod
+    def shared(cls, model: str, progress: bool) -> Self:
+        model = cache.canonical(model)
+        key = (cls.role, cache.folder_for(model))
+        if key not in cls._instances:
+            cls._instances.setdefault(key, cls(_built(model, cls.role, progress), progress))
+        return cast(Self, cls._instances[key])
+
+    @property
+    def name(self) -> str:
+        return f"{Path(self._build.model).name}@{self._build.digest[:12]}/v{cache.RECIPE}"
+
+    def _loaded(self) -> "Network":
+        with self._lock:
+            self._network = self._network or self._load()
+            return self._network
+
+    def _load(self) -> "Network":
+        promised = self._build.digest
+        model = self._build.model
+        self._build = _built(model, self.role, self._progress)
+        try:
+            network = _checked_network(self._build)
+        except Unavailable:
+            with suppress(OSError):
+                cache.discard(model)
+            self._build = _built(model, self.role, self._progress)
+            network = _checked_network(self._build)
+        if self._build.digest != promised:
+            # The caller may have read `name` already, and would file these vectors under it.
+            raise Unavailable(f"The weights of {model} changed while jizhu was running. Try again.")
+        return network
+
+
+class LocalEncoder(_LocalModel):
+    role = "encoder"
+
+    def encode(self, texts: Sequence[str]) -> "Floats":
+        return self._loaded().encode(texts)
+
+
+class LocalReranker(_LocalModel):
+    role = "reranker"
+
+    def score(self, query: str, texts: Sequence[str]) -> "Floats":
+        return self._loaded().score(query, texts)
+
+
+def _built(model: str, role: cache.Role, progress: bool) -> cache.Build:
+    build = cache.find(model) or _build_in_child(model, role, progress)
+    if build.role != role:
+        raise Unavailable(f"The model {model} is no {role}. Name it as the {build.role} instead.")
+    return build
+
+
+def _build_in_child(model: str, role: cache.Role, progress: bool) -> cache.Build:
+    """A build takes several times the memory of a running model, and a child gives it all back."""
+    child = subprocess.run(
+        [sys.executable, "-P", "-m", "jizhu.models.build", model, role],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=None if progress else subprocess.DEVNULL,
+        check=False,
+    )
+    if build := cache.find(model):
+        return build
+    raise Unavailable(
+        child.stdout.decode(errors="replace").strip()
+        or f"Building the model {model} stopped with status {child.returncode}. "
+        "Check that 1 GB of memory is free, and run `jizhu index` to try again."
+    )
+
+
+def _checked_network(build: cache.Build) -> "Network":
+    """The loaded graph, provided that it computes here and now what it did when it was built."""
+    import numpy as np
+
+    from jizhu.models.network import Network
+
+    remedy = f"Reinstall onnxruntime, or delete {build.folder} and run `jizhu index`."
+    try:
+        network = Network(build.folder, build.precision)
+        drift = np.linalg.norm(network.probe() - build.probe_output)
+    except Exception as error:  # ONNX Runtime's errors share no narrower base
+        raise Unavailable(f"Cannot load the model {build.model}: {error}. {remedy}") from error
+    if not drift <= _PROBE_TOLERANCE * max(1.0, float(np.linalg.norm(build.probe_output))):
+        raise Unavailable(f"The model {build.model} gives wrong results on this machine. {remedy}")
+    return network

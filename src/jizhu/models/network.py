@@ -1,0 +1,96 @@
+"""Running a built model on ONNX Runtime."""
+
+import os
+import weakref
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from jizhu.models.vocabulary import load_vocabulary
+
+MAX_TOKENS = 512
+MASKED = -1e4  # added to the attention score of a token that must not be seen
+WORD_TABLE = "words.float16"
+
+_MAX_QUERY_TOKENS = 128  # of a pair, so that a long query leaves room for the text
+_BATCH_TOKENS = 256  # larger batches are no faster, and ONNX Runtime keeps the memory that they took
+_MAX_THREADS = 4  # these matrices are too small to share out further
+
+Floats = NDArray[np.float32]
+
+
+class Network:
+    """A graph with its vocabulary and word table. It gives one row of output for each token sequence."""
+
+    def __init__(self, folder: Path, precision: str) -> None:
+        # ONNX Runtime's official builds report usage to Microsoft unless this is set before they load.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        options.log_severity_level = 4  # failures come as exceptions
+        options.intra_op_num_threads = min(_usable_cores(), _MAX_THREADS)
+        # The graph is written with fused operators, so optimising it would only slow the load.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        options.enable_mem_pattern = False  # it keeps a plan for every input shape
+        options.add_session_config_entry("session.force_spinning_stop", "1")  # no CPU is used between calls
+        self._session = onnxruntime.InferenceSession(
+            folder / f"{precision}.onnx", options, providers=["CPUExecutionProvider"]
+        )
+        self._hidden: int = self._session.get_inputs()[0].shape[-1]
+        self._width: int = self._session.get_outputs()[0].shape[-1]
+        self._table = os.open(folder / WORD_TABLE, os.O_RDONLY)
+        weakref.finalize(self, os.close, self._table)
+        self._vocabulary = load_vocabulary(folder)
+
+    def encode(self, texts: Sequence[str]) -> Floats:
+        words = self._vocabulary
+        return self._run([[words.start, *words.ids(text, MAX_TOKENS - 2), words.end] for text in texts])
+
+    def score(self, query: str, texts: Sequence[str]) -> Floats:
+        words = self._vocabulary
+        head = [words.start, *words.ids(query, _MAX_QUERY_TOKENS), words.end, words.end]
+        room = MAX_TOKENS - len(head) - 1
+        return self._run([[*head, *words.ids(text, room), words.end] for text in texts])[:, 0]
+
+    def probe(self) -> Floats:
+        """The output for a fixed input, to tell whether the graph still computes what it did."""
+        return self.encode(["记住 it"]).ravel()
+
+    def _run(self, sequences: list[list[int]]) -> Floats:
+        outputs = np.empty((len(sequences), self._width), np.float32)
+        for batch in _batches([len(ids) for ids in sequences]):
+            longest = len(sequences[batch[-1]])
+            words = np.zeros((len(batch), longest, self._hidden), np.float32)
+            mask = np.zeros((len(batch), 1, longest, longest), np.float32)
+            for row, index in enumerate(batch):
+                ids = sequences[index]
+                words[row, : len(ids)] = self._look_up(ids)
+                mask[row, :, :, len(ids) :] = MASKED
+            outputs[batch] = self._session.run(None, {"words": words, "mask": mask})[0]
+        return outputs
+
+    def _look_up(self, ids: list[int]) -> NDArray[np.float16]:
+        # Read, not mapped: with a mapping, most of the table ends up resident after indexing.
+        size = 2 * self._hidden
+        rows = b"".join([os.pread(self._table, size, token * size) for token in ids])
+        return np.frombuffer(rows, np.float16).reshape(len(ids), self._hidden)
+
+
+def _batches(lengths: list[int]) -> Iterator[list[int]]:
+    """Indexes grouped by similar length, shortest first, so that little work goes into padding."""
+    batch: list[int] = []
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
+        length = lengths[index]
+        if batch and (length * (len(batch) + 1) > _BATCH_TOKENS or length > 1.1 * lengths[batch[0]] + 1):
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
