@@ -12,17 +12,14 @@ from typing import cast
 
 import numpy as np
 from filelock import FileLock
-from safetensors import SafetensorError
 from tqdm import tqdm
 
 from jizhu.errors import Unavailable
 from jizhu.models import architectures, cache
 from jizhu.models.checkpoint import Checkpoint
+from jizhu.models.download import HubSilent
 from jizhu.models.graph import Graph
-from jizhu.models.network import Floats, Network
-
-_MIN_COSINE = 0.995
-_MAX_LOGIT_ERROR = 0.25
+from jizhu.models.network import Floats, Network, agree
 
 _QUESTION = "发布窗口改到什么时候了?"
 _SAMPLES = [
@@ -98,33 +95,40 @@ def _write_fastest_faithful_graph(folder: Path, checkpoint: Checkpoint, role: ca
     if not np.isfinite(exact).all():
         raise ValueError("its weights give no finite output")
     with suppress(Exception):  # a runtime without the 8-bit kernels can still run float32
-        if _agrees(outputs("int8"), exact, role):
+        if agree(outputs("int8"), exact, role):
             remove("float32")
             return "int8"
     remove("int8")
     return "float32"
 
 
-def _agrees(found: Floats, exact: Floats, role: cache.Role) -> bool:
-    if role == "encoder":
-        return bool((found * exact).sum(axis=1).min() >= _MIN_COSINE)
-    return bool(np.abs(found - exact).max() <= _MAX_LOGIT_ERROR)
+def _how_to_replace(model: str) -> str:
+    if cache.is_folder(model):
+        return "copy them into the folder again"
+    return f"delete models--{model.replace('/', '--')} from the Hugging Face cache, and run `jizhu index`"
 
 
 def main(model: str, role: str) -> int:
     try:
         build(model, cast(cache.Role, role))
+    except KeyboardInterrupt:  # the parent got it too, and reports it
+        return 130
+    except HubSilent as error:
+        message = str(error)
+        cache.note_silence(model, message)
     except Unavailable as error:
         message = str(error)
+    except ImportError as error:
+        message = f"Cannot build the model {model}: {error}. Reinstall jizhu."
     except OSError as error:
         message = (
             f"Cannot build the model {model}: {error}. "
             "Free some disk space, or set JIZHU_CACHE_DIR to a folder that you can write to."
         )
-    except (AttributeError, LookupError, RuntimeError, SafetensorError, TypeError, ValueError) as error:
+    except Exception as error:  # each library that reads a damaged file fails in its own way
         message = (
             f"Cannot read the model {model} ({type(error).__name__}: {error}). "
-            "Its files are damaged or incomplete: delete them and download them again."
+            f"Its files may be damaged: {_how_to_replace(model)}."
         )
     else:
         return 0

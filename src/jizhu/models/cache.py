@@ -6,7 +6,9 @@ A build is a folder. Its manifest is written last, so a folder without one is an
 import hashlib
 import os
 import re
+import time
 import zlib
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -16,6 +18,8 @@ import platformdirs
 # Raise this when a change to the build or to the tokenisers changes a model's outputs or files.
 RECIPE = 1
 MANIFEST = "manifest.json"
+
+_SILENCE_REMEMBERED = 300  # seconds
 
 Role = Literal["encoder", "reranker"]
 Precision = Literal["int8", "float32"]
@@ -97,3 +101,23 @@ def publish(build: Build) -> None:
 
 def discard(model: str) -> None:
     (folder_for(model) / MANIFEST).unlink(missing_ok=True)
+
+
+def note_silence(model: str, message: str) -> None:
+    """Remember that the hub timed out, so that the next few commands need not wait for it again."""
+    with suppress(OSError):
+        _silence_note(model).write_text(message, "utf-8")
+
+
+def recent_silence(model: str) -> str | None:
+    note = _silence_note(model)
+    with suppress(OSError, ValueError):
+        if 0 <= time.time() - note.stat().st_mtime < _SILENCE_REMEMBERED:
+            return note.read_text("utf-8")
+    return None
+
+
+def _silence_note(model: str) -> Path:
+    """A new mirror or proxy gets a note of its own, and so is tried at once."""
+    route = sorted(item for item in os.environ.items() if re.fullmatch("(?i)HF_ENDPOINT|.*_proxy", item[0]))
+    return Path(f"{folder_for(model)}.silent-{zlib.crc32(ascii(route).encode()):08x}")

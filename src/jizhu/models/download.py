@@ -2,6 +2,7 @@
 
 import os
 import queue
+import re
 import threading
 from pathlib import Path
 
@@ -14,12 +15,16 @@ import httpx2
 import huggingface_hub as hub
 from huggingface_hub import constants, errors
 
-_LONGEST_SILENCE = 45  # seconds, whatever HF_HUB_ETAG_TIMEOUT says
+_LONGEST_FIRST_SILENCE = 60  # seconds, whatever HF_HUB_ETAG_TIMEOUT says
 
 _REMEDY = (
     "Connect and run `jizhu index`; or set HF_ENDPOINT to a mirror of the hub; "
     "or copy the model's files into a folder and name that folder as the model in jizhu.toml."
 )
+
+
+class HubSilent(Unavailable):
+    """Finding this out took a whole time-out, so it is worth remembering."""
 
 
 class HubFiles:
@@ -42,7 +47,7 @@ class HubFiles:
         if constants.HF_HUB_OFFLINE:
             raise self._failure(f"{name} is not on this machine, and HF_HUB_OFFLINE is set")
         try:
-            self._await_hub()
+            self._await_answer(name)
             return Path(hub.hf_hub_download(self._model, name, revision=self._revision))
         except errors.RemoteEntryNotFoundError:
             return None
@@ -55,21 +60,24 @@ class HubFiles:
                 ) from error
             raise self._failure(f"{_host()} answered HTTP {status}") from error
         except (httpx2.TimeoutException, TimeoutError) as error:
-            raise self._failure(f"{_host()} does not answer") from error
-        except (httpx2.HTTPError, OSError, ValueError) as error:
+            raise self._failure(f"{_host()} does not answer", HubSilent) from error
+        except (httpx2.HTTPError, OSError, ValueError, ImportError) as error:  # the last: a SOCKS proxy
             raise self._failure(f"fetching {name} from {_host()} failed ({error})") from error
 
-    def _await_hub(self) -> None:
+    def _await_answer(self, name: str) -> None:
         """Ask once, with a deadline: on a network that drops packets the client retries for minutes."""
-        if self._hub_answers:
-            return
-        url = hub.hf_hub_url(self._model, "config.json")
-        patience = min(constants.HF_HUB_ETAG_TIMEOUT, _LONGEST_SILENCE)
+        url = hub.hf_hub_url(self._model, name, revision=self._revision)
+        # A caching mirror can be slow to find a large file, which is what HF_HUB_ETAG_TIMEOUT is raised for.
+        patience = constants.HF_HUB_ETAG_TIMEOUT
+        if not self._hub_answers:
+            patience = min(patience, _LONGEST_FIRST_SILENCE)
         outcome: queue.SimpleQueue[Exception | None] = queue.SimpleQueue()
 
         def ask() -> None:
             try:
-                hub.get_hf_file_metadata(url, timeout=patience)
+                location = hub.get_hf_file_metadata(url, timeout=patience).location
+                if location != url:  # large files come from another host, which may be blocked on its own
+                    hub.get_session().head(location, timeout=patience)
                 outcome.put(None)
             except Exception as error:
                 outcome.put(error)
@@ -84,10 +92,13 @@ class HubFiles:
             raise error
         self._hub_answers = True
 
-    def _failure(self, cause: str) -> Unavailable:
-        return Unavailable(f"Cannot download the model {self._model}: {cause}. {_REMEDY}")
+    def _failure(self, cause: str, kind: type[Unavailable] = Unavailable) -> Unavailable:
+        return kind(f"Cannot download the model {self._model}: {_without_passwords(cause)}. {_REMEDY}")
 
 
 def _host() -> str:
-    """The hub's address without any password in it."""
-    return constants.ENDPOINT.rpartition("@")[2]
+    return _without_passwords(constants.ENDPOINT)
+
+
+def _without_passwords(text: str) -> str:
+    return re.sub(r"(?<=://)[^/\s]*@", "", text)

@@ -14,8 +14,6 @@ from jizhu.models import cache
 if TYPE_CHECKING:
     from jizhu.models.network import Floats, Network
 
-_PROBE_TOLERANCE = 0.1  # relative; another CPU rounds differently, and a broken graph is far beyond this
-
 
 class _LocalModel:
     role: ClassVar[cache.Role]
@@ -84,6 +82,9 @@ def _built(model: str, role: cache.Role, progress: bool) -> cache.Build:
 
 def _build_in_child(model: str, role: cache.Role, progress: bool) -> cache.Build:
     """A build takes several times the memory of a running model, and a child gives it all back."""
+    # Someone who is watching a progress bar has asked for the model, and may have mended the network.
+    if not progress and (message := cache.recent_silence(model)):
+        raise Unavailable(message)
     child = subprocess.run(
         [sys.executable, "-P", "-m", "jizhu.models.build", model, role],
         stdin=subprocess.DEVNULL,
@@ -96,7 +97,7 @@ def _build_in_child(model: str, role: cache.Role, progress: bool) -> cache.Build
     raise Unavailable(
         child.stdout.decode(errors="replace").strip()
         or f"Building the model {model} stopped with status {child.returncode}. "
-        "Check that 1 GB of memory is free, and run `jizhu index` to try again."
+        "Check that 1 GB of memory is free, and run `jizhu index` in a terminal to see more."
     )
 
 
@@ -104,14 +105,14 @@ def _checked_network(build: cache.Build) -> "Network":
     """The loaded graph, provided that it computes here and now what it did when it was built."""
     import numpy as np
 
-    from jizhu.models.network import Network
+    from jizhu.models.network import Network, agree
 
     remedy = f"Reinstall onnxruntime, or delete {build.folder} and run `jizhu index`."
     try:
         network = Network(build.folder, build.precision)
-        drift = np.linalg.norm(network.probe() - build.probe_output)
+        is_right = agree(network.probe(), np.array(build.probe_output, np.float32), build.role)
     except Exception as error:  # ONNX Runtime's errors share no narrower base
         raise Unavailable(f"Cannot load the model {build.model}: {error}. {remedy}") from error
-    if not drift <= _PROBE_TOLERANCE * max(1.0, float(np.linalg.norm(build.probe_output))):
+    if not is_right:
         raise Unavailable(f"The model {build.model} gives wrong results on this machine. {remedy}")
     return network

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from jizhu.models.cache import Precision, Role
 from jizhu.models.vocabulary import load_vocabulary
 
 MAX_TOKENS = 512
@@ -17,6 +18,8 @@ WORD_TABLE = "words.float16"
 _MAX_QUERY_TOKENS = 128  # of a pair, so that a long query leaves room for the text
 _BATCH_TOKENS = 256  # larger batches are no faster, and ONNX Runtime keeps the memory that they took
 _MAX_THREADS = 4  # these matrices are too small to share out further
+_MIN_COSINE = 0.995
+_MAX_LOGIT_ERROR = 0.75  # logits run from about -10 to 10
 
 Floats = NDArray[np.float32]
 
@@ -24,7 +27,7 @@ Floats = NDArray[np.float32]
 class Network:
     """A graph with its vocabulary and word table. It gives one row of output for each token sequence."""
 
-    def __init__(self, folder: Path, precision: str) -> None:
+    def __init__(self, folder: Path, precision: Precision) -> None:
         # ONNX Runtime's official builds report usage to Microsoft unless this is set before they load.
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime
@@ -35,7 +38,8 @@ class Network:
         # The graph is written with fused operators, so optimising it would only slow the load.
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         options.enable_mem_pattern = False  # it keeps a plan for every input shape
-        options.add_session_config_entry("session.force_spinning_stop", "1")  # no CPU is used between calls
+        # Spinning threads gain a little on an idle machine, and lose more on a busy one.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         self._session = onnxruntime.InferenceSession(
             folder / f"{precision}.onnx", options, providers=["CPUExecutionProvider"]
         )
@@ -77,6 +81,13 @@ class Network:
         size = 2 * self._hidden
         rows = b"".join([os.pread(self._table, size, token * size) for token in ids])
         return np.frombuffer(rows, np.float16).reshape(len(ids), self._hidden)
+
+
+def agree(found: Floats, expected: Floats, role: Role) -> bool:
+    """Whether two sets of outputs differ by no more than 8-bit rounding explains."""
+    if role == "encoder":
+        return bool((found * expected).sum(axis=-1).min() >= _MIN_COSINE)
+    return bool(np.abs(found - expected).max() <= _MAX_LOGIT_ERROR)
 
 
 def _batches(lengths: list[int]) -> Iterator[list[int]]:

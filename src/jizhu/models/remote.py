@@ -3,6 +3,7 @@
 import threading
 import time
 import weakref
+from base64 import b64encode
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -49,7 +50,8 @@ class RemoteEncoder:
         path = base.path.rstrip("/").removesuffix("/embeddings")
         self._url = base.copy_with(path=f"{path}/embeddings")
         self._shown_url = f"{base.scheme}://{base.netloc.decode()}{path}"
-        self._secrets = [text for text in (key, base.password, base.username, *base.params.values()) if text]
+        basic = b64encode(f"{base.username}:{base.password}".encode()).decode() if base.userinfo else ""
+        self._secrets = [text for text in (key, basic, base.password, *base.params.values()) if len(text) > 3]
         self._model = model
         self._headers = {"Authorization": f"Bearer {key}"} if key else {}
         self._lock = threading.Lock()
