@@ -127,6 +127,15 @@ def test_a_change_of_width_is_refused(server, encoder):
         encoder.encode(["a"])
 
 
+def test_a_local_endpoint_is_not_reached_through_a_proxy(server, encoder, monkeypatch):
+    with MockEmbedder() as proxy:
+        monkeypatch.setenv("http_proxy", proxy.url.removesuffix("/v1"))
+        monkeypatch.setenv("no_proxy", "")
+        encoder.encode(["a"])
+
+    assert (server.requests, proxy.requests) == (1, 0)
+
+
 def test_a_stalled_endpoint_times_out(server, encoder, monkeypatch):
     monkeypatch.setattr(remote, "_TIMEOUT", httpx2.Timeout(0.1))
     server.stalled = True

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import cast
 
 import numpy as np
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from tqdm import tqdm
 
 from jizhu.errors import Unavailable
@@ -38,7 +38,13 @@ _SAMPLES = [
 def build(model: str, role: cache.Role) -> None:
     folder = cache.folder_for(model)
     folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder.with_name(f"{folder.name}.lock")):
+    lock = FileLock(folder.with_name(f"{folder.name}.lock"))
+    try:
+        held = lock.acquire(timeout=0)
+    except Timeout:
+        print(f"Waiting for another process that is fetching {model}", file=sys.stderr)
+        held = lock.acquire()
+    with held:
         if cache.find(model):  # another process built it while we waited
             return
         checkpoint = Checkpoint(model, role)

@@ -20,6 +20,7 @@ _BATCH = 32
 _TIMEOUT = httpx2.Timeout(60, connect=5)  # a local server may have to load its model first
 _MAX_BYTES = 2000  # about 500 tokens of English or of Chinese
 _MIN_BYTES = 100  # a text that is refused at this length is not refused for its length
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _BUSY = (429, 502, 503, 504)
 _PAUSES = (0.25, 1.0)  # seconds before each retry of a busy endpoint
 _LONGEST_PAUSE = 5
@@ -99,7 +100,9 @@ class RemoteEncoder:
         try:
             with self._lock:
                 if self._client is None:
-                    self._client = httpx2.Client(headers=self._headers, timeout=_TIMEOUT)
+                    # A proxy set for the whole shell is not meant for a server on this machine.
+                    direct = httpx2.HTTPTransport() if self._url.host in _LOOPBACK else None
+                    self._client = httpx2.Client(headers=self._headers, timeout=_TIMEOUT, transport=direct)
                     weakref.finalize(self, self._client.close)
             return self._client.post(self._url, json=body)
         except httpx2.TimeoutException:
