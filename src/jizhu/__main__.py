@@ -1,0 +1,3 @@
+from jizhu.cli import main
+
+main()

@@ -1,0 +1,7 @@
+"""Backups."""
+
+from jizhu.api.base import Base
+
+
+class BackupsApi(Base):
+    pass

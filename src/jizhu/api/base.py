@@ -1,0 +1,58 @@
+"""What all of `Memory`'s methods share."""
+
+import os
+import threading
+from datetime import date, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from jizhu.workspace import Workspace, clock, find_workspace
+
+if TYPE_CHECKING:
+    from jizhu.recall.searcher import Searcher
+
+Day = date | str
+
+
+class Base:
+    def __init__(
+        self, path: str | os.PathLike[str] | None = None, *, background: bool = False, progress: bool = False
+    ) -> None:
+        """Open the workspace at `path`, or the one that the command line would find.
+
+        `background` is for a long-lived process: no call then waits for the model to download or for a
+        backlog to be embedded. `progress` shows such work on standard error.
+        """
+        self._workspace = Workspace(find_workspace() if path is None else path)
+        self._background, self._progress = background, progress
+        self._opened: Searcher | None = None
+        self._opening = threading.Lock()
+
+    @property
+    def path(self) -> Path:
+        return self._workspace.root
+
+    @property
+    def _searcher(self) -> "Searcher":
+        from jizhu.recall.searcher import Searcher
+
+        with self._opening:
+            if self._opened is None:
+                self._opened = Searcher(self._workspace, background=self._background, progress=self._progress)
+            return self._opened
+
+    def _day(self, value: Day | None, what: str) -> date | None:
+        if isinstance(value, str | datetime):
+            return clock.parse_time(str(value), self._workspace.zone, what).date()
+        return value
+
+    def close(self) -> None:
+        """Release the index. Every write is on disk already."""
+        if self._opened:
+            self._opened.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,7 @@
+"""Health checks."""
+
+from jizhu.api.base import Base
+
+
+class HealthApi(Base):
+    pass

@@ -1,0 +1,107 @@
+"""Writing, finding and ending notes."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from jizhu.api.base import Base, Day
+
+if TYPE_CHECKING:
+    from jizhu.recall.results import Excerpt, IndexStatus, Recall
+    from jizhu.records.daily import Written
+    from jizhu.session.remember import Remembered
+    from jizhu.session.versions import Forgotten, History
+
+
+class NotesApi(Base):
+    def log(self, text: str, *, title: str | None = None, slug: str | None = None) -> Written:
+        """Add an entry to today's log."""
+        from jizhu.records.daily import log
+
+        return log(self._workspace, text, title, slug)
+
+    def remember(
+        self,
+        text: str,
+        *,
+        kind: str | None = None,
+        about: str | None = None,
+        confidence: float | None = None,
+        core: bool = False,
+        shared: bool = False,
+        replaces: str | None = None,
+        why: str | None = None,
+    ) -> Remembered:
+        """Keep one fact, rule, decision, lesson or incident, once."""
+        from jizhu.records.notes import make_note
+        from jizhu.session.remember import remember
+
+        note = make_note(text, kind, about, confidence, core, shared)
+        return remember(self._workspace, self._searcher, note, replaces, why)
+
+    def recall(
+        self,
+        query: str,
+        *,
+        budget: int | None = None,
+        limit: int | None = None,
+        since: Day | None = None,
+        until: Day | None = None,
+        as_of: Day | None = None,
+        today: Day | None = None,
+        project: str | None = None,
+        tag: str | None = None,
+        entity: str | None = None,
+        kind: str | None = None,
+        audience: str = "owner",
+        keyword_only: bool = False,
+        deep: bool = False,
+        explain: bool = False,
+    ) -> Recall:
+        """Find the notes that answer a question. `today` is the day that "yesterday" counts from."""
+        from jizhu.recall.results import Query
+
+        asked = Query(
+            text=query,
+            audience=self._workspace.audience(audience, project),
+            budget=budget,
+            limit=limit,
+            since=self._day(since, "since"),
+            until=self._day(until, "until"),
+            as_of=self._day(as_of, "as-of"),
+            today=self._day(today, "today"),
+            project=project,
+            tag=tag,
+            entity=entity,
+            kind=kind,
+            keyword_only=keyword_only,
+            deep=deep,
+            explain=explain,
+        )
+        return self._searcher.recall(asked)
+
+    def get(self, ref: str, *, audience: str = "owner", project: str | None = None) -> Excerpt:
+        """The exact lines that a REF names: `path`, `path:12`, `path:12-30` or an id."""
+        from jizhu.recall.reading import get
+
+        return get(self._workspace, self._searcher, ref, self._workspace.audience(audience, project))
+
+    def forget(self, ref: str, *, erase: bool = False, why: str | None = None) -> Forgotten:
+        """Stop recalling a note. With `erase`, destroy its words too."""
+        from jizhu.session.versions import forget
+
+        return forget(self._workspace, self._searcher, ref, why)
+
+    def history(self, ref: str, *, audience: str = "owner") -> History:
+        """Every version of a note, oldest first."""
+        from jizhu.session.versions import history
+
+        return history(self._workspace, self._searcher, ref, self._workspace.audience(audience))
+
+    def index(self, *, rebuild: bool = False) -> IndexStatus:
+        """Read and embed everything now. Other calls do so as needed."""
+        return self._searcher.index(rebuild=rebuild)
+
+    def status(self) -> IndexStatus:
+        """How much is indexed, and which files could not be read."""
+        return self._searcher.status()

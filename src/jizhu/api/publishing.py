@@ -1,0 +1,7 @@
+"""Publish claims."""
+
+from jizhu.api.base import Base
+
+
+class PublishingApi(Base):
+    pass

@@ -1,0 +1,7 @@
+"""Encrypted accounts."""
+
+from jizhu.api.base import Base
+
+
+class SecretsApi(Base):
+    pass

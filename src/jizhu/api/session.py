@@ -1,0 +1,7 @@
+"""Starting a workspace, waking up, and hearing a conversation."""
+
+from jizhu.api.base import Base
+
+
+class SessionApi(Base):
+    pass

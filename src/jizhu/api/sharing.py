@@ -1,0 +1,7 @@
+"""Teams and sync."""
+
+from jizhu.api.base import Base
+
+
+class SharingApi(Base):
+    pass

@@ -1,0 +1,7 @@
+"""The task board."""
+
+from jizhu.api.base import Base
+
+
+class TasksApi(Base):
+    pass

@@ -1,0 +1,7 @@
+"""Expiry, slimming and distilling."""
+
+from jizhu.api.base import Base
+
+
+class UpkeepApi(Base):
+    pass

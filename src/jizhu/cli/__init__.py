@@ -1,0 +1,20 @@
+"""The command line: each command parses, calls `Memory` and prints."""
+
+# Importing a module adds its commands.
+from jizhu.cli import (
+    backups,
+    health,
+    hosts,
+    knowledge,
+    notes,
+    publishing,
+    secrets,
+    serve,
+    session,
+    sharing,
+    tasks,
+    upkeep,
+)
+from jizhu.cli.app import cli, main
+
+__all__ = ["cli", "main"]

@@ -1,0 +1,1 @@
+"""The commands kb, snippet and project."""

@@ -1,0 +1,182 @@
+"""The commands that write, find and end notes."""
+
+from __future__ import annotations
+
+import time
+from typing import TYPE_CHECKING, Any
+
+import click
+import msgspec
+
+from jizhu.cli.app import TEXT, App, audience_option, cli, error_json, input_lines, to_json
+from jizhu.errors import BadInput
+from jizhu.recall.quoting import quote_hits
+from jizhu.records.notes import NOTE_KINDS
+
+if TYPE_CHECKING:
+    from jizhu.recall.results import IndexStatus, Recall
+    from jizhu.session.remember import Remembered
+    from jizhu.session.versions import Forgotten, History
+
+
+class Question(msgspec.Struct):
+    question: str
+    today: str | None = None
+
+
+@cli.command(example='jizhu log "Moved the certificate to the new host" --title Certificates')
+@click.argument("text", type=TEXT)
+@click.option("--title", help="A heading for the entry.")
+@click.option("--slug", help="Write to memory/DATE-SLUG.md.")
+@click.pass_obj
+def log(app: App, text: str, title: str | None, slug: str | None) -> None:
+    """Add TEXT to today's log."""
+    app.show(
+        app.memory.log(text, title=title, slug=slug), lambda entry: f"Logged at {entry.path}:{entry.line}"
+    )
+
+
+def _remembered_text(note: Remembered) -> str:
+    said = f"{'Remembered' if note.created else 'Already known'} at {note.path}:{note.line} (id {note.id})"
+    if not note.similar:
+        return said
+    hint = "Similar notes. If this replaces one, repeat with --replaces PATH:LINE."
+    return f"{said}\n{hint}\n{quote_hits(note.similar)}"
+
+
+@cli.command(example='jizhu remember "发布窗口改到周四晚上" --kind rule --replaces MEMORY.md:7')
+@click.argument("text", type=TEXT)
+@click.option("--kind", type=click.Choice(NOTE_KINDS), help="world by default; opinion with --confidence.")
+@click.option("--about", metavar="ENTITY", help="Who or what it is about.")
+@click.option("--confidence", type=float, help="From 0 to 1.")
+@click.option("--core", is_flag=True, help="Keep it in MEMORY.md, which every conversation reads.")
+@click.option("--shared", is_flag=True, help="Keep it where the whole team reads it.")
+@click.option("--replaces", metavar="REF", help="The note that this one supersedes.")
+@click.option("--why", help="The reason for replacing it.")
+@click.pass_obj
+def remember(app: App, /, text: str, **options: Any) -> None:
+    """Keep TEXT as a lasting note, once."""
+    app.show(app.memory.remember(text, **options), _remembered_text)
+
+
+def _recall_text(result: Recall) -> str:
+    missing = f" No note mentions: {', '.join(result.missing[:10])}." if result.missing else ""
+    if result.verdict == "none":
+        return f"No record.{missing}"
+    doubt = (
+        f"No sure answer; these are only the nearest notes.{missing}\n" if result.verdict == "weak" else ""
+    )
+    return doubt + quote_hits(result.hits)
+
+
+def _recall_batch(app: App, options: dict[str, Any]) -> None:
+    for asked in input_lines(Question):
+        start = time.perf_counter()
+        try:
+            result = app.memory.recall(asked.question, today=asked.today, **options)
+        except BadInput as error:  # one bad question must not shift the lines of the others
+            click.echo(error_json(error.code, str(error)))
+        else:
+            elapsed = round((time.perf_counter() - start) * 1000, 2)
+            click.echo(to_json(msgspec.to_builtins(result) | {"ms": elapsed}))
+
+
+@cli.command(example='jizhu recall "why did the backup fail last Tuesday"')
+@click.argument("query", type=TEXT, required=False)
+@click.option("--budget", type=click.IntRange(1), metavar="TOKENS", help="The most text to return.")
+@click.option("--limit", type=click.IntRange(1), metavar="N", help="The most hits to return.")
+@click.option("--since", metavar="DATE", help="Only notes dated this day or later.")
+@click.option("--until", metavar="DATE", help="Only notes dated this day or earlier.")
+@click.option("--as-of", metavar="DATE", help="Memory as it stood at the end of this day.")
+@click.option("--project", help="Only this project's notes.")
+@click.option("--tag", help="Only notes with this tag.")
+@click.option("--entity", help="Only notes filed under this @name.")
+@click.option("--kind", help="Only notes of this kind, such as rule, decision or opinion.")
+@audience_option
+@click.option("--keyword-only", is_flag=True, help="Use no model.")
+@click.option("--deep", is_flag=True, help="Let a second model read the best hits: slower, and surer.")
+@click.option("--explain", is_flag=True, help="Show the parts of each score.")
+@click.option(
+    "--batch", is_flag=True, help='Read lines of {"question", "today"}; print one JSON result a line.'
+)
+@click.pass_obj
+def recall(app: App, /, query: str | None, batch: bool, **options: Any) -> None:
+    """Find the notes that answer QUERY."""
+    if batch == (query is not None):
+        raise click.UsageError("Give a QUERY, or --batch and questions on standard input.")
+    if query is None:
+        _recall_batch(app, options)
+        return
+    result = app.memory.recall(query, **options)
+    app.warn(result.warnings)
+    app.show(result, _recall_text)
+
+
+@cli.command(example="jizhu get memory/2026-03-04.md:12-30")
+@click.argument("ref")
+@audience_option
+@click.option("--project", help="The project that a sub-agent works on.")
+@click.pass_obj
+def get(app: App, ref: str, audience: str, project: str | None) -> None:
+    """Print the lines that REF names: path, path:12, path:12-30 or an id."""
+    app.show(app.memory.get(ref, audience=audience, project=project), lambda excerpt: excerpt.text)
+
+
+def _forgotten_text(result: Forgotten) -> str:
+    changed = f" Changed: {', '.join(result.changed)}." if result.changed else ""
+    kept = "" if result.erased else " `jizhu history` still shows it."
+    return "\n".join(
+        [
+            f"{'Erased' if result.erased else 'Forgot'} {', '.join(result.ids)}.{changed}{kept}",
+            *result.warnings,
+        ]
+    )
+
+
+@cli.command(example="jizhu forget MEMORY.md:12")
+@click.argument("ref")
+@click.option("--erase", is_flag=True, help="Destroy its words in every file and in the index.")
+@click.option("--why", help="The reason, for its history.")
+@click.pass_obj
+def forget(app: App, ref: str, erase: bool, why: str | None) -> None:
+    """Stop recalling the note at REF."""
+    app.show(app.memory.forget(ref, erase=erase, why=why), _forgotten_text)
+
+
+def _history_text(result: History) -> str:
+    return "\n".join(
+        f"{v.since or '?'} to {v.until or 'now'}: {v.text}" + (f" (ended: {v.why})" if v.why else "")
+        for v in result.versions
+    )
+
+
+@cli.command(example="jizhu history MEMORY.md:7")
+@click.argument("ref")
+@audience_option
+@click.pass_obj
+def history(app: App, ref: str, audience: str) -> None:
+    """Show every version of the note at REF, oldest first."""
+    app.show(app.memory.history(ref, audience=audience), _history_text)
+
+
+def _show_status(app: App, status: IndexStatus) -> None:
+    model = f"{status.embedded} embedded with {status.model}" if status.model else "keywords only"
+    app.warn(status.warnings)
+    app.show(
+        status, lambda _: f"{app.memory.path}: {status.files} files, {status.passages} passages, {model}"
+    )
+
+
+@cli.command(example="jizhu index --rebuild")
+@click.option("--rebuild", is_flag=True, help="Throw the index away first.")
+@click.pass_obj
+def index(app: App, rebuild: bool) -> None:
+    """Read and embed everything now. Other commands do so as needed."""
+    _show_status(app, app.memory.index(rebuild=rebuild))
+
+
+@cli.command(example="jizhu status")
+@click.pass_obj
+def status(app: App) -> None:
+    """Show the workspace, how much of it is indexed, and what could not be read."""
+    _show_status(app, app.memory.status())

@@ -1,0 +1,1 @@
+"""The commands init, boot, turn and flush."""

@@ -1,0 +1,1 @@
+"""Finding notes: passages, their index, and ranking."""

@@ -1,0 +1,55 @@
+"""BM25 over a question's words, as a share of what a perfect match would score."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from jizhu.recall.corpus import Corpus, Mask, Rows, Scores
+from jizhu.recall.segment import Column
+from jizhu.recall.terms import STOP_WORDS, Word, words_of
+
+_K1, _B = 1.2, 0.5
+_HEADING_WEIGHT = 0.6
+_MAX_TERMS = 64
+
+
+class Term(NamedTuple):
+    word: Word
+    weight: float
+    """Its share of the question's total IDF."""
+    rows: Rows
+
+
+class Matches(NamedTuple):
+    scores: Scores
+    terms: list[Term]
+
+    @property
+    def missing(self) -> list[str]:
+        return [term.word.written for term in self.terms if not len(term.rows) and not term.word.is_part]
+
+
+def content_words(text: str) -> list[Word]:
+    """Without function words, unless that is all there is. `NOT` and `don't` can be searched for."""
+    words = list({word.term: word for word in reversed(words_of(text))}.values())[::-1]
+    return ([word for word in words if word.written not in STOP_WORDS] or words)[:_MAX_TERMS]
+
+
+def match_keywords(corpus: Corpus, text: str, visible: Mask) -> Matches:
+    """Only visible passages count, so that a hidden note cannot show through the statistics."""
+    scores, terms = np.zeros(corpus.size, np.float32), []
+    lengths, count = corpus[Column.BODY_TERMS], int(visible.sum())
+    usual_length = max(float(lengths.mean()), 1) if corpus.size else 1
+    for word in content_words(text):
+        rows, in_body = corpus.occurrences(word.term)
+        seen = visible[rows]
+        rows, weights = rows[seen], np.where(in_body[seen], 1, _HEADING_WEIGHT)
+        starts = np.flatnonzero(np.diff(rows, prepend=-1))
+        rows, frequency = rows[starts], np.add.reduceat(weights, starts)
+        idf = math.log(1 + (count - len(rows) + 0.5) / (len(rows) + 0.5))
+        saturation = _K1 * (1 - _B + _B * lengths[rows] / usual_length)
+        scores[rows] += idf * frequency * (_K1 + 1) / (frequency + saturation)
+        terms.append(Term(word, idf, rows))
+    total = sum(term.weight for term in terms) or 1
+    return Matches(scores / np.float32(total), [term._replace(weight=term.weight / total) for term in terms])

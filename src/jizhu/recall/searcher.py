@@ -1,0 +1,174 @@
+"""One workspace's search: always on the files as they are at the moment of the call."""
+
+import threading
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec.structs import replace
+from numpy.typing import NDArray
+
+from jizhu.errors import BadInput, Unavailable
+from jizhu.recall.cache import Cache
+from jizhu.recall.corpus import Corpus
+from jizhu.recall.dates import find_dates
+from jizhu.recall.hits import as_hit, candidates, within_budget
+from jizhu.recall.index import INDEX_FILE, SCHEMA, Index
+from jizhu.recall.keywords import match_keywords
+from jizhu.recall.meaning import Likeness, Meaning
+from jizhu.recall.passage import KINDS, Passage
+from jizhu.recall.ranking import rank
+from jizhu.recall.results import Hit, IndexStatus, Query, Recall
+from jizhu.recall.standing import Standing, ending_of
+from jizhu.recall.usage import Usage
+from jizhu.recall.verdict import judge
+from jizhu.text.limits import MAX_QUERY_BYTES, checked
+from jizhu.text.masking import mask
+from jizhu.text.tokens import clip
+from jizhu.workspace import Workspace
+from jizhu.workspace.audience import Audience
+
+_USUAL_HITS = 8
+_JUDGED_HITS = 3
+
+
+class Searcher:
+    """Thread-safe. With `background`, no call waits for a download or a backlog; it says `degraded`."""
+
+    def __init__(self, workspace: Workspace, *, background: bool = False, progress: bool = False) -> None:
+        self._workspace = workspace
+        self._cache = Cache(workspace, INDEX_FILE, SCHEMA)
+        self._index = Index(workspace, self._cache, progress)
+        self._meaning = Meaning(workspace, self._cache, background=background, progress=progress)
+        self._refreshing = threading.Lock()
+        self.usage = Usage(workspace)
+
+    def corpus(self) -> Corpus:
+        """All passages, fresh. Needs no model."""
+        with self._refreshing:
+            return self._index.refresh()
+
+    def current_passages(self) -> list[Passage]:
+        """Every passage that was neither replaced nor forgotten, in file order."""
+        corpus = self.corpus()
+        return [
+            p
+            for p in corpus.passages()
+            if not ending_of(p, corpus.versions) and not p.path.endswith(".jsonl")
+        ]
+
+    def hits_of(self, passages: Sequence[Passage]) -> list[Hit]:
+        standing = Standing(self.corpus(), Query(text=""), self._workspace.zone)
+        return [as_hit(passage, standing) for passage in passages]
+
+    def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """Unit vectors of any texts. Raises `Unavailable`."""
+        return self._meaning.encode(texts)
+
+    def vectors(self, corpus: Corpus, rows: Sequence[int]) -> NDArray[np.float32]:
+        """The stored unit vectors of these rows, each made with its headings. Raises `Unavailable`."""
+        if self._meaning.model is None:
+            raise Unavailable('jizhu.toml turns the model off, with encoder = "none".')
+        self._meaning.catch_up(corpus)
+        return self._meaning.unit_vectors(corpus, rows)
+
+    def recall(self, query: Query) -> Recall:
+        """Search, and count what was found as used."""
+        result = self.search(query)
+        if result.verdict == "found":
+            self.usage.count_use(hit.id for hit in result.hits[:_JUDGED_HITS])
+        elif query.audience.role == "owner":
+            self.usage.count_unanswered(mask(query.text.strip()))
+        return result
+
+    def related(self, query: Query) -> list[Hit]:
+        """The few current notes that clearly bear on a message of any length; mostly none."""
+        text = clip(query.text, 400)[:2000].strip()
+        result = self.search(replace(query, text=text)) if text else None
+        hits = result.hits if result and result.verdict == "found" else []
+        return [hit for hit in hits if hit.status == "current" and hit.score >= 0.7 * hits[0].score]
+
+    def similar(self, query: Query) -> list[Hit]:
+        """Current notes that say nearly what this text says, and so may be an older form of it."""
+        return self.related(query)
+
+    def search(self, query: Query) -> Recall:
+        text = mask(checked(query.text, "query", MAX_QUERY_BYTES))
+        _check(query)
+        corpus = self.corpus()
+        warnings = list(corpus.problems(query.audience).values())
+        standing = Standing(corpus, query, self._workspace.zone)
+        dated = find_dates(text, query.today or query.as_of or self._workspace.today())
+        matches = match_keywords(corpus, dated.rest or text, standing.visible)
+        if not standing.wanted.any():
+            return Recall("none", [], matches.missing, False, warnings)
+        likeness, shortfall = (None, None) if query.keyword_only else self._likeness(corpus, text)
+        ranking = rank(corpus, standing.visible, matches, likeness, dated.periods)
+        chosen = candidates(corpus, standing, ranking.total, ranking.matched, query.limit or _USUAL_HITS)
+        best = np.array([candidate.row for candidate in chosen[:_JUDGED_HITS]], np.intp)
+        verdict = judge(best, matches, likeness) if chosen else "none"
+        hits = [
+            as_hit(c.passage, standing, c.score, _parts(ranking.parts, c.row) if query.explain else None)
+            for c in (chosen[: query.limit or _USUAL_HITS] if verdict != "none" else ())
+        ]
+        hits = within_budget(hits, query.budget or self._workspace.settings.budgets.recall)
+        warnings += [shortfall] if shortfall else []
+        return Recall(verdict, hits, matches.missing, shortfall is not None, warnings)
+
+    def _likeness(self, corpus: Corpus, text: str) -> tuple[Likeness | None, str | None]:
+        if self._meaning.model is None:
+            return None, None
+        try:
+            [likeness] = self._meaning.compare(corpus, [text])
+        except Unavailable as error:
+            return None, f"Searched by keywords alone. {error}"
+        waiting = not likeness.known.all()
+        return (
+            likeness,
+            "Some notes are still being embedded; they were searched by keywords." if waiting else None,
+        )
+
+    def index(self, *, rebuild: bool = False) -> IndexStatus:
+        if rebuild:
+            self.close()
+            self._cache.destroy()
+        corpus, failure = self.corpus(), []
+        try:
+            if self._meaning.model:
+                self._meaning.catch_up(corpus)
+        except Unavailable as error:
+            failure = [f"Not all passages have a vector; recall uses keywords for those. {error}"]
+        self._meaning.prune(corpus)
+        status = self.status()
+        return replace(status, warnings=[*status.warnings, *failure])
+
+    def status(self) -> IndexStatus:
+        corpus = self.corpus()
+        problems = list(corpus.problems(Audience()).values())
+        embedded = self._meaning.embedded(corpus)
+        return IndexStatus(len(corpus.segments), corpus.size, embedded, self._meaning.model, problems)
+
+    def scrub(self) -> None:
+        """Leave nothing in the index of text that the files no longer hold."""
+        self._meaning.prune(self.corpus())
+        self._cache.scrub()
+
+    def close(self) -> None:
+        self._meaning.close()
+        with self._refreshing:
+            self._index.reset()
+        self._cache.close()
+        self.usage.close()
+
+
+def _parts(parts: dict[str, NDArray[np.float32]], row: int) -> dict[str, float]:
+    return {name: round(float(scores[row]), 3) + 0 for name, scores in parts.items()}
+
+
+def _check(query: Query) -> None:
+    if query.kind and query.kind not in KINDS:
+        raise BadInput(f'There is no kind "{query.kind}". Use one of: {", ".join(KINDS)}.')
+    if query.since and query.until and query.since > query.until:
+        raise BadInput(f"since ({query.since}) is after until ({query.until}). Swap them.")
+    for name, value in (("budget", query.budget), ("limit", query.limit)):
+        if value is not None and value < 1:
+            raise BadInput(f"The {name} must be 1 or more.")

@@ -1,0 +1,118 @@
+"""One file's passages in the compact form that is stored and searched."""
+
+import hashlib
+from array import array
+from enum import IntEnum
+from zlib import crc32
+
+import msgspec
+from msgspec import Struct
+
+from jizhu.recall.passage import Passage
+from jizhu.recall.terms import facet, term_hash, words_of
+from jizhu.records.facts import is_retain_heading
+from jizhu.text.normal import is_chinese
+from jizhu.text.tokens import clip, count_tokens
+from jizhu.workspace import layout
+from jizhu.workspace.scan import Stamp
+
+_decode_passages = msgspec.msgpack.Decoder(list[Passage]).decode
+
+
+class Column(IntEnum):
+    VECTOR_KEY = 0
+    ID = 1
+    FIRST_DAY = 2
+    LAST_DAY = 3
+    SECTION = 4
+    BODY_TERMS = 5
+    CONTEXT_TERMS = 6
+    FACETS = 7
+    TOKENS = 8
+    NOISE = 9
+    CHINESE = 10
+    QUESTION = 11
+
+
+class Segment(Struct, array_like=True, gc=False):
+    stamp: Stamp
+    checksum: int
+    settled: bool
+    """False if the file was read so soon after a write that another write could have the same stamp."""
+    problem: str | None
+    count: int
+    packed: bytes
+    columns: bytes
+    """int64, a row of `Column`s for each passage."""
+    terms: bytes
+    """uint32 hashes: for each passage its body's, then its context's, then its facets'."""
+
+    def passages(self) -> list[Passage]:
+        return _decode_passages(self.packed)
+
+
+def key_of(text: str) -> int:
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)
+
+
+def _titles(passage: Passage) -> list[str]:
+    """The headings that say what a passage is about: not a date, a file's name or Retain."""
+    return [
+        title
+        for title in passage.headings
+        if any(map(str.isalpha, title)) and not is_retain_heading(title) and not _is_generic(title)
+    ]
+
+
+def _is_generic(title: str) -> bool:
+    return (title[:4].isdigit() and len(title) <= 14) or title.startswith(("Session:", "MEMORY"))
+
+
+def embedded_text(passage: Passage) -> str:
+    about = [*_titles(passage)[-2:], passage.context, *passage.entities[:1]]
+    lead = clip(" / ".join(dict.fromkeys(filter(None, about))), 60)
+    words = " ".join(passage.words.split())
+    return f"{lead}: {words}" if lead else words
+
+
+def _facets(passage: Passage) -> list[str]:
+    projects = [passage.project] if passage.project else passage.entities
+    return [
+        facet("kind", passage.kind),
+        *(facet("tag", tag) for tag in passage.tags),
+        *(facet("entity", name) for name in passage.entities),
+        *(facet("project", name) for name in projects),
+    ]
+
+
+def _name_words(path: str) -> str:
+    stem = path.rpartition("/")[2].rpartition(".")[0]
+    return "" if "/" not in path else "".join(c if c.isalpha() else " " for c in stem)
+
+
+def make_segment(
+    path: str, passages: list[Passage], stamp: Stamp, data: bytes, problem: str | None
+) -> Segment:
+    columns, terms = array("q"), array("I")
+    period, name = layout.period_of(path), _name_words(path)
+    contexts: dict[str, list[int]] = {}
+    section, headings = 0, None
+    for passage in passages:
+        if passage.headings != headings or passage.form == "entry":
+            section, headings = section + 1, passage.headings
+        about = " ".join([name, *_titles(passage), passage.context, *passage.entities, *passage.tags])
+        if about not in contexts:
+            contexts[about] = list(dict.fromkeys(term_hash(word.term) for word in words_of(about)))
+        body = [term_hash(word.term) for word in words_of(passage.words)]
+        facets = [term_hash(term) for term in _facets(passage)]
+        terms.extend([*body, *contexts[about], *facets])
+        days = [day.toordinal() for day in ((passage.day,) * 2 if passage.day else period or ())] or [0, 0]
+        columns.extend([key_of(embedded_text(passage)), key_of(passage.id), *days, section])
+        columns.extend([len(body), len(contexts[about]), len(facets), count_tokens(passage.text)])
+        columns.extend(
+            [passage.noise, is_chinese(passage.words), passage.words.rstrip().endswith(("?", "？"))]
+        )
+    packed = msgspec.msgpack.encode(passages)
+    return Segment(
+        stamp, crc32(data), False, problem, len(passages), packed, columns.tobytes(), terms.tobytes()
+    )

@@ -1,0 +1,29 @@
+"""A memory file as we may show it, and as passages."""
+
+from jizhu.recall.json_passages import json_passages, ledger_passages
+from jizhu.recall.markdown_passages import markdown_passages
+from jizhu.recall.passage import Passage
+from jizhu.records.accounts import account_notices
+from jizhu.records.facts import Statement
+from jizhu.text.document import Document
+from jizhu.text.masking import mask
+from jizhu.workspace import layout
+
+
+def shown_lines(path: str, document: Document) -> list[str]:
+    """The file's lines, numbered as on disk, with no secret's value in them."""
+    if layout.is_accounts_file(path):
+        notices = account_notices(document)
+        return [notices.get(number, "") for number in range(1, len(document.lines) + 1)]
+    return mask("\n".join(document.lines)).split("\n") if document.lines else []
+
+
+def passages_of(path: str, document: Document) -> list[Passage]:
+    if layout.is_accounts_file(path):
+        notices = account_notices(document).items()
+        return [Passage(Statement(text).id, path, n, n, text, text, kind="account") for n, text in notices]
+    if path.endswith(".json"):
+        return json_passages(path, document)
+    if path.endswith(".jsonl"):
+        return ledger_passages(path, document)
+    return markdown_passages(path, document.lines, document.blocks)

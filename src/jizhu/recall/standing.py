@@ -1,0 +1,79 @@
+"""Which passages a question may see: by audience, by filter, and by what was current at the time."""
+
+from datetime import date, tzinfo
+
+import numpy as np
+
+from jizhu.recall.corpus import Corpus, Mask
+from jizhu.recall.passage import Passage
+from jizhu.recall.results import Query
+from jizhu.recall.segment import Column, key_of
+from jizhu.recall.terms import facet
+from jizhu.records.ledger import Event, Versions
+from jizhu.text.tokens import count_tokens
+from jizhu.workspace import layout
+
+_SELF_CONTAINED_TOKENS = 8
+
+
+def is_same_note(passage: Passage, path: str, heading: str) -> bool:
+    """Whether a passage with a note's id is that note. "Port: 80" under another heading is another fact."""
+    if passage.entities or count_tokens(passage.words) >= _SELF_CONTAINED_TOKENS:
+        return True
+    if passage.path in (layout.STATE, *layout.LEDGERS.values()) or passage.kind == "message":
+        return True
+    if passage.day and (layout.tier_of(path) == "hot" or layout.day_of(path) is None):
+        return True
+    return passage.headings[-1:] in ((), (heading,))
+
+
+def ending_of(passage: Passage, versions: Versions) -> Event | None:
+    """The event that replaced or forgot this passage, if one did."""
+    event = versions.ended.get(passage.id)
+    return event if event and is_same_note(passage, event.path, event.heading) else None
+
+
+class Standing:
+    def __init__(self, corpus: Corpus, query: Query, zone: tzinfo | None) -> None:
+        self._corpus, self._zone = corpus, zone
+        self.visible = corpus.readable(query.audience)
+        self.versions, self._not_yet = corpus.versions, set[str]()
+        if query.as_of:
+            self._go_back(query.as_of)
+        self.wanted = self.visible & self._filters(query)
+
+    def day(self, event: Event) -> date:
+        return event.at.astimezone(self._zone).date()
+
+    def _go_back(self, day: date) -> None:
+        events = self._corpus.versions.events
+        self.versions = Versions(event for event in events if self.day(event) <= day)
+        began: dict[str, bool] = {}
+        for event in events:
+            began.setdefault(event.id, (event.since or "")[:10] <= day.isoformat())
+            began.setdefault(event.by or event.id, self.day(event) <= day)
+        self._not_yet = {note_id for note_id, has_begun in began.items() if not has_begun}
+        self.visible = self.visible & (self._corpus[Column.FIRST_DAY] <= day.toordinal())
+
+    def _filters(self, query: Query) -> Mask:
+        corpus = self._corpus
+        wanted = np.ones(corpus.size, bool)
+        for name in ("project", "tag", "entity", "kind"):
+            if value := getattr(query, name):
+                wanted &= corpus.holding(facet(name, value))
+        if query.since:
+            wanted &= corpus[Column.LAST_DAY] >= query.since.toordinal()
+        if query.until:
+            wanted &= (corpus[Column.FIRST_DAY] <= query.until.toordinal()) & (corpus[Column.FIRST_DAY] > 0)
+        if query.without_paths:
+            wanted &= ~corpus.in_files(query.without_paths.__contains__)
+        if hidden := query.without_ids | self._not_yet:
+            wanted &= ~np.isin(corpus[Column.ID], [key_of(note_id) for note_id in hidden])
+        return wanted
+
+    def is_shown(self, passage: Passage) -> bool:
+        ending = ending_of(passage, self.versions)
+        if ending is None:
+            # A ledger's copy of a note matters only while the note is out of its file.
+            return passage.path not in layout.LEDGERS.values() or passage.id in self._corpus.versions.ended
+        return ending.action != "forgotten"

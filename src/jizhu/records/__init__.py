@@ -1,0 +1,1 @@
+"""The things that memory files hold, and how each is read and written."""

@@ -1,0 +1,99 @@
+"""One statement as a line: its id, its time stamp and its Retain head."""
+
+import hashlib
+import re
+from datetime import date
+from typing import NamedTuple
+
+from jizhu.text.inert import one_line
+from jizhu.text.markdown import LIST_MARKER, Block
+from jizhu.text.normal import HAN, fold, heading_key
+
+RETAIN_KINDS = {"W": "world", "B": "activity", "O": "opinion"}
+
+_HEAD = re.compile(
+    r"""\**(?P<letter>[A-Z])\**\s*
+        (?:[(（]\s*(?:c(?:onf\w*)?\s*[=＝:]\s*)?(?P<confidence>\d*[.,]?\d+)\s*[)）])?\**\s*
+        (?P<entities>[@＠][^:：\n]{1,200})?[:：]\**(?![\\/])\s*""",
+    re.VERBOSE,
+)
+_ABOUT = re.compile(r"(?P<entities>@[^\s:：/@]{1,100}(?: @[^\s:：/@]{1,100})*)[:：] ")
+_STAMP = re.compile(r"\[(?=\d)(?P<day>\d{4}-\d\d-\d\d)?[ T]?(?:\d\d?:\d\d(?::\d\d)?)?\](?!\()\s*")
+_COMMENT = re.compile(r"\s*<!--.{0,500}?-->")
+_RETAIN_HEADING = re.compile(r"(?:retain|retained)\b|[^\x00-\x7f]{1,6} retain$")
+_SPACE_BY_HAN = re.compile(f" (?=[{HAN},;:])|(?<=[{HAN},;:]) ")
+
+
+class Statement(NamedTuple):
+    """What a list item or paragraph says, apart from how it is marked up."""
+
+    text: str
+    entities: tuple[str, ...] = ()
+    letter: str | None = None
+    """Its Retain letter, if it is a Retain line."""
+    confidence: float | None = None
+    day: date | None = None
+    """From a leading `[2026-03-04]` or `[2026-03-04 09:15]`."""
+
+    @property
+    def id(self) -> str:
+        """A hash of the words, so that it is the same in any file and under any stamp or Retain letter."""
+        words = " ".join(fold(self.text).replace("\\", "").split())
+        words = _SPACE_BY_HAN.sub("", words).rstrip(".。! ")
+        about = "".join(f"@{fold(entity_name(name))}" for name in self.entities)
+        return hashlib.sha256(f"{about}\n{words}".encode()).hexdigest()[:12]
+
+    def retain_line(self) -> str:
+        confidence = "" if self.confidence is None else f"(c={self.confidence:g})"
+        head = " ".join([f"{self.letter}{confidence}", *(f"@{entity_name(e)}" for e in self.entities)])
+        return f"- {head}: {one_line(self.text)}"
+
+    def with_entities(self) -> str:
+        """The text for a line that has no Retain head."""
+        about = " ".join(f"@{entity_name(name)}" for name in self.entities)
+        return f"{about}: {self.text}" if about else self.text
+
+
+def entity_name(name: str) -> str:
+    """A name as it stands after `@`."""
+    return "-".join(re.sub(r"[@＠:：/<>]", " ", name).split())
+
+
+def is_retain_heading(title: str) -> bool:
+    return _RETAIN_HEADING.match(heading_key(title)) is not None
+
+
+def in_retain_section(block: Block) -> bool:
+    return any(is_retain_heading(title) for title in block.headings)
+
+
+def without_comments(text: str) -> str:
+    return _COMMENT.sub("", text) if "<!--" in text else text
+
+
+def read_statement(source: str, *, in_retain: bool = False) -> Statement:
+    """Outside a Retain section, only W, B or O with an entity or a confidence makes a Retain line."""
+    marker = LIST_MARKER.match(source)
+    text, day = without_comments(source[marker.end() if marker else 0 :]).strip(), None
+    if stamp := _STAMP.match(text):
+        try:
+            text, day = text[stamp.end() :], date.fromisoformat(stamp["day"]) if stamp["day"] else None
+        except ValueError:
+            day = None
+    head = _HEAD.match(text) if marker or in_retain else None
+    if head and (in_retain or (head["letter"] in RETAIN_KINDS and (head["entities"] or head["confidence"]))):
+        confidence = float(head["confidence"].replace(",", ".")) if head["confidence"] else None
+        return Statement(text[head.end() :], _entities(head["entities"]), head["letter"], confidence, day)
+    if about := _ABOUT.match(text):
+        return Statement(text[about.end() :], _entities(about["entities"]), day=day)
+    return Statement(text, day=day)
+
+
+def statement_of(block: Block) -> Statement:
+    if block.kind not in ("item", "paragraph") or block.quoted:
+        return Statement(block.text)
+    return read_statement(block.text, in_retain=block.kind == "item" and in_retain_section(block))
+
+
+def _entities(head: str | None) -> tuple[str, ...]:
+    return tuple(name for part in re.split("[@＠]", head or "") if (name := part.strip(" *,，、")))

@@ -1,0 +1,79 @@
+"""What replaced what, when and why: one JSON object a line, in the scope of the note that ended."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from datetime import datetime
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from jizhu.text.document import Document
+from jizhu.workspace import Workspace, layout
+
+
+class Event(Struct, frozen=True, omit_defaults=True):
+    at: Annotated[datetime, Meta(tz=True)]
+    action: Literal["replaced", "forgotten", "restored"]
+    id: str
+    text: str = ""
+    path: str = ""
+    heading: str = ""
+    since: str | None = None
+    by: str | None = None
+    """The id of the note that took its place."""
+    why: str | None = None
+    agent: str | None = None
+
+
+_decode = msgspec.json.Decoder(Event).decode
+
+
+def read_events(document: Document) -> Iterator[tuple[int, Event]]:
+    """Each event with its line. A line that was cut short or mistyped does not hide the others."""
+    for number, line in enumerate(document.lines, 1):
+        with suppress(msgspec.DecodeError, RecursionError):
+            yield number, _decode(line)
+
+
+def event_line(event: Event) -> str:
+    return msgspec.json.format(msgspec.json.encode(event), indent=0).decode()
+
+
+def record(workspace: Workspace, scope: layout.Scope, event: Event) -> None:
+    workspace.edit(layout.LEDGERS[scope], lambda document: document.append([event_line(event)]))
+
+
+class Versions:
+    """The ledgers, replayed."""
+
+    def __init__(self, events: Iterable[Event] = ()) -> None:
+        self.events = sorted(events, key=lambda event: event.at)
+        self.ended: dict[str, Event] = {}
+        """For each note that is not current, the event that ended it."""
+        for event in self.events:
+            self.ended.pop(event.by or event.id, None)
+            if event.action != "restored":
+                self.ended[event.id] = event
+
+    def current_of(self, note_id: str) -> str | None:
+        """The id that stands in this note's place today, or None if it was forgotten."""
+        seen = set()
+        current: str | None = note_id
+        while current in self.ended and current not in seen:
+            seen.add(current)
+            current = self.ended[current].by
+        return current
+
+    def family(self, note_id: str) -> list[Event]:
+        """The events of all versions of a note, oldest first."""
+        ids, size = {note_id}, 0
+        while size != len(ids):
+            size = len(ids)
+            ids |= {i for e in self.events if e.id in ids or e.by in ids for i in (e.id, e.by) if i}
+        return [event for event in self.events if event.id in ids]
+
+
+def read_versions(workspace: Workspace) -> Versions:
+    documents = (workspace.read(path) for path in layout.LEDGERS.values())
+    return Versions(event for document in documents for _, event in read_events(document))

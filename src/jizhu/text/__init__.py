@@ -1,0 +1,1 @@
+"""Pure text handling: no files, no clock."""

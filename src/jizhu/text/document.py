@@ -1,0 +1,111 @@
+"""A text file as numbered lines, edited so that every other byte stays as it was."""
+
+from collections.abc import Collection, Sequence
+from functools import cached_property
+
+from jizhu.errors import Unreadable
+from jizhu.text.markdown import Block, parse_blocks
+from jizhu.text.normal import heading_key
+
+_BOM = b"\xef\xbb\xbf"
+
+
+class Document:
+    """Lines count `\\n` from 1. The byte order mark, line ends and invalid bytes survive an edit."""
+
+    def __init__(self, data: bytes = b"") -> None:
+        self.set_bytes(data)
+
+    def set_bytes(self, data: bytes) -> None:
+        self._bom = _BOM if data.startswith(_BOM) else b""
+        self._body = data.removeprefix(_BOM)
+        self._newline = b"\r\n" if 2 * data.count(b"\r\n") > data.count(b"\n") else b"\n"
+        for derived in ("lines", "blocks"):
+            self.__dict__.pop(derived, None)
+
+    def set_text(self, text: str) -> None:
+        """Replace all of it, in the file's own style of line ends."""
+        self.set_bytes(self._bom + self._encode(text.replace("\r\n", "\n")).replace(b"\n", self._newline))
+
+    def to_bytes(self) -> bytes:
+        return self._bom + self._body
+
+    @property
+    def text(self) -> str:
+        return self._body.decode(errors="replace").replace("\r\n", "\n")
+
+    @property
+    def damaged(self) -> bool:
+        """Whether it holds bytes that are not UTF-8. They read as U+FFFD."""
+        return self._body.decode(errors="replace").encode() != self._body
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.removesuffix("\n").split("\n") if self._body else []
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        return parse_blocks(self.lines)
+
+    def exact_lines(self, start: int, end: int) -> list[str]:
+        """Lines to be moved elsewhere: written to another document, they give the same bytes."""
+        lines = self._body.split(b"\n")[start - 1 : end]
+        return [line.removesuffix(b"\r").decode(errors="surrogateescape") for line in lines]
+
+    def replace(self, start: int, end: int, lines: Sequence[str]) -> None:
+        *whole, tail = self._body.split(b"\n")
+        kept = [line + b"\n" for line in whole] + ([tail] if tail else [])
+        if any("\ufffd" in line for line in lines) and Document(b"".join(kept[start - 1 : end])).damaged:
+            raise Unreadable(f"Line {start} is not valid UTF-8. Save the file as UTF-8 and try again.")
+        new = [self._encode(line) + self._newline for line in lines]
+        if tail and new and start > len(kept):
+            kept[-1] += self._newline
+        elif tail and new and end == len(kept):
+            new[-1] = new[-1].removesuffix(self._newline)
+        self.set_bytes(self._bom + b"".join([*kept[: start - 1], *new, *kept[end:]]))
+
+    def delete(self, start: int, end: int) -> None:
+        self.replace(start, end, [])
+
+    def insert(self, after: int, lines: Sequence[str]) -> int:
+        """Add lines below line `after`, and return the number of the first."""
+        if after >= len(self.lines):
+            return self.append(lines)
+        self.replace(after + 1, after, lines)
+        return after + 1
+
+    def append(self, lines: Sequence[str]) -> int:
+        """Add lines at the end, outside any fence that was left open, and return the number of the first."""
+        has_fence = b"```" in self._body or b"~~~" in self._body
+        closing = [self.blocks[-1].open_fence] if has_fence and self.blocks[-1].open_fence else []
+        count = len(self.lines)
+        self.replace(count + 1, count, [*closing, *lines])
+        return count + len(closing) + 1
+
+    def append_section(self, heading: str, lines: Sequence[str]) -> int:
+        """Add `heading` (with its `#`s) and lines at the end, and return the number of the first line."""
+        gap = [""] if self.lines and self.lines[-1].strip() else []
+        return self.append([*gap, heading, *lines]) + len(gap) + 1
+
+    def sections(self, aliases: Collection[str]) -> list[Block]:
+        """The headings that read as one of `aliases`, whatever their emoji, case or numbering."""
+        keys = {heading_key(alias) for alias in aliases}
+        return [b for b in self.blocks if b.kind == "heading" and heading_key(b.text) in keys]
+
+    def add_to_section(self, title: str, lines: Sequence[str], aliases: Collection[str] = ()) -> int:
+        """Add lines to the end of a section's own text, making the section if there is none."""
+        found = self.sections([title, *aliases])
+        if not found:
+            return self.append_section(f"## {title}", lines)
+        last = found[-1]
+        for block in self.blocks[self.blocks.index(last) + 1 :]:
+            if block.kind == "heading":
+                break
+            last = block
+        gap = [""] if last.kind in ("header", "row") or last.quoted else []
+        after = last.last if last.kind == "header" else last.end
+        return self.insert(after, [*gap, *lines]) + len(gap)
+
+    @staticmethod
+    def _encode(text: str) -> bytes:
+        return text.encode(errors="surrogateescape")

@@ -1,0 +1,58 @@
+"""JSON as people and other programs leave it: errors by line and column, and values by line."""
+
+import json
+import re
+from bisect import bisect_right
+from typing import Any
+
+from jizhu.errors import TooLarge, Unreadable
+from jizhu.text.limits import MAX_JSON_DEPTH
+
+JsonPath = tuple[str | int, ...]
+
+_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{},:]|[^\s"\[\]{},:]+')
+
+
+def parse_json(text: str, name: str) -> Any:
+    depth = 0
+    for token in _TOKEN.finditer(text):
+        depth += (token[0] in "[{") - (token[0] in "]}")
+        if depth > MAX_JSON_DEPTH:
+            raise TooLarge(f"{name} is nested deeper than the limit of {MAX_JSON_DEPTH}. Flatten it.")
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise Unreadable(
+            f"{name} is not valid JSON at line {error.lineno}, column {error.colno}: {error.msg}. "
+            "Mend it there; until then it is left as it is."
+        ) from None
+    except ValueError as error:
+        raise Unreadable(f"{name} cannot be read as JSON: {error}.") from None
+
+
+def value_lines(text: str) -> dict[JsonPath, tuple[int, int]]:
+    """The first and last line of every value in valid JSON, by the keys and indexes that lead to it."""
+    breaks = [match.start() for match in re.finditer("\n", text)]
+    spans: dict[JsonPath, tuple[int, int]] = {}
+    path: list[str | int] = []
+    expects_key = False
+    for match in _TOKEN.finditer(text):
+        token, line = match[0], bisect_right(breaks, match.start()) + 1
+        if token in "[{":
+            spans[tuple(path)] = (line, line)
+            expects_key = token == "{"
+            path.append("" if expects_key else 0)
+        elif token in "]}":
+            path.pop()
+            spans[tuple(path)] = (spans[tuple(path)][0], line)
+            expects_key = False
+        elif token == ",":
+            if isinstance(position := path[-1], int):
+                path[-1] = position + 1
+            else:
+                expects_key = True
+        elif expects_key:
+            path[-1], expects_key = json.loads(token), False
+        elif token != ":":
+            spans[tuple(path)] = (line, line)
+    return spans

@@ -1,0 +1,28 @@
+"""The stated limits on input, and the one gate that text passes on its way to a file."""
+
+from jizhu.errors import BadInput, TooLarge
+from jizhu.text.masking import mask
+
+MAX_FILE_BYTES = 16 << 20
+MAX_WRITE_BYTES = 1 << 20
+MAX_QUERY_BYTES = 16 << 10
+MAX_JSON_DEPTH = 100
+
+
+def checked(text: str, what: str, limit: int = MAX_WRITE_BYTES) -> str:
+    """The text, stripped, if it is not empty, not too long and real Unicode. `what` names it in errors."""
+    try:
+        size = len(text.encode())
+    except UnicodeEncodeError:
+        raise BadInput(f"The {what} is not valid UTF-8. Convert it to UTF-8 and try again.") from None
+    if size > limit:
+        stated = f"{limit >> 20} MB" if limit >= 1 << 20 else f"{limit >> 10} KB"
+        raise TooLarge(f"The {what} is over the limit of {stated}. Shorten it, or send it in parts.")
+    if not (text := text.lstrip("\ufeff").strip()):
+        raise BadInput(f"The {what} is empty. Give some text.")
+    return text
+
+
+def storable(text: str, what: str = "text") -> str:
+    """Checked, and with secrets masked. Every write of a caller's text starts here."""
+    return mask(checked(text, what))

@@ -1,0 +1,34 @@
+"""The time in the owner's zone."""
+
+import os
+from datetime import UTC, datetime, tzinfo
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from jizhu.errors import BadInput
+
+
+def zone_named(name: str | None) -> tzinfo | None:
+    """None stands for the machine's zone."""
+    try:
+        return ZoneInfo(name) if name else None
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise BadInput(
+            f'jizhu.toml: unknown time zone "{name}". Use a name such as "Asia/Shanghai" or "UTC".'
+        ) from None
+
+
+def parse_time(text: str, zone: tzinfo | None, what: str) -> datetime:
+    """An ISO 8601 date or time, in `zone`. One that names no zone is taken to be in it."""
+    try:
+        moment = datetime.fromisoformat(text.strip())
+        return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(zone)
+    except (ValueError, OverflowError):
+        raise BadInput(
+            f'{what} "{text}" is not a date or time. Write it as 2026-03-04 or 2026-03-04T18:30.'
+        ) from None
+
+
+def now(zone: tzinfo | None) -> datetime:
+    if fixed := os.environ.get("JIZHU_NOW"):
+        return parse_time(fixed, zone, "JIZHU_NOW")
+    return datetime.now(UTC).astimezone(zone)

@@ -1,0 +1,115 @@
+"""`jizhu.toml`: every setting is optional."""
+
+import tomllib
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct, field
+
+from jizhu.errors import BadInput
+
+SETTINGS_FILE = "jizhu.toml"
+
+Language = Literal["zh", "en"]
+Positive = Annotated[int, Meta(gt=0, le=1_000_000_000)]
+Days = Annotated[int, Meta(gt=0, le=36_500)]
+
+
+class _Section(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class Budgets(_Section, frozen=True):
+    """In tokens, but for `memory_characters`: OpenClaw cuts MEMORY.md by its length."""
+
+    boot: Positive = 6000
+    hot: Positive = 2000
+    recall: Positive = 1000
+    turn: Positive = 800
+    memory_characters: Positive = 12000
+
+
+class Retention(_Section, frozen=True):
+    log_days: Days = 30
+    knowledge_days: Days = 30
+    purge_days: Days = 90
+    stale_task_days: Days = 14
+    audit_days: Days = 90
+    duplicate_publish_days: Days = 7
+    session_state_hours: Days = 24
+
+
+class Endpoint(_Section, frozen=True):
+    """An OpenAI-compatible service. The key is read from the environment, never from this file."""
+
+    url: Annotated[str, Meta(pattern="^https?://")]
+    model: str
+    key_env: str | None = None
+    timeout_seconds: Annotated[float, Meta(gt=0)] = 60
+
+
+class Models(_Section, frozen=True):
+    encoder: str | None = None
+    """A hub name or a folder; "none" for keywords alone."""
+    reranker: str | None = None
+    embeddings: Endpoint | None = None
+    chat: Endpoint | None = None
+
+
+class Team(_Section, frozen=True):
+    folder: str | None = None
+
+
+class Sync(_Section, frozen=True):
+    include: tuple[str, ...] = ()
+    """Patterns of memory files that sync besides the shared tiers."""
+    timeout_seconds: Annotated[float, Meta(gt=0)] = 30
+
+
+class Backup(_Section, frozen=True):
+    remote: str | None = None
+
+
+class PublishTool(_Section, frozen=True):
+    """A tool that publishes, and which of its arguments say what and where."""
+
+    tool: str
+    channel: str | None = None
+    channel_argument: str | None = None
+    title_argument: str | None = None
+
+
+class OpenClaw(_Section, frozen=True):
+    publish_tools: tuple[str | PublishTool, ...] = ()
+    flush: bool = True
+    flush_threshold_tokens: Positive = 4000
+    flush_prompt: str | None = None
+    flush_system_prompt: str | None = None
+
+
+class Settings(_Section, frozen=True):
+    timezone: str | None = None
+    language: Language | None = None
+    agent: str | None = None
+    """The name under which this workspace's shared writes are recorded."""
+    public: tuple[str, ...] = ()
+    """Patterns of the files that a group or an unknown caller may read."""
+    follow_links: tuple[str, ...] = ()
+    """Folders into which a symbolic link may lead."""
+    budgets: Budgets = field(default_factory=Budgets)
+    retention: Retention = field(default_factory=Retention)
+    models: Models = field(default_factory=Models)
+    team: Team = field(default_factory=Team)
+    sync: Sync = field(default_factory=Sync)
+    backup: Backup = field(default_factory=Backup)
+    openclaw: OpenClaw = field(default_factory=OpenClaw)
+
+
+def parse_settings(data: bytes) -> Settings:
+    try:
+        return msgspec.convert(tomllib.loads(data.decode("utf-8-sig")), Settings)
+    except UnicodeDecodeError:
+        raise BadInput(f"{SETTINGS_FILE} is not UTF-8 text. Save it as UTF-8.") from None
+    except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
+        cause = str(error).replace("`$.", "`").replace("Object contains unknown field", "Unknown setting")
+        raise BadInput(f"{SETTINGS_FILE}: {cause}. Correct or remove that line.") from None

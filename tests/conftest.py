@@ -1,0 +1,44 @@
+import os
+
+import pytest
+from hypothesis import settings
+from support import Space
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _own_environment(monkeypatch):
+    """No test may find, or write to, the developer's real workspace."""
+    for name in [name for name in os.environ if name.startswith(("JIZHU_", "OPENCLAW_"))]:
+        if name != "JIZHU_CACHE_DIR":
+            monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def make_space(tmp_path, monkeypatch):
+    """Makes empty workspaces, on UTC at 2026-03-04 10:00. With `model=False` they use keywords alone."""
+    monkeypatch.setenv("JIZHU_NOW", "2026-03-04T10:00:00Z")
+    monkeypatch.setenv("TZ", "UTC")
+    spaces = []
+
+    def make(name="workspace", *, model=True):
+        spaces.append(Space(tmp_path / name, monkeypatch))
+        if not model:
+            spaces[-1].settings('[models]\nencoder = "none"\n')
+        return spaces[-1]
+
+    yield make
+    for made in spaces:
+        made.memory.close()
+
+
+@pytest.fixture
+def space(make_space):
+    return make_space()
+
+
+@pytest.fixture
+def plain_space(make_space):
+    return make_space(model=False)
