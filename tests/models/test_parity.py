@@ -2,7 +2,7 @@
 
 uv run --group parity pytest tests/models/test_parity.py
 
-With JIZHU_WRITE_REFERENCE=1 it also rewrites reference.json, which the tests without torch read.
+With WRITE_REFERENCE=1 it also rewrites reference.json, which the tests without torch read.
 """
 
 import json
@@ -84,7 +84,7 @@ def test_a_folder_saved_by_sentence_transformers_is_read(tmp_path, monkeypatch):
 def test_the_kept_reference_outputs_are_current():
     outputs = {model: their_encoder(model).encode(TEXTS) for model in ENCODERS}
     outputs[DEFAULT_RERANKER] = their_logits()
-    if os.environ.get("JIZHU_WRITE_REFERENCE"):
+    if os.environ.get("WRITE_REFERENCE"):
         rounded = {model: values.astype(float).round(3).tolist() for model, values in outputs.items()}
         REFERENCE.write_text(json.dumps(rounded, separators=(",", ":")) + "\n")
 
