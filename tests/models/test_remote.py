@@ -1,6 +1,5 @@
 import json
 
-import httpx2
 import numpy as np
 import pytest
 from mock_embedder import MockEmbedder, count_tokens
@@ -136,8 +135,8 @@ def test_a_local_endpoint_is_not_reached_through_a_proxy(server, encoder, monkey
     assert (server.requests, proxy.requests) == (1, 0)
 
 
-def test_a_stalled_endpoint_times_out(server, encoder, monkeypatch):
-    monkeypatch.setattr(remote, "_TIMEOUT", httpx2.Timeout(0.1))
+def test_a_stalled_endpoint_times_out(server):
+    encoder = remote_encoder(server.url, server.model, None, timeout=0.1)
     server.stalled = True
 
     with pytest.raises(Unavailable, match="did not answer in time"):

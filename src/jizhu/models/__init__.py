@@ -42,11 +42,11 @@ def local_reranker(model: str, *, progress: bool = False) -> Reranker:
     return LocalReranker.shared(model, progress)
 
 
-def remote_encoder(url: str, model: str, api_key: str | None) -> Encoder:
+def remote_encoder(url: str, model: str, api_key: str | None, *, timeout: float = 60) -> Encoder:
     """An encoder behind an OpenAI-compatible `POST {url}/embeddings`. Nothing is sent until it is used."""
     from jizhu.models.remote import RemoteEncoder
 
-    return RemoteEncoder(url, model, api_key)
+    return RemoteEncoder(url, model, api_key, timeout)
 
 
 def is_built(model: str) -> bool:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from jizhu.models.network import Floats
 
 _BATCH = 32
-_TIMEOUT = httpx2.Timeout(60, connect=5)  # a local server may have to load its model first
+_CONNECT_SECONDS = 5
 _MAX_BYTES = 2000  # about 500 tokens of English or of Chinese
 _MIN_BYTES = 100  # a text that is refused at this length is not refused for its length
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -36,7 +36,7 @@ class _Answer(msgspec.Struct):
 
 
 class RemoteEncoder:
-    def __init__(self, url: str, model: str, api_key: str | None) -> None:
+    def __init__(self, url: str, model: str, api_key: str | None, timeout: float) -> None:
         try:
             base = httpx2.URL(url.strip())
         except httpx2.InvalidURL:
@@ -54,6 +54,7 @@ class RemoteEncoder:
         basic = b64encode(f"{base.username}:{base.password}".encode()).decode() if base.userinfo else ""
         self._secrets = [text for text in (key, basic, base.password, *base.params.values()) if len(text) > 3]
         self._model = model
+        self._timeout = httpx2.Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS))
         self._headers = {"Authorization": f"Bearer {key}"} if key else {}
         self._lock = threading.Lock()
         self._client: httpx2.Client | None = None
@@ -102,7 +103,9 @@ class RemoteEncoder:
                 if self._client is None:
                     # A proxy set for the whole shell is not meant for a server on this machine.
                     direct = httpx2.HTTPTransport() if self._url.host in _LOOPBACK else None
-                    self._client = httpx2.Client(headers=self._headers, timeout=_TIMEOUT, transport=direct)
+                    self._client = httpx2.Client(
+                        headers=self._headers, timeout=self._timeout, transport=direct
+                    )
                     weakref.finalize(self, self._client.close)
             return self._client.post(self._url, json=body)
         except httpx2.TimeoutException:
