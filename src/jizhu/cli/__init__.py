@@ -1,7 +1,7 @@
 """The command line: each command parses, calls `Memory` and prints."""
 
 # Importing a module adds its commands.
-from jizhu.cli import (
+from jizhu.cli import (  # noqa: F401
     backups,
     health,
     hosts,
