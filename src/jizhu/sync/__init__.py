@@ -1,0 +1,1 @@
+"""Memory beyond one workspace: teams, the hub and backups."""
