@@ -66,9 +66,8 @@ class Meaning:
         chosen = self._workspace.settings.models
         if self._chosen is None or self._chosen[0] != chosen:
             if remote := chosen.embeddings:
-                encoder = models.remote_encoder(
-                    remote.url, remote.model, os.environ.get(remote.key_env or "")
-                )
+                key = os.environ.get(remote.key_env or "")
+                encoder = models.remote_encoder(remote.url, remote.model, key, timeout=remote.timeout_seconds)
             else:
                 encoder = models.local_encoder(self._local_name(chosen), progress=self._progress)
             with self._lock:

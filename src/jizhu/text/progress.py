@@ -11,4 +11,4 @@ def progress_bar(items: Sequence[T], doing: str, unit: str, *, shown: bool) -> I
         return items
     from tqdm import tqdm
 
-    return tqdm(items, desc=doing, unit=unit, delay=1, leave=False, mininterval=0.5)
+    return tqdm(items, desc=doing, unit=unit, delay=1, leave=False, mininterval=0.5, disable=None)
