@@ -1,7 +1,52 @@
-"""Health checks."""
+"""Health checks, and the judgements that they ask for."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 from jizhu.api.base import Base
 
+if TYPE_CHECKING:
+    from jizhu.upkeep.doctor.ageing import Reviewed
+    from jizhu.upkeep.doctor.conflicts.pairs import Conflicts
+    from jizhu.upkeep.doctor.findings import Health
+    from jizhu.upkeep.doctor.settling import Settled
+
 
 class HealthApi(Base):
-    pass
+    def doctor(self, *, fix: bool = False) -> Health:
+        """Check the workspace. With `fix`, first mend what needs no judgement and loses nothing."""
+        from jizhu.upkeep.doctor.examine import doctor
+
+        return doctor(self._workspace, self._searcher, fix=fix, hurried=self._background)
+
+    def conflict_list(self) -> Conflicts:
+        """The pairs of notes that contradict each other, or may, and that nobody has settled."""
+        from jizhu.upkeep.doctor.conflicts.pairs import open_conflicts
+        from jizhu.upkeep.doctor.survey import Survey
+
+        return open_conflicts(Survey(self._workspace, self._searcher, hurried=self._background))
+
+    def conflict_keep(self, keep: str, over: str, *, why: str | None = None) -> Settled:
+        """Settle a pair: the note at REF `over` is recorded as replaced by the note at REF `keep`."""
+        from jizhu.upkeep.doctor import settling
+
+        return settling.keep(self._workspace, self._searcher, keep, over, why)
+
+    def conflict_dismiss(self, a: str, b: str, *, why: str | None = None) -> Settled:
+        """Both notes hold. The pair is not raised again unless one of them is reworded."""
+        from jizhu.upkeep.doctor import settling
+
+        return settling.dismiss(self._workspace, self._searcher, a, b, why)
+
+    def conflict_confirm(self, a: str, b: str, *, why: str | None = None) -> Settled:
+        """The two notes do contradict. The pair is an error until the owner keeps one."""
+        from jizhu.upkeep.doctor import settling
+
+        return settling.confirm(self._workspace, self._searcher, a, b, why)
+
+    def review(self, *paths: str) -> Reviewed:
+        """Record that these standards, or the state file, were read and still hold."""
+        from jizhu.upkeep.doctor.ageing import review
+
+        return review(self._workspace, paths)

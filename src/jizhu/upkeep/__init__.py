@@ -1,0 +1,1 @@
+"""Keeping memory small, true and recoverable while nobody watches."""

@@ -1,0 +1,1 @@
+"""Notes that contradict each other: neighbours are nominated, then judged by how they differ."""

@@ -1,0 +1,110 @@
+"""The pairs worth judging: each rule with its nearest neighbours, by words and by meaning."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from jizhu.recall.corpus import Corpus
+from jizhu.recall.segment import Column
+from jizhu.upkeep.doctor.conflicts.candidates import Candidates
+from jizhu.upkeep.doctor.conflicts.judge import Nearness
+from jizhu.upkeep.doctor.conflicts.neighbours import Indexes, Matrix, nearest
+
+_NEIGHBOURS = 3
+_WORD_WIDTH = 256
+_BLOCK = 8192
+_USUAL_COSINE = 0.75
+"""Between unrelated notes under the default model. It stands in where there are too few notes to tell."""
+
+
+class Nominee(NamedTuple):
+    first: int
+    second: int
+    near: Nearness
+
+
+def _unit(matrix: Matrix) -> Matrix:
+    matrix /= np.maximum(np.sqrt(np.einsum("ij,ij->i", matrix, matrix)), 1e-6)[:, None]
+    return matrix
+
+
+def word_vectors(corpus: Corpus, rows: list[int]) -> Matrix:
+    """The indexed words of each passage, weighted by rarity and hashed into a short vector."""
+    terms = np.frombuffer(b"".join(corpus.segments[path].terms for path in corpus.paths), np.uint32)
+    sizes = corpus[Column.BODY_TERMS] + corpus[Column.CONTEXT_TERMS] + corpus[Column.FACETS]
+    starts, counts = (np.cumsum(sizes) - sizes)[rows], corpus[Column.BODY_TERMS][rows]
+    owners = np.repeat(np.arange(len(rows)), counts)
+    hashes = terms[np.arange(len(owners)) + np.repeat(starts - (np.cumsum(counts) - counts), counts)]
+    _, which, uses = np.unique(hashes, return_inverse=True, return_counts=True)
+    weights = np.log((len(rows) + 50) / uses[which]).clip(0.1) * np.where(hashes >> 31, -1, 1)
+    matrix = np.zeros((len(rows), _WORD_WIDTH), np.float32)
+    np.add.at(matrix, (owners, hashes % _WORD_WIDTH), weights.astype(np.float32))
+    return _unit(matrix)
+
+
+def centred(vectors: Matrix, chinese: NDArray[np.bool_]) -> Matrix:
+    """Without what all notes of a language share, a translation is as near as a paraphrase."""
+    vectors = vectors.copy()
+    overall = vectors.mean(axis=0)
+    for language in (chinese, ~chinese):
+        count = int(language.sum())
+        vectors[language] -= (vectors[language].sum(axis=0) + 5 * overall) / (count + 5.5)
+    return _unit(vectors)
+
+
+def _cosines(matrix: Matrix, pairs: Indexes) -> NDArray[np.float32]:
+    blocks = (pairs[at : at + _BLOCK] for at in range(0, len(pairs), _BLOCK))
+    return np.concatenate([np.einsum("ij,ij->i", matrix[b[:, 0]], matrix[b[:, 1]]) for b in blocks])
+
+
+def _meaning(vectors: Matrix, pairs: Indexes) -> NDArray[np.float32]:
+    """Cosines on a scale that does not depend on the model or on how narrow the workspace's topic is."""
+    count, mean = len(vectors), vectors.mean(axis=0)
+    measured = (count * float(mean @ mean) - 1) / (count - 1)
+    usual = min((measured * count**2 + _USUAL_COSINE * 200) / (count**2 + 200), 0.95)
+    return (_cosines(vectors, pairs) - usual) / (1 - usual)
+
+
+def _lead(pairs: Indexes, scores: NDArray[np.float32], count: int) -> NDArray[np.float32]:
+    """Each pair's score, less the best that either of its notes reaches with another note."""
+    notes, both = pairs.T.ravel(), np.tile(scores, 2)
+    best, second = np.zeros((2, count), np.float32)
+    np.maximum.at(best, notes, both)
+    is_best = both >= best[notes]
+    np.maximum.at(second, notes[~is_best], both[~is_best])
+    rivals = np.where(is_best, second[notes], best[notes]).reshape(2, -1)
+    lead: NDArray[np.float32] = scores - rivals.mean(axis=0)
+    return lead
+
+
+def nominate(corpus: Corpus, chosen: Candidates, vectors: Matrix | None) -> list[Nominee]:
+    """Nearest first. Of a rule and a fact, the rule is `first`."""
+    if not chosen.rules or len(chosen.rows) < 2:
+        return []
+    words, rules = word_vectors(corpus, chosen.rows), chosen.rules
+    spaces = [words]
+    if vectors is not None:
+        spaces.append(centred(vectors, corpus[Column.CHINESE][chosen.rows] > 0))
+    found = []
+    for space in spaces:
+        found.append(nearest(space[:rules], space[:rules], _NEIGHBOURS + 1))
+        found.append(nearest(space[:rules], space[rules:], 1) + np.array([0, rules]))
+    ordered = np.sort(np.concatenate(found), axis=1)
+    keys = np.unique((ordered @ np.array([len(words), 1]))[ordered[:, 0] != ordered[:, 1]])
+    pairs = np.stack(np.divmod(keys, len(words)), axis=1)
+    if not len(pairs):
+        return []
+    by_words = _cosines(words, pairs)
+    by_meaning = None if vectors is None else _meaning(vectors, pairs)
+    scores = by_words if by_meaning is None else by_meaning
+    lead = _lead(pairs, scores, len(words))
+    order = np.argsort(-(scores + lead), kind="stable")[: 4 * min(rules, 5000)].tolist()
+    return [
+        Nominee(
+            int(pairs[at, 0]),
+            int(pairs[at, 1]),
+            Nearness(float(by_words[at]), None if by_meaning is None else float(scores[at]), float(lead[at])),
+        )
+        for at in order
+    ]
