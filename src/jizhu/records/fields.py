@@ -1,0 +1,62 @@
+"""The values of a JSON entry as other programs write them, as text that may be shown."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Any
+
+from jizhu.text.inert import one_line
+from jizhu.text.limits import storable
+from jizhu.text.masking import MASK, mask
+from jizhu.workspace import Workspace, layout
+
+
+def strings_in(value: Any) -> Iterator[str]:
+    if isinstance(value, str) and value.strip():
+        yield value.encode(errors="replace").decode()
+    elif isinstance(value, dict | list):
+        for child in value.values() if isinstance(value, dict) else value:
+            yield from strings_in(child)
+
+
+def text_of(value: Any) -> str:
+    return str(value) if isinstance(value, int | float) else "\n".join(strings_in(value))
+
+
+def key_among(entry: Mapping[str, Any], names: Sequence[str]) -> str:
+    """The name that this entry uses for a field; ours, the first, if it has none."""
+    return next((name for name in names if name in entry), names[0])
+
+
+def time_of(value: Any) -> str | None:
+    """A time as it was written; one in epoch seconds or milliseconds, as ISO 8601."""
+    if isinstance(value, int | float):
+        with suppress(ValueError, OverflowError, OSError):
+            moment = datetime.fromtimestamp(value / 1000 if value > 1e11 else value, UTC)
+            return moment.isoformat(timespec="seconds")
+    return mask(text_of(value)) or None
+
+
+def masked_under(name: str, value: str) -> str:
+    """A value with its secrets masked, also where only its name, such as "password", gives one away."""
+    lead = f"{name}: "
+    together = mask(lead + value)
+    return together.removeprefix(lead) if together.startswith(lead) and MASK in together else mask(value)
+
+
+def label(text: str, what: str) -> str:
+    """A caller's title, name or tag, fit to store."""
+    return storable(one_line(storable(text, what)), what)
+
+
+def stamp(workspace: Workspace, path: str, key: str) -> dict[str, str]:
+    """When a write was made and, in a shared file, by which agent."""
+    by = {} if layout.scope_of(path) == "private" else {"agent": workspace.agent}
+    return {key: workspace.now().isoformat(timespec="seconds"), **by}
+
+
+def stores(workspace: Workspace, usual: str) -> list[str]:
+    """The files of this name that exist, else the usual one. New entries go to the first."""
+    name = usual.rpartition("/")[2]
+    places = (usual, f"memory/{name}", f"{layout.TEAM}/{name}")
+    return [path for path in places if workspace.exists(path)] or [usual]
