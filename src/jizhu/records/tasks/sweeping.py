@@ -1,0 +1,75 @@
+"""Finished tasks leave the board, word for word, for the day's record."""
+
+from functools import partial
+from typing import NamedTuple
+
+from jizhu.records.daily import start_log
+from jizhu.records.tasks.board import Board, Entry
+from jizhu.records.tasks.changes import record_path
+from jizhu.records.tasks.listing import Task, as_task, board_at, read_boards
+from jizhu.records.tasks.vocabulary import FINISHED, SPELLINGS
+from jizhu.text.document import Document
+from jizhu.workspace import Workspace
+
+
+class Swept(NamedTuple):
+    task: Task
+    to: str
+
+
+def _finished(board: Board) -> list[Entry]:
+    """A task goes with all its steps, so each of them waits for the others."""
+    held = set()
+    for entry in board.entries:
+        top = entry
+        while top.parent:
+            top = top.parent
+        if entry.status not in FINISHED:
+            held.add(top.id)
+    return [entry for entry in board.entries if not entry.parent and entry.id not in held]
+
+
+def _keep(workspace: Workspace, path: str, source: Document, entries: list[Entry], record: Document) -> None:
+    chinese = workspace.language(entries[0].title) == "zh"
+    start_log(record, workspace.today())
+    # After a kill between the two writes, the lines are here already.
+    kept = "\n".join(["", *record.exact_lines(1, len(record.lines)), ""])
+    last_group = None
+    for entry in entries:
+        node = entry.node
+        lines = source.exact_lines(node.line, node.last)
+        if "\n".join(["", *lines, ""]) in kept:
+            continue
+        group = (entry.status, entry.section.project, node.header, node.kind)
+        if group == last_group:
+            record.append(["", *lines] if node.kind == "heading" else lines)
+            continue
+        spelling, last_group = SPELLINGS[entry.status], group
+        heading = (
+            f"## {spelling.zh}，移自 {path}" if chinese else f"## {spelling.en.capitalize()}, from {path}"
+        )
+        header = source.exact_lines(node.header, node.header + 1) if node.header else []
+        project = f" ({entry.section.project})" if entry.section.project else ""
+        record.append_section(heading + project, ["", *header, *lines])
+
+
+def _clear(workspace: Workspace, path: str, document: Document) -> list[Entry]:
+    entries = _finished(board_at(path, document.to_bytes()))
+    if entries:
+        workspace.edit(record_path(workspace.today()), partial(_keep, workspace, path, document, entries))
+    lines = document.lines
+    for node in reversed([entry.node for entry in entries]):
+        # Of the blank lines around a heading's task, one is enough.
+        spare = node.kind == "heading" and node.line > 1 and not lines[node.line - 2].strip()
+        document.delete(node.line - spare, node.last)
+    return entries
+
+
+def sweep_finished(workspace: Workspace, dry_run: bool = False) -> list[Swept]:
+    today, swept = workspace.today(), []
+    for path, board in read_boards(workspace).by_path.items():
+        entries = _finished(board)
+        if entries and not dry_run:
+            entries = workspace.edit(path, partial(_clear, workspace, path))
+        swept += [Swept(as_task(entry, path, today), record_path(today)) for entry in entries]
+    return swept
