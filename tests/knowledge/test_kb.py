@@ -55,10 +55,12 @@ def test_an_entry_goes_through_its_life_on_the_command_line(plain_space):
 
 SHAPES = {
     "ours": '{\n    "version": 1.50,\n    "entries": [\n        {\n            "id": "kb-007",\n'
-    '            "title": "青釉",\n            "content": "1280度",\n            "weight": 1e3\n        }\n    ]\n}\n',
+    '            "title": "青釉",\n            "content": "1280度",\n'
+    '            "weight": 1e3\n        }\n    ]\n}\n',
     "named otherwise": '{"knowledge":[{"id":"k1","title":"青釉","content":"1280度","tags":[],"n":1.0}]}',
     "tools": '{\n\t"tools": [\n\t\t{"name": "青釉", "insights": ["1280度"]}\n\t]\n}',
-    "bare array": '\ufeff[\r\n  {"id": 3, "title": "\\u9752\\u91c9", "content": "1280度", "created": 1772618400000}\r\n]\r\n',
+    "bare array": '\ufeff[\r\n  {"id": 3, "title": "\\u9752\\u91c9", "content": "1280度", '
+    '"created": 1772618400000}\r\n]\r\n',
     "map": '{"entries": {"青釉": {"content": "1280度", "tags": "a，b"}}}',
 }
 

@@ -49,7 +49,8 @@ def test_a_key_that_names_a_password_masks_its_value(plain_space):
     ("before", "added"),
     [
         (
-            "# 项目\n\n| 项目 | 状态 | 说明 | 路径 |\n|---|---|---|---|\n| **陶窑** | 🟢 | 修窑 | `projects/kiln/` |\n{}\n完。\n",
+            "# 项目\n\n| 项目 | 状态 | 说明 | 路径 |\n|---|---|---|---|\n"
+            "| **陶窑** | 🟢 | 修窑 | `projects/kiln/` |\n{}\n完。\n",
             "| **shop** |  | Web \\| app | `projects/shop/` |\n",
         ),
         (

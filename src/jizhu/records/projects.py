@@ -50,7 +50,7 @@ def _projects(index: Document, files: dict[str, list[str]]) -> list[Project]:
     for line in read_index(index, folders):
         folder = next((folders[key] for key in (bare(line.name), *sorted(line.keys)) if key in folders), "")
         paths = files.get(folder, [])
-        if not paths or unlisted.pop(folder, None):
+        if not paths or unlisted.pop(folder, []):
             projects.append(
                 Project(mask(line.name), mask(line.description), next(iter(paths), None), paths, True)
             )
