@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from jizhu.api.base import Base, Day
 
 if TYPE_CHECKING:
+    from jizhu.recall.entities import Entity
     from jizhu.recall.results import Excerpt, IndexStatus, Recall
     from jizhu.records.daily import Written
     from jizhu.session.remember import Remembered
@@ -88,9 +89,21 @@ class NotesApi(Base):
 
     def forget(self, ref: str, *, erase: bool = False, why: str | None = None) -> Forgotten:
         """Stop recalling a note. With `erase`, destroy its words too."""
+        from jizhu.session import erase as erasing
         from jizhu.session.versions import forget
 
-        return forget(self._workspace, self._searcher, ref, why)
+        if not erase:
+            return forget(self._workspace, self._searcher, ref, why)
+        result, texts = erasing.erase(self._workspace, self._searcher, ref)
+        return result
+
+    def entity(self, name: str, *, audience: str = "owner", limit: int = 50) -> Entity:
+        """All that is known of one name, newest first, with sources."""
+        from jizhu.recall.entities import entity
+
+        return entity(
+            self._workspace, self._searcher.corpus(), name, self._workspace.audience(audience), limit
+        )
 
     def history(self, ref: str, *, audience: str = "owner") -> History:
         """Every version of a note, oldest first."""

@@ -14,6 +14,7 @@ from jizhu.recall.quoting import quote_hits
 from jizhu.records.notes import NOTE_KINDS
 
 if TYPE_CHECKING:
+    from jizhu.recall.entities import Entity
     from jizhu.recall.results import IndexStatus, Recall
     from jizhu.session.remember import Remembered
     from jizhu.session.versions import Forgotten, History
@@ -157,6 +158,23 @@ def _history_text(result: History) -> str:
 def history(app: App, ref: str, audience: str) -> None:
     """Show every version of the note at REF, oldest first."""
     app.show(app.memory.history(ref, audience=audience), _history_text)
+
+
+def _entity_text(result: Entity) -> str:
+    if not result.notes:
+        return f"No record of {result.name}."
+    more = f"; these are the newest {len(result.notes)}" if result.total > len(result.notes) else ""
+    return f"{result.name}: {result.total} notes{more}\n{quote_hits(result.notes)}"
+
+
+@cli.command(example='jizhu entity "Harbor Leaf"')
+@click.argument("name")
+@click.option("--limit", type=click.IntRange(1), default=50, metavar="N", help="The most notes to show.")
+@audience_option
+@click.pass_obj
+def entity(app: App, name: str, limit: int, audience: str) -> None:
+    """Show all that is known of NAME, newest first, with sources."""
+    app.show(app.memory.entity(name, audience=audience, limit=limit), _entity_text)
 
 
 def _show_status(app: App, status: IndexStatus) -> None:

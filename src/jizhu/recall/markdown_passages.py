@@ -26,7 +26,7 @@ _NOISE = re.compile(
       | ^\W*(?:Session\ (?:Key|ID)|Source)\**:\**\s*\S+$""",
     re.VERBOSE,
 )
-_DREAMING = re.compile(r"<!--\s*openclaw:dreaming:[\w:-]*?(start|end)\s*-->")
+_DERIVED = re.compile(r"<!--\s*(?:openclaw:dreaming|jizhu:derived):[\w:-]*?(start|end)\s*-->")
 _HASHTAG = re.compile(r"(?<![^\s(（，。])#([^\W\d][\w/-]*)")
 _FIELD = re.compile(r"^(tags|project)\s*:((?:.|\n\s*- )*)", re.MULTILINE)
 _ISO_DAY = re.compile(r"(?<!\d)\d{4}-\d\d-\d\d(?!\d)")
@@ -78,7 +78,7 @@ class _FileReader:
 
     def passages(self) -> Iterator[Passage]:
         for block in self.blocks:
-            if marker := block.kind == "comment" and _DREAMING.search(block.text):
+            if marker := block.kind == "comment" and _DERIVED.search(block.text):
                 self.derived = marker[1] == "start" or self.tier == "derived"
             if block.kind == "front_matter":
                 self._read_front_matter(block.text)

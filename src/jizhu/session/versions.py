@@ -103,7 +103,7 @@ def retire(
         began = min((copy.day for copy in copies if copy.day), default=None)
         # The ledger of each scope that holds the note, so that it ends wherever it is read, and no further.
         for scope, copy in {layout.scope_of(copy.path): copy for copy in (*copies, note)}.items():
-            if copy is not note and not _reaches(note, copy):
+            if copy is not note and not reaches(note, copy.path):
                 continue
             event = ledger.Event(
                 at=workspace.now().replace(microsecond=0),
@@ -121,14 +121,14 @@ def retire(
     result = then()
     for note in notes:
         for copy in copies_of(searcher, note):
-            if is_standing(copy) and _reaches(note, copy):
+            if is_standing(copy) and reaches(note, copy.path):
                 rewrite_note(workspace, copy, [])
     return result
 
 
-def _reaches(note: Passage, copy: Passage) -> bool:
+def reaches(note: Passage, path: str) -> bool:
     """Ending a private note does not end the team's copy of it for everyone else."""
-    return layout.scope_of(note.path) != "private" or layout.scope_of(copy.path) == "private"
+    return layout.scope_of(note.path) != "private" or layout.scope_of(path) == "private"
 
 
 def markdown_notes_at(workspace: Workspace, searcher: Searcher, ref: str) -> list[Passage]:
@@ -141,7 +141,7 @@ def markdown_notes_at(workspace: Workspace, searcher: Searcher, ref: str) -> lis
 def forget(workspace: Workspace, searcher: Searcher, ref: str, why: str | None) -> Forgotten:
     with workspace.locked():
         notes = markdown_notes_at(workspace, searcher, ref)
-        copies = [copy for note in notes for copy in copies_of(searcher, note) if _reaches(note, copy)]
+        copies = [copy for note in notes for copy in copies_of(searcher, note) if reaches(note, copy.path)]
         retire(workspace, searcher, notes, None, why, lambda: None)
     return Forgotten(
         [note.id for note in notes], False, sorted({c.path for c in copies if is_standing(c)}), []

@@ -1,0 +1,73 @@
+"""All that is known of one name."""
+
+import re
+from datetime import date
+
+import numpy as np
+from msgspec import Struct
+
+from jizhu.errors import BadInput
+from jizhu.recall.corpus import Corpus, Mask
+from jizhu.recall.hits import as_hit
+from jizhu.recall.passage import Passage
+from jizhu.recall.results import Hit, Query
+from jizhu.recall.standing import Standing
+from jizhu.recall.terms import facet, words_of
+from jizhu.text.limits import MAX_QUERY_BYTES, checked
+from jizhu.text.normal import bare, fold
+from jizhu.workspace import Workspace, layout
+from jizhu.workspace.audience import Audience
+
+
+class Entity(Struct, frozen=True):
+    name: str
+    page: str | None
+    """Its page in `bank/entities/`, if it has one."""
+    notes: list[Hit]
+    """Newest first; those without a date come last."""
+    total: int
+    """How many notes there are, of which `notes` may be only the newest."""
+
+
+def _mention(name: str) -> re.Pattern[str]:
+    """The name with any spacing or hyphens, but not as part of a longer Latin word."""
+    parts = map(re.escape, re.findall(r"[^\s_-]+", fold(name)))
+    return re.compile(r"(?<![a-z0-9])" + r"[\s_-]*".join(parts) + r"(?![a-z0-9])")
+
+
+def _may_mention(corpus: Corpus, name: str) -> Mask:
+    # A Chinese name can be cut differently in each sentence, so its letters are looked for as well.
+    spelled = name.encode()
+    rows = corpus.in_files(lambda path: spelled in corpus.segments[path].packed)
+    for word in words_of(name):
+        rows |= corpus.holding(word.term)
+    return rows
+
+
+def _newest_first(passage: Passage) -> tuple[date, int]:
+    return passage.day or date.min, passage.start if passage.day else 0
+
+
+def entity(workspace: Workspace, corpus: Corpus, name: str, audience: Audience, limit: int) -> Entity:
+    name = checked(name, "name", MAX_QUERY_BYTES).lstrip("@＠")
+    if not bare(name) or limit < 1:
+        raise BadInput("Give a name with a letter or digit in it, and a limit of 1 or more.")
+    standing, mention = Standing(corpus, Query(text=name, audience=audience), workspace.zone), _mention(name)
+    filed = corpus.holding(facet("entity", name))
+    rows = np.flatnonzero((filed | _may_mention(corpus, name)) & standing.visible)
+    notes: dict[str, Passage] = {}
+    for row in rows[np.argsort(corpus.second_hand[rows], kind="stable")].tolist():
+        passage = corpus.passage(row)
+        about = "\n".join((*passage.headings[-1:], passage.context, passage.words))
+        if not passage.noise and standing.is_shown(passage) and (filed[row] or mention.search(fold(about))):
+            notes.setdefault(passage.id, passage)
+    pages = (corpus.paths[file] for file in np.unique(corpus.file[filed & standing.visible]).tolist())
+    named = (
+        path for path in pages if path.startswith(f"{layout.ENTITIES}/") and _is_page_of(corpus, path, name)
+    )
+    newest = sorted(notes.values(), key=_newest_first, reverse=True)[:limit]
+    return Entity(name, next(named, None), [as_hit(passage, standing) for passage in newest], len(notes))
+
+
+def _is_page_of(corpus: Corpus, path: str, name: str) -> bool:
+    return all(bare(name) in map(bare, passage.entities) for passage in corpus.passages_in(path))
