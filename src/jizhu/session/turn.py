@@ -1,0 +1,104 @@
+"""One incoming message: on disk first, then what memory has to say about it."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from jizhu.errors import BadInput, JizhuError
+from jizhu.records import journal, ledger, state
+from jizhu.records.state import Captured, Kind
+from jizhu.session.capture import worth_keeping
+from jizhu.session.messages import is_small_talk, typed_text
+from jizhu.session.related import Wanted, related_block
+from jizhu.text.limits import checked
+from jizhu.text.masking import mask
+from jizhu.workspace import Workspace, layout
+
+if TYPE_CHECKING:
+    from jizhu.recall.searcher import Searcher
+
+
+class Kept(Struct, frozen=True):
+    kind: Kind
+    text: str
+    path: str
+    line: int
+
+
+class Turn(Struct, frozen=True):
+    kept: list[Kept]
+    """What this call wrote to the state file."""
+    closed: list[object]
+    maybe_done: list[object]
+    """Tasks that the message may have reported done, for the agent to settle."""
+    context: str
+    """Related memory as one quoted block, or nothing."""
+    warnings: list[str]
+
+
+def _lines_of(text: str, at: datetime) -> list[Captured]:
+    return [Captured(kind, words, state.stamp(at)) for kind, words in worth_keeping(text)]
+
+
+def _unwritten(workspace: Workspace, lines: Sequence[Captured], at: datetime) -> list[Captured]:
+    """Of a repeated message's lines, those that a crash kept from the state file."""
+    logs = (workspace.read(layout.daily_log(day)) for day in {at.date(), workspace.today()})
+    held = state.captured_lines(workspace.read(state.state_path(workspace)))
+    held += [line for log in logs for line in state.moved_lines(log)]
+    known = {line.id for line in held} | set(ledger.read_versions(workspace).ended)
+    return [line for line in lines if line.id not in known]
+
+
+def _keep(workspace: Workspace, lines: Sequence[Captured], dry_run: bool) -> list[Kept]:
+    if not lines:
+        return []
+    path = state.state_path(workspace)
+    if dry_run:
+        placed = state.place_lines(workspace.read(path), lines, workspace.language(lines[0].text))
+    else:
+        placed = state.keep_lines(workspace, lines)
+        # The owner has said it anew, so it holds again.
+        for note_id in {line.id for line in placed} & set(ledger.read_versions(workspace).ended):
+            ledger.record(workspace, "private", ledger.Event(workspace.now(), "restored", note_id))
+    return [Kept(line.kind, line.text, path, line.start) for line in placed]
+
+
+def _record(workspace: Workspace, text: str, key: str | None) -> list[Kept]:
+    with workspace.locked():
+        now = workspace.now()
+        if earlier := key and journal.find_message(workspace, key):
+            lines = _lines_of(text, earlier.at) if earlier.says(text) else []
+            return _keep(workspace, _unwritten(workspace, lines, earlier.at), False)
+        journal.append_message(workspace, text, now, key, [])
+        return _keep(workspace, _lines_of(text, now), False)
+
+
+def turn(
+    workspace: Workspace,
+    searcher: Callable[[], "Searcher"] | None,
+    message: str,
+    *,
+    session: str | None,
+    message_id: str | None,
+    wanted: Wanted,
+    dry_run: bool,
+) -> Turn:
+    """Without a `searcher`, nothing is recalled."""
+    workspace.require()
+    if wanted.budget is not None and wanted.budget < 1:
+        raise BadInput("The budget must be 1 or more.")
+    text = typed_text(checked(message, "message")) if message.strip("\ufeff \t\r\n") else ""
+    if is_small_talk(text):
+        return Turn([], [], [], "", [])
+    text, kept = mask(text), []
+    if wanted.audience.role == "owner":
+        key = journal.message_key(session, message_id) if message_id else None
+        kept = _keep(workspace, _lines_of(text, workspace.now()), True) if dry_run else _record(workspace, text, key)
+    context, warnings = "", []
+    try:
+        context = related_block(workspace, searcher(), text, wanted) if searcher else ""
+    except Exception as error:  # the message is on disk: no fault of the search may make that look untrue
+        warnings = [f"Nothing was recalled. {error if isinstance(error, JizhuError) else repr(error)}"]
+    return Turn(kept, [], [], context, warnings)
