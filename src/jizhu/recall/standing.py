@@ -5,32 +5,13 @@ from datetime import date, tzinfo
 import numpy as np
 
 from jizhu.recall.corpus import Corpus, Mask
+from jizhu.recall.endings import ending_of as ending_of
 from jizhu.recall.passage import Passage
 from jizhu.recall.results import Query
 from jizhu.recall.segment import Column, key_of
 from jizhu.recall.terms import facet
 from jizhu.records.ledger import Event, Versions
-from jizhu.text.tokens import count_tokens
 from jizhu.workspace import layout
-
-_SELF_CONTAINED_TOKENS = 8
-
-
-def is_same_note(passage: Passage, path: str, heading: str) -> bool:
-    """Whether a passage with a note's id is that note. "Port: 80" under another heading is another fact."""
-    if passage.entities or count_tokens(passage.words) >= _SELF_CONTAINED_TOKENS:
-        return True
-    if passage.path in (layout.STATE, *layout.LEDGERS.values()) or passage.kind == "message":
-        return True
-    if passage.day and (layout.tier_of(path) == "hot" or layout.day_of(path) is None):
-        return True
-    return passage.headings[-1:] in ((), (heading,))
-
-
-def ending_of(passage: Passage, versions: Versions) -> Event | None:
-    """The event that replaced or forgot this passage, if one did."""
-    event = versions.ended.get(passage.id)
-    return event if event and is_same_note(passage, event.path, event.heading) else None
 
 
 class Standing:

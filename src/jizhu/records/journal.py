@@ -59,7 +59,9 @@ def find_message(workspace: Workspace, key: str) -> Heard | None:
     return None
 
 
-def append_message(workspace: Workspace, text: str, now: datetime, key: str | None, closes: Sequence[str]) -> None:
+def append_message(
+    workspace: Workspace, text: str, now: datetime, key: str | None, closes: Sequence[str]
+) -> None:
     """The mark ends the entry and goes out in the same write: where it stands, the message is whole."""
     lines = inert_item(f"[{now:%H:%M}]", text)
     if key:

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from datetime import datetime
-from typing import Literal, NamedTuple
+from datetime import date, datetime
+from typing import Literal, NamedTuple, get_args
 
 from jizhu.errors import Forbidden, TooLarge, Unreadable
 from jizhu.records.daily import append_retain
@@ -18,11 +18,12 @@ from jizhu.workspace.settings import Language
 
 Kind = Literal["correction", "decision", "name", "preference", "value", "remember", "todo", "done"]
 Progress = Literal["task", "next"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
 
 TITLES: dict[Kind | Progress, tuple[str, ...]] = {
     # The English title, the Chinese one, then what else people call the section.
     "task": ("Current task", "当前任务", "Current tasks", "Active task", "Current focus", "Current status",
-             "Working on", "In hand", "当前状态", "当前工作", "正在做"),
+             "Working on", "In hand", "当前状态", "当前工作", "正在做", "进行中"),
     "next": ("Next step", "下一步", "Next steps", "Next actions", "Next", "接下来", "下一步计划"),
     "correction": ("Corrections", "纠正", "更正", "修正"),
     "decision": ("Decisions", "决定", "Recent decisions", "Key decisions", "决策", "最近决策", "关键决策"),
@@ -45,7 +46,9 @@ _SESSIONS_IN_HAND = 3
 
 _STAMPED = re.compile(r"- \[(\d{4}-\d\d-\d\d \d\d:\d\d)\] ")
 _SESSION_MARK = re.compile(r" <!-- session:(\w+) -->$")
-_PLACEHOLDER = re.compile(r"[\W_]*(?:none|nothing|empty|n/?a|无|暂无|空|無|暫無)(?: yet)?[\W_]*", re.IGNORECASE)
+_PLACEHOLDER = re.compile(
+    r"[\W_]*(?:none|nothing|empty|n/?a|无|暂无|空|無|暫無)(?: yet)?[\W_]*", re.IGNORECASE
+)
 _UPDATED = re.compile(r"(?i)^([\W_]*(?:(?:last )?updated|(?:最后|最後|上次)?更新(?:时间|時間|于)?)[\W_]*)"
                       r"\d{4}-\d\d-\d\d(?P<time>[ T]\d\d:\d\d)?(?=[\s*_]*$)")  # fmt: skip
 
@@ -67,6 +70,13 @@ def stamp(moment: datetime) -> str:
     return f"{moment:%Y-%m-%d %H:%M}"
 
 
+def heard_at(line: str, day: date | None) -> str | None:
+    """The stamp of a state line, or of a line in the journal or log of `day`."""
+    if found := _STAMPED.match(line):
+        return found[1]
+    return f"{day} {found[1]}" if day and (found := re.match(r"- \[(\d\d:\d\d)\] ", line)) else None
+
+
 def title_of(section: Kind | Progress, language: Language) -> str:
     return TITLES[section][language == "zh"]
 
@@ -76,17 +86,26 @@ def state_path(workspace: Workspace) -> str:
 
 
 def is_placeholder(block: Block) -> bool:
-    return block.kind in ("item", "paragraph") and len(block.text) < 40 and bool(_PLACEHOLDER.fullmatch(block.text))
+    return (
+        block.kind in ("item", "paragraph")
+        and len(block.text) < 40
+        and bool(_PLACEHOLDER.fullmatch(block.text))
+    )
+
+
+def section_named(heading: str) -> Kind | Progress | None:
+    return _SECTIONS.get(heading_key(heading))
 
 
 def section_of(block: Block) -> Kind | Progress | None:
-    key = heading_key(block.headings[-1]) if block.headings else ""
-    return _SECTIONS.get(key)
+    return section_named(block.headings[-1]) if block.headings else None
 
 
 # Our own titles are simplified and half width already, so this table needs no converter loaded.
 _SECTIONS = {
-    " ".join(re.findall(r"\w+", title.lower())): section for section, titles in TITLES.items() for title in titles
+    " ".join(re.findall(r"\w+", title.lower())): section
+    for section, titles in TITLES.items()
+    for title in titles
 }
 
 
@@ -133,7 +152,7 @@ def _remove(document: Document, lines: Sequence[Captured]) -> None:
 
 
 def place_lines(document: Document, lines: Sequence[Captured], language: Language) -> list[Captured]:
-    """Add each line last in its section. One that was said before moves there, since it is the newest word."""
+    """Add each line last in its section. One that was said before moves there, as the newest word."""
     ids = {line.id for line in lines}
     _remove(document, [old for old in captured_lines(document) if old.id in ids and old.start == old.end])
     for line in lines:
@@ -231,7 +250,7 @@ def set_progress(workspace: Workspace, session: str, progress: dict[Progress, st
                 for at, found, block in _stamped_items(document)
                 if at == section and (mark := _SESSION_MARK.search(block.text))
             ]
-            if line in (words for _, _, words in marked):
+            if any(words == line for _, _, words in marked):
                 continue
             others = [block for block, owner, _ in marked if owner != session][1 - _SESSIONS_IN_HAND :]
             for block, _, _ in reversed(marked):

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from jizhu.records.state import Kind
 from jizhu.session import cues
-from jizhu.session.messages import is_small_talk, prose_lines, sentences
+from jizhu.session.messages import ends_of, is_small_talk, prose_lines, sentences
 from jizhu.text.inert import one_line
 from jizhu.text.normal import fold, is_chinese
 from jizhu.text.tokens import clip, count_tokens
@@ -17,7 +17,6 @@ _WHOLE_TOKENS = 90
 """A message up to this size is kept whole: its other sentences say what the cue is about."""
 _LINE_TOKENS = 140
 _MOST_LINES = 6
-_READ_CHARACTERS = 4000
 _CLAUSE_END = re.compile(r"(?<=[,;])\s|(?<=[^\x00-\x7f][,; ])|(?<=[,;])(?=[^\x00-\x7f])|\s[-—–]+\s")
 
 
@@ -54,10 +53,8 @@ def kind_of(sentence: str) -> Kind | None:
 
 def _own_words(text: str) -> list[str]:
     """The sentences, up to where the owner hands over someone else's text to be worked on."""
-    if len(text) > 2 * _READ_CHARACTERS:
-        text = f"{text[:_READ_CHARACTERS]}\n{text[-_READ_CHARACTERS:]}"
     found: list[str] = []
-    for line in prose_lines(text):
+    for line in prose_lines(ends_of(text)):
         for sentence in sentences(line):
             if cues.WORK_ON_TEXT.search(cues.OPENER.sub("", fold(sentence[:1000]))):
                 return found
@@ -66,7 +63,10 @@ def _own_words(text: str) -> list[str]:
 
 
 def _joined(parts: list[str]) -> str:
-    return clip(one_line(("" if is_chinese(parts[0]) and parts[0][-1] in "。！？：" else " ").join(parts)), _LINE_TOKENS)
+    return clip(
+        one_line(("" if is_chinese(parts[0]) and parts[0][-1] in "。！？：" else " ").join(parts)),
+        _LINE_TOKENS,
+    )
 
 
 @lru_cache(maxsize=8)

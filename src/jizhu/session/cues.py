@@ -109,11 +109,11 @@ WORK_ON_TEXT = any_of(r"""
 """)
 
 SURE: tuple[tuple[Kind, re.Pattern[str]], ...] = (
-    ("todo", any_of(rf"""
+    ("todo", any_of(r"""
         \bremind me\b(?! (?:what|how|why|where|who|which|when|again|of)\b)|\bto-?do\b ?:|\bset a reminder\b
         \b(?:add|put)\b.* (?:to|on) (?:my|the|our) (?:to-?do|task|list|backlog|board|calendar)|\badd a (?:task|to-?do)\b
         \b(?:don't let me forget|don't forget to|remember to)\b
-        提醒(?:一下)?我|待办:|(?:加|记|放|列|排)(?:一?[个条]|到|进|入).{{0,6}}(?:待办|任务|清单|日程|todo)|别让我忘
+        提醒(?:一下)?我|待办:|(?:加|记|放|列|排)(?:一?[个条]|到|进|入).{0,6}(?:待办|任务|清单|日程|todo)|别让我忘
     """)),
     ("remember", any_of(rf"""
         {_LEAD}(?:(?:can|could|would|will) you (?:please )?)?(?:remember|memori[sz]e)\b(?! (?:when|how|the time|that time)\b)
@@ -124,16 +124,16 @@ SURE: tuple[tuple[Kind, re.Pattern[str]], ...] = (
         (?<![没不得])记住(?!了)|记一下|记下|记着|记好|记一笔|记录一下|记上|记到|记牢|牢记|切记|谨记|备忘|存一下|别忘|不要忘|划重点
         (?:^|[,;。 你要])记得(?!吗|那|小时候|上次)|^(?:注意|重要|备注|教训|规矩|规则)[:,]|(?:跟你|和你)说一[声下]|告诉你一[声下]|你要知道|供你?参考
     """)),
-    ("correction", any_of(rf"""
+    ("correction", any_of(r"""
         ^(?:no|nope|nah|wait|sorry|oops|actually|correction|not quite|not exactly|wrong)\b[,:.! —-]+(?!no\b|worries|problem|thanks|need|rush|idea|way|for\b|about\b|to\b|i was|i'm|never ?mind|a (?:sec|min|mo))\S+ \S
         \b(?:that's|that is|this is|you're|you are|it's|you got (?:it|that|this|\w+ \w+)|you have (?:it|that)) (?:\w+ )?(?:wrong|incorrect|mistaken|outdated|out of date|backwards|not (?:right|correct|true|what i))\b
         \b(?:i meant|i misspoke|i (?:already )?told you|i said|i've told you|didn't i (?:tell|say)|how many times|my (?:mistake|bad)|scratch that|correction|you (?:mixed|misspel|misunderst|misread|confused|keep \w+ing))
-        , not (?!bad|sure|yet|really|much|too|that|even|now|gonna)\S|\b(?:is|are|was|'s)(?: not|n't) [^,;.]{{1,40}}[,;.—-] ?(?:it's|it is|they're|she's|he's|but)\b
-        \b(?:no longer|not? .{{1,40}} any ?more|n't .{{1,40}} any ?more|(?:stop|quit) (?!by\b)\w+ing|should (?:be|have been|read|say) \S+ (?:not|instead)|wrong (?:\w+ )?\w+[,:.—-])
+        , not (?!bad|sure|yet|really|much|too|that|even|now|gonna)\S|\b(?:is|are|was|'s)(?: not|n't) [^,;.]{1,40}[,;.—-] ?(?:it's|it is|they're|she's|he's|but)\b
+        \b(?:no longer|not? .{1,40} any ?more|n't .{1,40} any ?more|(?:stop|quit) (?!by\b)\w+ing|should (?:be|have been|read|say) \S+ (?:not|instead)|wrong (?:\w+ )?\w+[,:.—-])
         (?:^|[,你])不对(?!劲)|(?:搞|弄|记|说|写|理解|算|看|叫|发|用|填)[错反混]|^错了|你又|纠正|更正|口误|^不[,!]|^不是[,!的]|我说的是|我是说|我的意思是
-        (?<!是)不是[^,]{{1,30}}[, ]?(?:而是|应该是|,是| 是)|是[^,]{{1,30}}[, ]而?不是|不[叫在用姓][^,]{{1,20}},[叫在用姓]|[, ]不是\S{{1,12}}$
+        (?<!是)不是[^,]{1,30}[, ]?(?:而是|应该是|,是| 是)|是[^,]{1,30}[, ]而?不是|不[叫在用姓][^,]{1,20},[叫在用姓]|[, ]不是\S{1,12}$
         (?:说|讲|强调)[过了](?:多少|好?几|很多|[两三])[遍次]|(?:跟|和)你说过|不是(?:跟你|和你)?说[过了好]|别再|不要再|不再|别老|别总|已经不[是在用]|作废|过时了
-        我(?:现在)?不(?:喜欢|爱|吃|喝|用|住|做).{{1,15}}了
+        我(?:现在)?不(?:喜欢|爱|吃|喝|用|住|做).{1,15}了
     """)),
     ("decision", any_of(r"""
         \b(?:decided|decision(?: is| made|:)|(?:we|i)(?:'ve| have)? (?:settled on|chose|chosen|picked|agreed|opted)|made up my mind|final (?:answer|call))
@@ -212,5 +212,14 @@ LIKELY: tuple[tuple[Kind, re.Pattern[str]], ...] = (
     """)),
 )  # fmt: skip
 
-PRECEDENCE: tuple[Kind, ...] = ("correction", "remember", "decision", "preference", "name", "todo", "done", "value")
+PRECEDENCE: tuple[Kind, ...] = (
+    "correction",
+    "remember",
+    "decision",
+    "preference",
+    "name",
+    "todo",
+    "done",
+    "value",
+)
 """Which kind names a message that holds several."""

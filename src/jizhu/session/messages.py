@@ -1,10 +1,12 @@
 """A chat message as its author typed it: without the host's wrapping, and in sentences."""
+# ruff: noqa: E501
 
 import re
 
 from jizhu.text.inert import without_quoted_blocks
 from jizhu.text.normal import fold
 
+_READ_CHARACTERS = 4000
 _WRAPPING = re.compile(
     r"""^[^\n]{0,80}\(untrusted[^\n)]{0,60}\):\s*```\w*\n(?s:.{0,20000}?)```
       | ^System:\ \[[^\n]*
@@ -56,6 +58,13 @@ def typed_text(message: str) -> str:
 def is_small_talk(text: str) -> bool:
     """A greeting, a thank-you or a bare acknowledgement, and nothing else."""
     return len(text) < 200 and _PLEASANTRY.fullmatch(fold(text)) is not None
+
+
+def ends_of(text: str) -> str:
+    """In a very long message the author's own words stand before and after what was pasted."""
+    if len(text) <= 2 * _READ_CHARACTERS:
+        return text
+    return f"{text[:_READ_CHARACTERS]}…\n…{text[-_READ_CHARACTERS:]}"
 
 
 def prose_lines(text: str) -> list[str]:

@@ -41,7 +41,9 @@ def _own_ids(text: str) -> frozenset[str]:
 
 def _block(hits: list[Hit]) -> str:
     """Oldest first, so that a correction is read after what it corrects."""
-    return quoted_block(_NOTICE, quote_hits(sorted(hits, key=lambda h: (h.date or date.min, h.path, h.start_line))))
+    return quoted_block(
+        _NOTICE, quote_hits(sorted(hits, key=lambda h: (h.date or date.min, h.path, h.start_line)))
+    )
 
 
 def related_block(workspace: Workspace, searcher: "Searcher", text: str, wanted: Wanted) -> str:

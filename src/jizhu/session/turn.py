@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
@@ -83,7 +83,7 @@ def turn(
     session: str | None,
     message_id: str | None,
     wanted: Wanted,
-    dry_run: bool,
+    mode: Literal["write", "try", "read"],
 ) -> Turn:
     """Without a `searcher`, nothing is recalled."""
     workspace.require()
@@ -93,9 +93,13 @@ def turn(
     if is_small_talk(text):
         return Turn([], [], [], "", [])
     text, kept = mask(text), []
-    if wanted.audience.role == "owner":
+    if wanted.audience.role == "owner" and mode != "read":
         key = journal.message_key(session, message_id) if message_id else None
-        kept = _keep(workspace, _lines_of(text, workspace.now()), True) if dry_run else _record(workspace, text, key)
+        kept = (
+            _keep(workspace, _lines_of(text, workspace.now()), True)
+            if mode == "try"
+            else _record(workspace, text, key)
+        )
     context, warnings = "", []
     try:
         context = related_block(workspace, searcher(), text, wanted) if searcher else ""

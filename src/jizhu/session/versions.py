@@ -7,11 +7,11 @@ from typing import TypeVar
 from msgspec import Struct, field
 
 from jizhu.errors import BadInput, Conflict
+from jizhu.recall.endings import is_same_note
 from jizhu.recall.passage import Passage
 from jizhu.recall.reading import notes_at
 from jizhu.recall.searcher import Searcher
 from jizhu.recall.sources import passages_of
-from jizhu.recall.standing import is_same_note
 from jizhu.records import ledger
 from jizhu.records.facts import read_statement, without_comments
 from jizhu.text.document import Document

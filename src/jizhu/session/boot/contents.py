@@ -1,0 +1,166 @@
+"""What a new conversation is told, in reading order, and what gives way first when room is short."""
+
+import re
+from datetime import date, timedelta
+
+from jizhu.records import journal, state
+from jizhu.records.facts import read_statement
+from jizhu.session.boot.parts import Entry, Part
+from jizhu.session.boot.reading import Reader
+from jizhu.session.boot.work import publish_parts, task_parts
+from jizhu.text.normal import bare
+from jizhu.workspace import layout
+from jizhu.workspace.audience import matches
+
+# Rank, and share of the budget.
+_STATE = (0, 0.22)
+_MUST_READ = (1, 0.08)
+_TASKS = (3, 0.13)
+_MEMORY = (4, 0.22)
+_PROJECT = (5, 0.15)
+_DONE = (6, 0.03)
+_TODAY = (7, 0.08)
+_STANDING = (8, 0.03)
+_STANDARDS = (9, 0.03)
+_RECENT = (10, 0.03)
+_YESTERDAY = (11, 0.03)
+_SPARE = (12, 0.0)
+_IDENTITY = {
+    "SOUL.md": (2, 0.07),
+    "IDENTITY.md": (2, 0.02),
+    "USER.md": (2, 0.06),
+    "AGENTS.md": (8, 0.07),
+    "TOOLS.md": _SPARE,
+    "HEARTBEAT.md": _SPARE,
+}
+
+_DECISIONS = ("bank/decisions.md", f"{layout.TEAM}/history/decisions-log.md")
+_DECISION_DAYS = 7
+_STANDING_LINES, _STANDING_LOGS = 20, 400
+_LASTING_MARK = re.compile(f" <!-- (?:{'|'.join(state.LASTING)}) -->")
+_LATEST_MESSAGES, _LATEST_HOURS = 8, 3
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+def _files(reader: Reader, paths: list[str], need: tuple[int, float]) -> list[Part]:
+    return [Part(path, reader.entries(path), need[0], need[1] / len(paths)) for path in paths]
+
+
+def _state(reader: Reader) -> list[Part]:
+    """Where the work stands, then the owner's words from the newest back."""
+
+    def order(entry: Entry) -> tuple[bool, str, int]:
+        heading = entry.above[-1][1] if entry.above else ""
+        in_hand = state.section_named(heading) in ("task", "next")
+        return in_hand, state.heard_at(entry.text, None) or "", -entry.line
+
+    parts = _files(reader, reader.named(layout.STATE), _STATE)
+    return [part._replace(entries=sorted(part.entries, key=order, reverse=True)) for part in parts]
+
+
+def _logs(reader: Reader, day: date, need: tuple[int, float]) -> list[Part]:
+    """The newest entries are kept. A dump of a past chat comes last of all."""
+    dated = (p for p in reader.files if layout.day_of(p) == day and layout.tier_of(p) == "daily")
+    paths = [path for path in dated if not path.startswith(f"{layout.DAILY_TASKS}/")]
+    parts: list[Part] = []
+    for path in sorted(paths, key=lambda path: path != layout.daily_log(day)):
+        part = Part(path, reader.entries(path)[::-1], *need)
+        if "".join(reader.document(path).lines[:1]).startswith("# Session:"):
+            part = Part(path, part.entries, _SPARE[0] + 1, 0, "quoted from a past chat")
+        parts.append(part._replace(share=0) if parts else part)
+    return parts
+
+
+def _done(reader: Reader, days: tuple[date, ...]) -> list[Part]:
+    records = (path for path in reader.files if path.startswith(f"{layout.DAILY_TASKS}/"))
+    paths = [path for path in records if layout.day_of(path) in days]
+    return [Part(path, reader.entries(path)[::-1], *_DONE) for path in paths]
+
+
+def _standing(reader: Reader, before: date) -> list[Part]:
+    """Corrections and preferences that left the state file for a log. They hold until they are replaced."""
+    days = ((layout.day_of(p), p) for p in reader.files if layout.tier_of(p) in ("daily", "cold"))
+    logs = sorted(
+        ((day, p) for day, p in days if day and day < before and not layout.is_copy(p)), reverse=True
+    )
+    parts: list[Part] = []
+    room = _STANDING_LINES
+    for _, path in logs[:_STANDING_LOGS]:
+        document = reader.document(path)
+        if room and _LASTING_MARK.search(document.text):
+            marked = [e for e in reader.entries(path) if _LASTING_MARK.search(document.lines[e.line - 1])]
+            entries = [Entry(entry.line, entry.text) for entry in marked[::-1][:room]]
+            parts.append(Part(path, entries, *_STANDING, "what the owner asked for that day"))
+            room -= len(entries)
+    return parts
+
+
+def _decisions(reader: Reader, since: date) -> list[Part]:
+    def is_recent(entry: Entry) -> bool:
+        heads = (entry.text[:40], *(text for _, text in reversed(entry.above)))
+        return next((found[0] for text in heads if (found := _DAY.search(text))), "") >= str(since)
+
+    paths = [path for name in _DECISIONS for path in reader.named(name)]
+    return [Part(p, list(filter(is_recent, reader.entries(p)))[::-1], *_RECENT, "this week") for p in paths]
+
+
+def _latest_messages(reader: Reader, told: list[Part]) -> list[Part]:
+    """What the owner said just now and no other part holds, in case the conversation was lost."""
+    now = reader.workspace.now()
+    since, parts = now - timedelta(hours=_LATEST_HOURS), []
+    for day in sorted({since.date(), now.date()}):
+        for path in reader.named(journal.journal_path(day)):
+            known = {read_statement(entry.text).id for part in told for entry in part.entries}
+            entries = [
+                Entry(entry.line, entry.text)
+                for entry in reader.entries(path)[::-1][:_LATEST_MESSAGES]
+                if (state.heard_at(entry.text, day) or "") >= state.stamp(since)
+                and read_statement(entry.text).id not in known
+            ]
+            parts.append(Part(path, entries, *_RECENT, "the owner's latest messages, received already"))
+    return parts
+
+
+def project_files(reader: Reader, project: str) -> list[str]:
+    pages = [
+        p for p in reader.files if bare(layout.project_of(p) or "") == bare(project) and layout.project_of(p)
+    ]
+    return sorted(pages, key=lambda p: (p.count("/"), not p.lower().endswith(("readme.md", "index.md")), p))
+
+
+def _identity(reader: Reader) -> list[Part]:
+    return [part for name, need in _IDENTITY.items() for part in _files(reader, reader.named(name), need)]
+
+
+def _standards(reader: Reader, need: tuple[int, float]) -> list[Part]:
+    pages = [p for p in reader.files if p.startswith(f"{layout.STANDARDS}/") and not layout.is_copy(p)]
+    return _files(reader, [page for page in pages if not page.endswith(".json")], need)
+
+
+def _for_others(reader: Reader, pages: list[str]) -> list[Part]:
+    parts = _identity(reader) + _files(reader, reader.named(layout.MUST_READ), _MUST_READ)
+    parts += _standards(reader, (2, 0.4)) + _files(reader, pages, (3, 0.4))
+    told = {part.path for part in parts}
+    public = [p for p in reader.files if matches(p, reader.audience.public) and p.lower().endswith(".md")]
+    return parts + _files(reader, [path for path in public if path not in told], _SPARE)
+
+
+def gather(reader: Reader, project: str | None, heartbeat: bool) -> list[Part]:
+    pages = project_files(reader, project) if project else []
+    if reader.audience.role != "owner":
+        return _for_others(reader, pages)
+    today = reader.workspace.today()
+    yesterday = today - timedelta(days=1)
+    tasks, task_lines = task_parts(reader, project, *_TASKS)
+    work = _state(reader) + tasks + _done(reader, (yesterday, today)) + publish_parts(reader, *_DONE)
+    if heartbeat:
+        return _files(reader, reader.named("HEARTBEAT.md"), (0, 0.3)) + work
+    parts = _identity(reader)
+    parts += [
+        Part(p, reader.entries(p, task_lines.get(p, ())), *_MEMORY) for p in reader.named(layout.MEMORY)
+    ]
+    parts += _files(reader, reader.named(layout.MUST_READ), _MUST_READ) + _standards(reader, _STANDARDS)
+    parts += _files(reader, reader.named(layout.PROJECT_INDEX), _STANDARDS) + _files(reader, pages, _PROJECT)
+    parts += _standing(reader, yesterday) + _decisions(reader, today - timedelta(days=_DECISION_DAYS))
+    parts += _logs(reader, yesterday, _YESTERDAY) + _logs(reader, today, _TODAY) + work
+    return parts + _latest_messages(reader, parts)

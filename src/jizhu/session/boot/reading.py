@@ -1,0 +1,79 @@
+"""A memory file as boot may show it: no secret, no noise and nothing that was replaced."""
+
+from collections.abc import Collection
+
+from jizhu.errors import Forbidden, TooLarge, Unreadable
+from jizhu.recall.endings import ending_of
+from jizhu.recall.passage import Passage
+from jizhu.recall.sources import passages_of, shown_lines
+from jizhu.records import ledger
+from jizhu.records.state import is_placeholder
+from jizhu.session.boot.parts import Entry, entries_of
+from jizhu.session.outdated import Outdated
+from jizhu.text.document import Document
+from jizhu.workspace import Workspace, layout
+from jizhu.workspace.audience import Audience
+
+_READ_BYTES = 100_000
+"""Of a longer file only this much is parsed: it is several times any budget's worth."""
+
+
+def _within_reach(document: Document, from_the_end: bool) -> Document:
+    data = document.to_bytes()
+    if len(data) <= _READ_BYTES:
+        return document
+    if not from_the_end:
+        return Document(data[:_READ_BYTES].rpartition(b"\n")[0])
+    tail = data[-_READ_BYTES:].partition(b"\n")[2]
+    return Document(b"\n" * data.count(b"\n", 0, len(data) - len(tail)) + tail)
+
+
+class Reader:
+    def __init__(self, workspace: Workspace, audience: Audience, skip: Collection[str]) -> None:
+        self.workspace, self.audience = workspace, audience
+        self._skip = {path.lower() for path in skip}
+        self.problems: dict[str, str] = {}
+        """The files that could not be read, and why."""
+        self.cut: set[str] = set()
+        """The files that were too long to be read to the end."""
+        listing = workspace.scan()
+        self.files = sorted(path for path in listing.files if audience.may_read(path))
+        self.skipped = {path: why for path, why in listing.skipped.items() if audience.may_read(path)}
+        ledgers = (self.document(path) for path in layout.LEDGERS.values() if path in listing.files)
+        self._versions = ledger.Versions(e for document in ledgers for _, e in ledger.read_events(document))
+        self._outdated = Outdated(self._versions, workspace.zone)
+
+    def wanted(self, path: str) -> bool:
+        return path.lower() not in self._skip
+
+    def named(self, name: str) -> list[str]:
+        """The file of this name, in any case."""
+        if name in self.skipped:
+            self.problems[name] = self.skipped[name]
+        return [path for path in self.files if path.lower() == name.lower()]
+
+    def document(self, path: str) -> Document:
+        try:
+            return self.workspace.read(path)
+        except (Unreadable, TooLarge, Forbidden) as error:
+            if self.audience.may_read(path):
+                self.problems[path] = str(error)
+            return Document()
+
+    def _is_hidden(self, passage: Passage) -> bool:
+        if passage.noise and layout.tier_of(passage.path) == "daily" and passage.form != "heading":
+            return True
+        return ending_of(passage, self._versions) is not None or self._outdated.is_echo(passage)
+
+    def entries(self, path: str, without: Collection[int] = ()) -> list[Entry]:
+        if not self.wanted(path):
+            return []
+        whole, is_log = self.document(path), layout.tier_of(path) in ("daily", "journal", "cold")
+        document = _within_reach(whole, from_the_end=is_log or path == layout.STATE)
+        if document is not whole:
+            self.cut.add(path)
+        hidden = {*without, *(block.start for block in document.blocks if is_placeholder(block))}
+        if is_log or self._versions.ended:
+            ended = (passage for passage in passages_of(path, document) if self._is_hidden(passage))
+            hidden.update(line for passage in ended for line in range(passage.start, passage.end + 1))
+        return entries_of(shown_lines(path, document), document.blocks, hidden)
