@@ -68,6 +68,8 @@ class Sync(_Section, frozen=True):
 
 class Backup(_Section, frozen=True):
     remote: str | None = None
+    push: bool = True
+    timeout_seconds: Annotated[float, Meta(gt=0)] = 60
 
 
 class PublishTool(_Section, frozen=True):
