@@ -1,20 +1,25 @@
-"""Passwords and keys in free text."""
+"""Passwords and keys in free text.
 
-import re
+A value is masked for its shape, or for the label before it. Randomness alone is no sign: commit hashes,
+ids and checksums are what notes are made of.
+"""
+
+from jizhu.text.secret_labels import labelled_secrets
+from jizhu.text.secret_shapes import shaped_secrets
 
 MASK = "[redacted]"
-
-_TOKEN = re.compile(
-    r"""(?<![A-Za-z0-9])(?:sk|pk|rk)[-_][A-Za-z0-9_-]{20,} | gh[pousr]_[A-Za-z0-9]{30,}
-      | AKIA[A-Z0-9]{16} | xox[abprs]-[A-Za-z0-9-]{10,}""",
-    re.VERBOSE,
-)
-_LABELLED = re.compile(r"(?i)((?:password|passwd|api[ _-]?key|密码|密碼|口令)\s*[:：=]\s*)([!-~]{4,})")
 
 
 def mask(text: str) -> str:
     """The text with each secret's value replaced. Line breaks stay where they are."""
-    return _LABELLED.sub(rf"\1{MASK}", _TOKEN.sub(MASK, text))
+    for find in (shaped_secrets, labelled_secrets):
+        pieces, done = [], 0
+        for start, end in sorted(find(text)):
+            if start >= done:
+                pieces += [text[done:start], MASK]
+            done = max(done, end)
+        text = "".join([*pieces, text[done:]])
+    return text
 
 
 def secret_lines(text: str) -> list[int]:

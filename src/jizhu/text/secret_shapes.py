@@ -1,0 +1,81 @@
+"""Secrets that show what they are: by a vendor's prefix, or by their place in a URL, header or command."""
+# ruff: noqa: E501
+
+import re
+from collections.abc import Iterator
+
+Span = tuple[int, int]
+
+_START = r"(?<![A-Za-z0-9])"
+_B64 = r"[A-Za-z0-9_-]"
+_ARGUMENT = r"""["']?(?P<value>(?<=")[^"\n]+|(?<=')[^'\n]+|[!#-&(-,.-_a-~][!#-&(-_a-~]*)"""
+
+# Each pattern is compiled, and run, only for a text that holds one of its hints: all indexed text passes here.
+_SHAPES: tuple[tuple[tuple[str, ...], str], ...] = (
+    # The unbroken run tells a key from a name such as sk-learn-upgrade-notes-for-march.
+    (("k-", "k_"), rf"{_START}[sprg]s?k[-_](?={_B64}{{0,40}}?(?:[A-Za-z0-9]{{16}}|[a-z][A-Z]\w*\d)){_B64}{{16,}}"),
+    (("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "hf_", "npm_", "r8_", "whsec_", "ntn_", "secret_", "shpat_"),
+     rf"{_START}(?:gh[pousr]|hf|npm|r8|whsec|ntn|secret|shpat)_[A-Za-z0-9]{{24,}}"),
+    (("github_pat_", "glpat-", "pypi-Ag", "dop_v1_", "tvly-", "pplx-", "xai-", "GOCSPX-", "tskey-", "lin_api_"),
+     rf"{_START}(?:github_pat_|glpat-|pypi-Ag|dop_v1_|tvly-|pplx-|xai-|GOCSPX-|tskey-|lin_api_)"
+     rf"(?={_B64}{{0,40}}?\w{{14}}){_B64}{{20,}}"),
+    (("xox", "xapp-"), rf"{_START}(?:xox[abeprs]|xapp)-[A-Za-z0-9-]{{10,}}"),
+    (("AKI", "ASIA", "LTAI"), rf"{_START}(?:A[KS]IA[A-Z0-9]{{16}}|AKID[A-Za-z0-9]{{28,}}|LTAI[A-Za-z0-9]{{12,}})"),
+    (("AIza", "ya29."), rf"{_START}(?:AIza|ya29\.){_B64}{{30,}}"),
+    (("SG.",), rf"{_START}SG\.{_B64}{{16,64}}\.{_B64}{{16,}}"),
+    (("AGE-SECRET-KEY-",), r"AGE-SECRET-KEY-[A-Z0-9-]{20,}"),
+    (("eyJ",), rf"(?<!{_B64})eyJ{_B64}{{8,}}+\.{_B64}{{8,}}+\.{_B64}{{8,}}"),
+    ((":AA",), rf"(?<!\d)\d{{8,11}}:AA{_B64}{{30,}}"),  # a Telegram bot
+    (("://",), r"://[^\s:/@\[]{0,100}:(?P<value>[^\s/]{1,200})@(?=[\w\[])"),
+    (("/services/T", "/api/webhooks/", "/bot/v2/hook/"),
+     rf"(?:/services/T\w+/B\w+/|/api/webhooks/\d+/|/bot/v2/hook/)(?P<value>{_B64}{{16,}})"),
+    (("?",), r"(?i)[?&](?:(?:access_|auth_|api_?|app_?|corp|client_)?(?:token|key|secret)|sig|(?:x-amz-)?signature)="
+             r"(?=[a-z_-]{0,60}\d)(?P<value>[A-Za-z0-9%._~+/=-]{16,})"),
+    (("earer ",), r"[Bb]earer +(?=[A-Za-z._-]{0,60}\d|[A-Za-z]{20})(?P<value>[A-Za-z0-9._~+/=-]{11,}[\w=])"),
+    (("uthorization",), r"""uthorization["']?: *["']?(?:Basic|Token|token|Bot) +(?P<value>[A-Za-z0-9._+/=-]{12,})"""),
+    (("ookie:", "ookie："), r"[Cc]ookie[:：] *(?P<value>[\w.-]+=[!#-&(-:<-_a-~]{8,}(?:; ?[!#-&(-:<-_a-~]+)*)"),
+    (("mysql", "mariadb"), rf"\b(?:mysql\w*|mariadb) [^\n]{{0,200}}?(?<= )-p{_ARGUMENT}"),
+    (("sshpass", "docker login"), rf"(?:sshpass|docker login[^\n]{{0,100}}?) -p *{_ARGUMENT}"),
+    (("redis-cli",), rf"redis-cli\b[^\n]{{0,200}}? -a +{_ARGUMENT}"),
+    (("curl ",), r"""curl\b[^\n]{0,300}? (?:-u|--user) +["']?[^\s:]{1,100}:(?P<value>[!#-&(-_a-~]+)"""),
+    (("DENTIFIED BY", "dentified by '"), r"(?i)identified by '(?P<value>[^'\n]+)"),
+)  # fmt: skip
+
+_KEY_BLOCK = r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+_KEY_PIECE = r"(?:[\s>]|\\[nr])*+(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*|([A-Za-z0-9+/=]++))"
+_KEY_LINE_LENGTH = 20
+_STAND_IN = r"""(?xi)\$[{(]?[a-z_]+[})]? | (?-i:\$[A-Z_][A-Z0-9_]*) | \$[{(].* | %\w+% | %s | <.*>? | \{.*\}? | \[.*
+    | .*(?:\*{3}|x{4}|\.{3}|…|•).* | (?:your|my)[-_].*(?:key|token|password|secret|here) | pass(?:word)? | pwd"""
+
+
+def is_stand_in(value: str) -> bool:
+    """A variable, a blank to fill in, or a value that is hidden already."""
+    return len(value) < 80 and re.fullmatch(_STAND_IN, value) is not None and not re.search(r"x{16}", value)
+
+
+def _private_keys(text: str) -> Iterator[Span]:
+    """Line by line, so that line numbers hold. A key that was cut off has no end marker."""
+    piece = re.compile(_KEY_PIECE)
+    for begin in re.finditer(_KEY_BLOCK, text):
+        at, in_body = begin.end(), False
+        while found := piece.match(text, at):
+            if found[1]:
+                is_long = len(found[1]) >= _KEY_LINE_LENGTH
+                ends_it = re.match(r"(?:[\s>]|\\[nr])*(?:-----END|=)", text[found.end() : found.end() + 40])
+                if not is_long and not (in_body and ends_it):
+                    break
+                in_body = True
+                yield found.span(1)
+            at = found.end()
+
+
+def shaped_secrets(text: str) -> Iterator[Span]:
+    if "PRIVATE KEY" in text:
+        yield from _private_keys(text)
+    for hints, pattern in _SHAPES:
+        if any(hint in text for hint in hints):
+            for found in re.finditer(pattern, text):
+                if not found.re.groups:
+                    yield found.span()
+                elif not is_stand_in(found["value"]):
+                    yield found.span("value")
