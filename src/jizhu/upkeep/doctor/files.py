@@ -77,7 +77,7 @@ def keep_both_sides(survey: Survey) -> Iterator[str]:
         return True
 
     for path, document in survey.documents.items():
-        if _markers(document) and survey.workspace.edit(path, partial(unmark, path)):
+        if bool(_markers(document)) and survey.workspace.edit(path, partial(unmark, path)):
             yield f"Kept both sides of the merge in {path}."
 
 
