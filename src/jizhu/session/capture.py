@@ -15,9 +15,12 @@ from jizhu.text.tokens import clip, count_tokens
 
 _WHOLE_TOKENS = 90
 """A message up to this size is kept whole: its other sentences say what the cue is about."""
+_TYPED_TOKENS = 300
+"""A longer message is mostly pasted, and only a sure cue shows the owner's own word in it."""
 _LINE_TOKENS = 140
 _MOST_LINES = 6
-_CLAUSE_END = re.compile(r"(?<=[,;])\s|(?<=[^\x00-\x7f][,; ])|(?<=[,;])(?=[^\x00-\x7f])|\s[-—–]+\s")
+_SUBSTANCE_TOKENS = 4
+_CLAUSE_END = re.compile(r"(?<=[,;])\s|(?<=[^\x00-\x7f][,;])|(?<=[^\x00-\x7f] )(?=[^\x00-\x7f])|(?<=[,;])(?=[^\x00-\x7f])|\s[-—–]+\s")
 
 
 def _asserted(sentence: str) -> str:
@@ -41,14 +44,34 @@ def kind_of(sentence: str) -> Kind | None:
     stated = cues.OPENER.sub("", _asserted(folded)).strip()
     if not stated or is_small_talk(stated):
         return None
-    if cues.WORK_ON_TEXT.search(stated):
+    if cues.WORK_ON_TEXT.search(stated) or cues.FILLER.search(stated):
         return None
     for kind, cue in cues.SURE:
         if cue.search(stated):
             return kind
-    if cues.FOR_NOW.search(stated) or cues.REQUEST.search(stated) or cues.CHATTER.search(stated):
+    if cues.FOR_NOW.search(stated) or (cues.REQUEST.search(stated) and not cues.HABIT.search(stated)):
         return None
+    clauses = (clause.strip(",; ") for clause in _CLAUSE_END.split(stated))
+    if cues.CHATTER.search(stated):
+        # "Haha, the rent is 5800 now" has a fact after its chatter.
+        stated = ", ".join(c for c in clauses if not cues.CHATTER.search(c) and not is_small_talk(c))
+        return _likely_kind(stated) if count_tokens(stated) >= _SUBSTANCE_TOKENS else None
+    if (likely := _likely_kind(stated)) and (likely != "value" or re.search(r"\d", stated)):
+        return likely
+    return "value" if _is_statement(stated) else None
+
+
+def _likely_kind(stated: str) -> Kind | None:
     return next((kind for kind, cue in cues.LIKELY if cue.search(stated)), None)
+
+
+def _is_statement(stated: str) -> bool:
+    """Facts come in any wording, while passing remarks have few. So what is not one of those is kept."""
+    return count_tokens(stated.strip(".!。")) >= _SUBSTANCE_TOKENS and not cues.PASSING.search(stated)
+
+
+def _has_sure_cue(sentence: str) -> bool:
+    return any(cue.search(fold(sentence[:1000])) for _, cue in cues.SURE)
 
 
 def _own_words(text: str) -> list[str]:
@@ -78,6 +101,8 @@ def worth_keeping(text: str) -> tuple[tuple[Kind, str], ...]:
         return ()
     if count_tokens(text) <= _WHOLE_TOKENS:
         return ((min(found, key=cues.PRECEDENCE.index), one_line(text)),)
+    if count_tokens(text) > _TYPED_TOKENS:
+        kinds = [kind if kind and _has_sure_cue(part) else None for kind, part in zip(kinds, parts, strict=True)]
     lines: list[tuple[Kind, str]] = []
     for index, (kind, part) in enumerate(zip(kinds, parts, strict=True)):
         if kind:
