@@ -1,4 +1,5 @@
 """Every value here is made up. Keys are put together at run time, so that no scanner takes them for real."""
+# ruff: noqa: E501
 
 import json
 

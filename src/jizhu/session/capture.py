@@ -20,7 +20,9 @@ _TYPED_TOKENS = 300
 _LINE_TOKENS = 140
 _MOST_LINES = 6
 _SUBSTANCE_TOKENS = 4
-_CLAUSE_END = re.compile(r"(?<=[,;])\s|(?<=[^\x00-\x7f][,;])|(?<=[^\x00-\x7f] )(?=[^\x00-\x7f])|(?<=[,;])(?=[^\x00-\x7f])|\s[-—–]+\s")
+_CLAUSE_END = re.compile(
+    r"(?<=[,;])\s|(?<=[^\x00-\x7f][,;])|(?<=[^\x00-\x7f] )(?=[^\x00-\x7f])|(?<=[,;])(?=[^\x00-\x7f])|\s[-—–]+\s"
+)
 
 
 def _asserted(sentence: str) -> str:
@@ -74,6 +76,11 @@ def _has_sure_cue(sentence: str) -> bool:
     return any(cue.search(fold(sentence[:1000])) for _, cue in cues.SURE)
 
 
+def is_cued(text: str) -> bool:
+    """Whether its wording shows it to be worth keeping. If not, it is kept for want of a sign against it."""
+    return _has_sure_cue(text) or _likely_kind(fold(text[:1000])) is not None
+
+
 def _own_words(text: str) -> list[str]:
     """The sentences, up to where the owner hands over someone else's text to be worked on."""
     found: list[str] = []
@@ -102,7 +109,9 @@ def worth_keeping(text: str) -> tuple[tuple[Kind, str], ...]:
     if count_tokens(text) <= _WHOLE_TOKENS:
         return ((min(found, key=cues.PRECEDENCE.index), one_line(text)),)
     if count_tokens(text) > _TYPED_TOKENS:
-        kinds = [kind if kind and _has_sure_cue(part) else None for kind, part in zip(kinds, parts, strict=True)]
+        kinds = [
+            kind if kind and _has_sure_cue(part) else None for kind, part in zip(kinds, parts, strict=True)
+        ]
     lines: list[tuple[Kind, str]] = []
     for index, (kind, part) in enumerate(zip(kinds, parts, strict=True)):
         if kind:

@@ -30,8 +30,8 @@ UNSETTLED = any_of(r"""
     如果|可能|也许|或许|大概|估计|建议|试试|尝试|正在|准备|打算|还没|尚未|[没未]能?(?:有)?(?:解决|修|恢复|完成|找到|发现)|仍然|还是不|我来|我先|我去|我会|看看|看一下|查一下
 """)
 ABOUT_MEMORY = any_of(r"""
-    \b(?:noted|i'll remember|keep (?:that|it) in mind|(?:saved|added|wrote|written) (?:that|it|this) (?:down|(?:to|in) (?:my )?(?:memory|notes)))\b
-    记住了|记下了|已记[录下住]
+    \b(?:noted|good to know|i'll remember|keep (?:that|it) in mind|(?:saved|added|wrote|written) (?:that|it|this) (?:down|(?:to|in) (?:my )?(?:memory|notes)))\b
+    记住了|记下了|我会记|已记[录下住]
 """)
 DECIDED = any_of(r"""
     \b(?:(?:we|i)(?:'ve| have)? (?:decided|agreed|chose|settled on)|we(?:'ll|'re| will| are) go(?:ing)? with)\b|^(?:decision|conclusion):

@@ -10,7 +10,7 @@ from msgspec import Struct, field
 
 from jizhu.records.state import Kind, Progress
 from jizhu.session import cues, outcomes
-from jizhu.session.capture import worth_keeping
+from jizhu.session.capture import is_cued, worth_keeping
 from jizhu.session.messages import ends_of, is_small_talk, prose_lines, sentences, typed_text
 from jizhu.text.inert import one_line
 from jizhu.text.masking import mask
@@ -63,6 +63,8 @@ class _Listener:
         self._problem: str | None = None
         self._findings: list[str] = []
         self._proposal: str | None = None
+        self._doubtful: list[Point] = []
+        """Plain statements of the owner's. The reply shows whether they mattered."""
 
     def _note(self, topic: Topic, text: str) -> None:
         if count_tokens(text) >= _SAYS_SOMETHING_TOKENS:
@@ -100,7 +102,8 @@ class _Listener:
             self._note("decision", self._proposal)
             kept = ()
         self._proposal = None
-        self.summary.points += [Point(kind, words) for kind, words in kept]
+        self.summary.points += [Point(kind, words) for kind, words in kept if is_cued(words)]
+        self._doubtful = [Point(kind, words) for kind, words in kept if not is_cued(words)]
         if any(kind not in ("value", "done", "todo") for kind, _ in kept):
             self._follow_work(said)
             return
@@ -118,6 +121,9 @@ class _Listener:
 
     def agent(self, text: str) -> None:
         said = list(_sentences(text))
+        if outcomes.ABOUT_MEMORY.search(fold(text[:200])):
+            self.summary.points += self._doubtful
+        self._doubtful = []
         proposals = [s.text for s in said if outcomes.PROPOSAL.search(s.folded)]
         self._proposal = proposals[0] if proposals else None
         settled = [sentence for sentence in said if sentence.is_settled]

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from msgspec import Struct
 
 from jizhu.errors import BadInput
-from jizhu.session.boot.contents import gather, project_files
+from jizhu.session.boot.contents import gather
 from jizhu.session.boot.fitting import fit
 from jizhu.session.boot.parts import Entry, Part
 from jizhu.session.boot.reading import Reader
@@ -68,7 +68,9 @@ def _within(reader: Reader, parts: Sequence[Part], budget: int) -> Boot:
     for path, part_text in shown:
         tokens[path] += count_tokens(part_text)
     sections = [Section(path, count) for path, count in tokens.items()]
-    return Boot(text, count_tokens(text), sections, list(missing), list(reader.problems.values()))
+    return Boot(
+        text, count_tokens(text), sections, list(missing), [*reader.problems.values(), *reader.warnings]
+    )
 
 
 def boot(
@@ -84,7 +86,4 @@ def boot(
         raise BadInput("The budget must be 1 or more.")
     reader = Reader(workspace, audience, skip)
     parts = [part for part in gather(reader, project, heartbeat) if part.entries or part.path in reader.cut]
-    result = _within(reader, parts, budget or workspace.settings.budgets.boot)
-    if project and audience.role != "group" and not project_files(reader, project):
-        result.warnings.append(f'The project "{one_line(project)}" has no pages. See `jizhu project list`.')
-    return result
+    return _within(reader, parts, budget or workspace.settings.budgets.boot)

@@ -3,6 +3,7 @@
 import re
 from datetime import date, timedelta
 
+from jizhu.errors import JizhuError
 from jizhu.records import journal, state
 from jizhu.records.facts import read_statement
 from jizhu.session.boot.parts import Entry, Part
@@ -20,7 +21,7 @@ _MEMORY = (4, 0.22)
 _PROJECT = (5, 0.15)
 _DONE = (6, 0.03)
 _TODAY = (7, 0.08)
-_STANDING = (8, 0.03)
+_STANDING = (6, 0.05)
 _STANDARDS = (9, 0.03)
 _RECENT = (10, 0.03)
 _YESTERDAY = (11, 0.03)
@@ -77,22 +78,33 @@ def _done(reader: Reader, days: tuple[date, ...]) -> list[Part]:
     return [Part(path, reader.entries(path)[::-1], *_DONE) for path in paths]
 
 
-def _standing(reader: Reader, before: date) -> list[Part]:
-    """Corrections and preferences that left the state file for a log. They hold until they are replaced."""
+def _ids(parts: list[Part]) -> set[str]:
+    return {read_statement(entry.text, in_retain=True).id for part in parts for entry in part.entries}
+
+
+def _standing(reader: Reader, known: set[str]) -> list[Part]:
+    """Corrections and preferences that are in a log and not in the state file. They hold until replaced."""
     days = ((layout.day_of(p), p) for p in reader.files if layout.tier_of(p) in ("daily", "cold"))
-    logs = sorted(
-        ((day, p) for day, p in days if day and day < before and not layout.is_copy(p)), reverse=True
-    )
+    logs = sorted(((day, path) for day, path in days if day and not layout.is_copy(path)), reverse=True)
     parts: list[Part] = []
     room = _STANDING_LINES
     for _, path in logs[:_STANDING_LOGS]:
         document = reader.document(path)
         if room and _LASTING_MARK.search(document.text):
-            marked = [e for e in reader.entries(path) if _LASTING_MARK.search(document.lines[e.line - 1])]
-            entries = [Entry(entry.line, entry.text) for entry in marked[::-1][:room]]
-            parts.append(Part(path, entries, *_STANDING, "what the owner asked for that day"))
-            room -= len(entries)
-    return parts
+            marked = [
+                e for e in reader.entries(path)[::-1] if _LASTING_MARK.search(document.lines[e.line - 1])
+            ]
+            new = [e for e in marked if read_statement(e.text, in_retain=True).id not in known][:room]
+            entries = [Entry(entry.line, entry.text) for entry in new]
+            parts.append(Part(path, entries, *_STANDING, "what the owner asked for; it still holds"))
+            known, room = known | _ids(parts[-1:]), room - len(entries)
+    # The newest get room first, but they are read from the oldest on.
+    return [part._replace(rank=part.rank + n / 100) for n, part in enumerate(parts)][::-1]
+
+
+def _without(parts: list[Part], told: list[Part]) -> list[Part]:
+    lines = {(part.path, entry.line) for part in told for entry in part.entries}
+    return [p._replace(entries=[e for e in p.entries if (p.path, e.line) not in lines]) for p in parts]
 
 
 def _decisions(reader: Reader, since: date) -> list[Part]:
@@ -110,7 +122,7 @@ def _latest_messages(reader: Reader, told: list[Part]) -> list[Part]:
     since, parts = now - timedelta(hours=_LATEST_HOURS), []
     for day in sorted({since.date(), now.date()}):
         for path in reader.named(journal.journal_path(day)):
-            known = {read_statement(entry.text).id for part in told for entry in part.entries}
+            known = _ids(told)
             entries = [
                 Entry(entry.line, entry.text)
                 for entry in reader.entries(path)[::-1][:_LATEST_MESSAGES]
@@ -121,11 +133,17 @@ def _latest_messages(reader: Reader, told: list[Part]) -> list[Part]:
     return parts
 
 
-def project_files(reader: Reader, project: str) -> list[str]:
-    pages = [
-        p for p in reader.files if bare(layout.project_of(p) or "") == bare(project) and layout.project_of(p)
-    ]
-    return sorted(pages, key=lambda p: (p.count("/"), not p.lower().endswith(("readme.md", "index.md")), p))
+def _project(reader: Reader, project: str) -> tuple[list[str], set[str]]:
+    """The project's pages that the audience may read, and the names that it goes by."""
+    from jizhu.records.projects import find_project, names_of
+
+    try:
+        found = find_project(reader.workspace, project)
+    except JizhuError as error:
+        if reader.audience.role == "owner":
+            reader.warnings.append(str(error))
+        return [], {bare(project)}
+    return [path for path in found.files if path in reader.files and path.endswith(".md")], names_of(found)
 
 
 def _identity(reader: Reader) -> list[Part]:
@@ -146,12 +164,12 @@ def _for_others(reader: Reader, pages: list[str]) -> list[Part]:
 
 
 def gather(reader: Reader, project: str | None, heartbeat: bool) -> list[Part]:
-    pages = project_files(reader, project) if project else []
+    pages, names = _project(reader, project) if project else ([], set[str]())
     if reader.audience.role != "owner":
         return _for_others(reader, pages)
     today = reader.workspace.today()
     yesterday = today - timedelta(days=1)
-    tasks, task_lines = task_parts(reader, project, *_TASKS)
+    tasks, task_lines = task_parts(reader, names, *_TASKS)
     work = _state(reader) + tasks + _done(reader, (yesterday, today)) + publish_parts(reader, *_DONE)
     if heartbeat:
         return _files(reader, reader.named("HEARTBEAT.md"), (0, 0.3)) + work
@@ -161,6 +179,7 @@ def gather(reader: Reader, project: str | None, heartbeat: bool) -> list[Part]:
     ]
     parts += _files(reader, reader.named(layout.MUST_READ), _MUST_READ) + _standards(reader, _STANDARDS)
     parts += _files(reader, reader.named(layout.PROJECT_INDEX), _STANDARDS) + _files(reader, pages, _PROJECT)
-    parts += _standing(reader, yesterday) + _decisions(reader, today - timedelta(days=_DECISION_DAYS))
-    parts += _logs(reader, yesterday, _YESTERDAY) + _logs(reader, today, _TODAY) + work
+    standing = _standing(reader, _ids(work))
+    parts += standing + _decisions(reader, today - timedelta(days=_DECISION_DAYS))
+    parts += _without(_logs(reader, yesterday, _YESTERDAY) + _logs(reader, today, _TODAY), standing) + work
     return parts + _latest_messages(reader, parts)

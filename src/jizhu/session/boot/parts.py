@@ -26,7 +26,7 @@ class Part(NamedTuple):
     path: str
     entries: list[Entry]
     """The most needed first."""
-    rank: int
+    rank: float
     """Parts of a lower rank get room first."""
     share: float
     """How much of the budget it may take before every other part has had its own share."""

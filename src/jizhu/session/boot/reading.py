@@ -34,6 +34,7 @@ class Reader:
         self._skip = {path.lower() for path in skip}
         self.problems: dict[str, str] = {}
         """The files that could not be read, and why."""
+        self.warnings: list[str] = []
         self.cut: set[str] = set()
         """The files that were too long to be read to the end."""
         listing = workspace.scan()
