@@ -165,14 +165,14 @@ def _read_lock(workspace: Workspace, path: str) -> Claim:
     return _hand_made(workspace, path, text)
 
 
-def _read_locks(workspace: Workspace) -> list[Claim]:
+def read_locks(workspace: Workspace) -> list[Claim]:
     return [_read_lock(workspace, path) for path in sorted(_lock_paths(workspace))]
 
 
 def list_claims(workspace: Workspace) -> list[Claim]:
     """Newest first. Our own record of a claim speaks for a hand-made file about the same one."""
     workspace.require()
-    locks = sorted(_read_locks(workspace), key=lambda lock: lock.path == _own_path(lock.id))
+    locks = sorted(read_locks(workspace), key=lambda lock: lock.path == _own_path(lock.id))
     standing = (lock for lock in {lock.id: lock for lock in locks}.values() if lock.state != "released")
     return sorted(standing, key=lambda lock: lock.claimed_at, reverse=True)
 
@@ -227,7 +227,7 @@ def store(workspace: Workspace, lock: Claim) -> Claim:
     """Make the files say this. A released claim has no file."""
     with workspace.locked():
         if lock.state == "released":
-            for path in (found.path for found in _read_locks(workspace) if found.id == lock.id):
+            for path in (found.path for found in read_locks(workspace) if found.id == lock.id):
                 _remove(workspace.root / path)
             return lock
         workspace.edit(_own_path(lock.id), lambda document: document.set_bytes(lock_json(lock).encode()))

@@ -5,7 +5,7 @@ import unicodedata
 
 from jizhu.text.normal import bare, fold
 
-_CHANNEL_NAMES = (
+CHANNEL_NAMES = (
     ("xiaohongshu", "小红书", "xhs", "rednote"),
     ("wechat", "微信公众号", "公众号", "weixin", "wechatmp", "gongzhonghao"),
     ("zhihu", "知乎"),
@@ -36,7 +36,7 @@ def title_key(title: str) -> str:
 def channel_names(channel: str) -> tuple[str, ...]:
     """The names that a channel goes by, normalised. The first is its key."""
     name = title_key(channel)
-    return next((names for names in _CHANNEL_NAMES if name in names), (name,))
+    return next((names for names in CHANNEL_NAMES if name in names), (name,))
 
 
 def _pairs(text: str) -> set[str]:
