@@ -252,3 +252,12 @@ def test_no_way_of_writing_a_value_gets_it_shown_or_passed_as_clean(forms):
     holding = {number for number, line in enumerate(document.lines, 1) if "plum7x" in line}
     assert holding <= set(plaintext_lines(document))
     assert "plum7x" not in str(account_notices(document))
+
+
+def test_a_secret_in_a_note_moves_in_and_leaves_the_rest_of_its_line(plain_space):
+    plain_space.write("memory/2026-03-01.md", "- fired the kiln\r\n- 路由器密码：not-a-real-one\r\n- done")
+    plain_space.memory.secret_import("memory/2026-03-01.md")
+    assert (
+        plain_space.read("memory/2026-03-01.md") == "- fired the kiln\r\n- 路由器密码：[redacted]\r\n- done"
+    )
+    assert values(plain_space) == {"2026-03-01 line 2": "- 路由器密码：not-a-real-one"}

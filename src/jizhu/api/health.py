@@ -46,7 +46,7 @@ class HealthApi(Base):
         return settling.confirm(self._workspace, self._searcher, a, b, why)
 
     def review(self, *paths: str) -> Reviewed:
-        """Record that these standards, or the state file, were read and still hold."""
+        """Record that you have read these files, which `doctor` named, and that they may stay as they are."""
         from jizhu.upkeep.doctor.ageing import review
 
         return review(self._workspace, paths)

@@ -35,11 +35,11 @@ class SecretsApi(Base):
 
         return remove_secret(self._workspace, name)
 
-    def secret_import(self, *, dry_run: bool = False) -> Secrets:
-        """Encrypt what the workspace's `accounts.md` files hold in plain text."""
-        from jizhu.records.secrets import import_secrets
+    def secret_import(self, *paths: str, dry_run: bool = False) -> Secrets:
+        """Encrypt the secrets that these files, or else all `accounts.md` files, hold in plain text."""
+        from jizhu.records.secret_import import import_secrets
 
-        return import_secrets(self._workspace, dry_run)
+        return import_secrets(self._workspace, paths, dry_run)
 
     def secret_add_key(self, key: str) -> AddedKeys:
         """Let this machine read the secrets. `key` is the text of another machine's key file."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Iterator
 from itertools import groupby
 from typing import TYPE_CHECKING
@@ -10,6 +11,7 @@ import click
 
 from jizhu.cli.app import REFUSED, App, cli
 from jizhu.text.inert import one_line
+from jizhu.workspace import find_workspace
 
 if TYPE_CHECKING:
     from jizhu.upkeep.doctor.conflicts.pairs import Conflicts
@@ -48,6 +50,10 @@ def doctor(app: App, fix: bool) -> int:
     """Check the workspace, and say how to mend it. Exits with 3 if it finds an error."""
     health = app.memory.doctor(fix=fix)
     app.show(health, _health_text)
+    if health.findings and not app.json and find_workspace().resolve() != app.memory.path:
+        click.echo(
+            f"Before you run these: cd {shlex.quote(str(app.memory.path))}; export JIZHU_WORKSPACE=$PWD"
+        )
     return 0 if health.ok else REFUSED
 
 
@@ -114,5 +120,5 @@ def conflict_confirm(app: App, a: str, b: str, why: str | None) -> None:
 @click.argument("paths", nargs=-1, required=True)
 @click.pass_obj
 def review(app: App, paths: tuple[str, ...]) -> None:
-    """Record that these standards, or the state file, were read and still hold."""
+    """Record that you have read these files, which `doctor` named, and that they may stay as they are."""
     app.show(app.memory.review(*paths), lambda done: f"Reviewed: {', '.join(done.reviewed)}")

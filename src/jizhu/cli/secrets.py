@@ -88,14 +88,15 @@ def secret_rm(app: App, name: str) -> None:
 
 
 @secret.command("import", example="jizhu secret import --dry-run")
+@click.argument("paths", nargs=-1)
 @click.option("--dry-run", is_flag=True, help="Show the names that they would get, and change nothing.")
 @click.pass_obj
-def secret_import(app: App, dry_run: bool) -> None:
-    """Encrypt what accounts.md holds in plain text."""
-    result = app.memory.secret_import(dry_run=dry_run)
+def secret_import(app: App, paths: tuple[str, ...], dry_run: bool) -> None:
+    """Encrypt the secrets that PATHS, or else accounts.md, hold in plain text."""
+    result = app.memory.secret_import(*paths, dry_run=dry_run)
     app.warn(result.warnings)
     lead = "Would encrypt" if dry_run else "Encrypted"
-    app.show(result, lambda r: f"{lead}:\n{_names(r)}" if r.secrets else "No accounts in plain text.")
+    app.show(result, lambda r: f"{lead}:\n{_names(r)}" if r.secrets else "No secrets in plain text.")
 
 
 @secret.command(

@@ -64,7 +64,7 @@ def _is_label(text: str) -> bool:
     return not re.search(r"\d", words) or re.search(f"(?:{_FIELD_WORD})$", words) is not None
 
 
-def _name(*parts: str) -> str:
+def name_from(*parts: str) -> str:
     words = " ".join(re.sub(r"[^\w.@/+-]+", " ", part) for part in dict.fromkeys(parts)).split()
     return re.sub(r"^[\W_]+", "", " ".join(words))[: LONGEST_NAME - 5].strip() or "notes"
 
@@ -96,7 +96,7 @@ class _PlainReader:
                 found = self._row(block, about) if block.kind == "row" else self._field(block, number, about)
                 yield from found
                 if not found:
-                    loose.setdefault(_name(*about), []).append(number)
+                    loose.setdefault(name_from(*about), []).append(number)
         for name, numbers in loose.items():
             lines = [self._lines[number - 1] for number in numbers]
             yield Exposed(
@@ -132,7 +132,7 @@ class _PlainReader:
         found = block.kind in ("item", "paragraph") and _LABELLED.fullmatch(_words(self._lines[number - 1]))
         if not found or not found[2] or not _is_label(found[1]):
             return []
-        return [Exposed(_name(*about, found[1]), _unquoted(found[2]), (number,))]
+        return [Exposed(name_from(*about, found[1]), _unquoted(found[2]), (number,))]
 
     def _row(self, block: Block, about: list[str]) -> list[Exposed]:
         columns, cells = table_cells(block.parent.text if block.parent else ""), table_cells(block.text)
@@ -140,7 +140,7 @@ class _PlainReader:
         if leads_with_secret or len(cells) > len(columns):
             return []
         return [
-            Exposed(_name(*about, cells[0], column), _unquoted(cell).replace("\\|", "|"), (block.start,))
+            Exposed(name_from(*about, cells[0], column), _unquoted(cell).replace("\\|", "|"), (block.start,))
             for column, cell in zip(columns[1:], cells[1:], strict=False)
             if cell
         ]
@@ -157,7 +157,7 @@ def plaintext_lines(document: Document) -> list[int]:
 
 def exposed_lines(path: str, document: Document) -> list[int]:
     """The lines of any memory file that hold a secret in the clear."""
-    return plaintext_lines(document) if layout.is_accounts_file(path) else secret_lines(document.text)
+    return plaintext_lines(document) if layout.is_accounts_file(f"/{path}") else secret_lines(document.text)
 
 
 def account_notices(document: Document) -> dict[int, str]:

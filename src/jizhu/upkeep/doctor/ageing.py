@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 from msgspec import Struct
 
 from jizhu.errors import BadInput, NotFound
+from jizhu.records.tasks import Task, idle_days
 from jizhu.text.normal import plain
+from jizhu.text.tokens import clip
 from jizhu.upkeep.doctor import reviews
 from jizhu.upkeep.doctor.findings import Finding, command, counted
 from jizhu.upkeep.doctor.survey import Survey
@@ -90,13 +92,42 @@ def stale_standards(survey: Survey) -> Iterator[Finding]:
         yield Finding("stale-standard", "info", message, list(old.values()), command("review", *old))
 
 
+def stale_tasks(survey: Survey) -> Iterator[Finding]:
+    days, today = survey.settings.retention.stale_task_days, survey.now.date()
+
+    def is_stale(task: Task, idle: int) -> bool:
+        review = survey.reviews.get((task.path,))
+        seen = review.at.astimezone(survey.now.tzinfo).date() if review else date.min
+        if task.due and seen <= task.due:
+            return task.overdue
+        return min(idle, (today - seen).days) > days
+
+    stale = [task for task, idle in idle_days(survey.workspace) if is_stale(task, idle)]
+    if stale:
+        named = ", ".join(f'"{clip(task.title, 20)}" ({task.id})' for task in stale[:3])
+        message = (
+            f"{counted(stale, 'task is overdue or has', 'tasks are overdue or have')} stood still for over "
+            f"{days} days: {named}{' and others' if len(stale) > 3 else ''}. "
+            "Finish or cancel what is over, then mark the rest as still wanted."
+        )
+        refs = [f"{task.path}:{task.line}" for task in stale]
+        closing = [command("task", verb, stale[0].id) for verb in ("done", "cancel")]
+        boards = dict.fromkeys(task.path for task in stale)
+        yield Finding("stale-task", "warning", message, refs, command("review", *boards), closing)
+
+
+def _reviewable(workspace: Workspace, name: str) -> str:
+    path = re.sub(r":\d+$", "", name)
+    return path if path.startswith(f"{layout.PUBLISH_LOCKS}/") else memory_path(workspace.root, path)
+
+
 def review(workspace: Workspace, names: Sequence[str]) -> Reviewed:
     workspace.require()
-    paths = list(dict.fromkeys(memory_path(workspace.root, re.sub(r":\d+$", "", name)) for name in names))
+    paths = list(dict.fromkeys(_reviewable(workspace, name) for name in names))
     if not paths:
         raise BadInput("Name the files that you reviewed, as `jizhu doctor` lists them.")
     for path in paths:
-        if not workspace.resolve(path).is_file():
+        if not workspace.resolve(path).exists():
             raise NotFound(f"There is no {path}. Name the files as `jizhu doctor` lists them.")
     for path in paths:
         reviews.record(workspace, layout.scope_of(path), "reviewed", (path,))

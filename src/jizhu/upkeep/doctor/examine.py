@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 
 from jizhu.errors import JizhuError
 from jizhu.recall.searcher import Searcher
-from jizhu.upkeep.doctor import ageing, contradictions, files, hot
-from jizhu.upkeep.doctor.findings import Finding, Health, editing
+from jizhu.upkeep.doctor import ageing, contradictions, copies, files, hot, pointers, publishing, secrets
+from jizhu.upkeep.doctor.findings import Finding, Health, command, editing
 from jizhu.upkeep.doctor.survey import Survey
 from jizhu.workspace import Workspace, clock
 from jizhu.workspace.settings import SETTINGS_FILE
@@ -15,12 +15,24 @@ _CHECKS: tuple[Callable[[Survey], Iterator[Finding]], ...] = (
     hot.missing_retain,
     ageing.stale_session_state,
     contradictions.contradictions,
+    publishing.duplicate_publish,
+    publishing.open_claims,
+    ageing.stale_tasks,
+    pointers.broken_pointers,
+    secrets.plain_secrets,
+    secrets.key_and_names,
     files.unreadable,
     files.merge_markers,
     files.held_lock,
+    copies.backup,
     ageing.stale_standards,
 )
-_FIXES: tuple[Callable[[Survey], Iterator[str]], ...] = (files.keep_both_sides, files.remove_drafts)
+_FIXES: tuple[Callable[[Survey], Iterator[str]], ...] = (
+    files.keep_both_sides,
+    files.remove_drafts,
+    pointers.follow_moves,
+    secrets.close_key_file,
+)
 _SEVERITIES = ("error", "warning", "info")
 
 
@@ -33,8 +45,23 @@ def doctor(workspace: Workspace, searcher: Searcher, *, fix: bool, hurried: bool
         return Health(
             False, [Finding("unreadable", "error", message, [SETTINGS_FILE], editing(SETTINGS_FILE))], []
         )
-    fixed = [done for mend in (_FIXES if fix else ()) for done in mend(Survey(workspace, searcher))]
+    fixed: list[str] = []
+    findings: list[Finding] = []
+    failures: dict[str, Finding] = {}
     survey = Survey(workspace, searcher, hurried=hurried)
-    findings = [finding for check in _CHECKS for finding in check(survey)]
+    for mend in _FIXES if fix else ():
+        before = len(fixed)
+        try:
+            fixed.extend(mend(survey))
+        except JizhuError as error:
+            failures[str(error)] = Finding("fix", "warning", str(error), [], command("doctor", "--fix"))
+        if len(fixed) > before:
+            survey = Survey(workspace, searcher, hurried=hurried)
+    for check in _CHECKS:
+        try:
+            findings.extend(check(survey))
+        except JizhuError as error:  # one check that cannot run hides no other
+            failures[str(error)] = Finding("unreadable", "error", str(error), [], command("doctor"))
+    findings += failures.values()
     findings.sort(key=lambda finding: _SEVERITIES.index(finding.severity))
     return Health(all(finding.severity != "error" for finding in findings), findings, fixed)
