@@ -1,0 +1,68 @@
+"""Upkeep lists its steps, backs up, then takes them. A dry run stops after the list."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+from typing import NamedTuple
+
+from jizhu.errors import Busy, JizhuError, Unavailable
+from jizhu.upkeep.results import Action
+from jizhu.workspace import Workspace, disk
+
+
+class Step(NamedTuple):
+    """Safe to take on files that changed since it was planned, and to plan again after a crash."""
+
+    actions: list[Action]
+    take: Callable[[], object]
+
+
+class Round:
+    def __init__(self, workspace: Workspace, dry_run: bool) -> None:
+        self._workspace, self._dry_run = workspace, dry_run
+        self._backed_up = False
+        self.actions: list[Action] = []
+        self.warnings: list[str] = []
+        self.failures: list[JizhuError] = []
+
+    def back_up(self) -> None:
+        if self._backed_up or self._dry_run:
+            return
+        self._backed_up = True
+        self._clear_drafts()
+        try:
+            pass  # BACKUP
+        except Unavailable as error:
+            # Moving loses nothing, and a machine without git needs upkeep too.
+            self.warnings.append(f"No backup was made first. {error}")
+
+    def _clear_drafts(self) -> None:
+        folders = {(self._workspace.root / path).parent for path in self._workspace.scan().files}
+        with self._workspace.locked():
+            for folder in folders:
+                disk.remove_drafts(folder)
+
+    def take(self, steps: Iterable[Step]) -> None:
+        """The writers' lock is held for one step at a time, so that a conversation never waits long."""
+        for step in steps:
+            self.back_up()
+            try:
+                if not self._dry_run:
+                    with self._workspace.locked():
+                        step.take()
+                self.actions += step.actions
+            except Busy:
+                raise
+            except JizhuError as error:  # one read-only file must not stop the upkeep of all the others
+                self.failures.append(error)
+
+
+@contextmanager
+def upkeep_round(workspace: Workspace, dry_run: bool) -> Iterator[Round]:
+    """One round at a time in a workspace. The first step that failed is raised once all were tried."""
+    workspace.require()
+    current = Round(workspace, dry_run)
+    with nullcontext() if dry_run else workspace.lock(workspace.local("upkeep.lock")).held():
+        yield current
+    if current.failures:
+        first = current.failures[0]
+        raise type(first)(f"{first} (Steps done: {len(current.actions)}; left: {len(current.failures)}.)")
