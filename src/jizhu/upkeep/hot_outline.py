@@ -1,8 +1,9 @@
-"""MEMORY.md as pieces that can move whole, and how firmly each is held in hot memory."""
+"""A hot file as pieces that can move whole, and how firmly each is held in hot memory."""
 
 import hashlib
+import math
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from jizhu.text.markdown import LIST_MARKER, Block
 from jizhu.text.normal import fold, heading_key
 from jizhu.text.tokens import count_tokens
 from jizhu.upkeep.derived import START
+from jizhu.workspace import Workspace, layout
 
 
 class Hold(IntEnum):
@@ -48,8 +50,30 @@ _PINNED_LINE = re.compile(
     """,
     re.VERBOSE,
 )
-_RULE_LINE = re.compile(r"^\W*(?:never|always|do not|must)\b|\bmust (?:not|never)\b|严禁|禁止|绝不|绝对不|永远不|不得(?!不)|必须")
+_RULE_LINE = re.compile(r"^\W*(?:never|always|do not|must)\b|\bmust (?:not|never)\b|严禁|禁止|绝不|绝对不|永远不|不得(?!不)|不许|不准(?!确)|必须")
 _REGION = re.compile(r"<!--.*?\b(start|begin|end)\b.*-->", re.IGNORECASE)
+
+
+def memory_path(workspace: Workspace) -> str:
+    return workspace.locate(layout.MEMORY, layout.MEMORY.lower())
+
+
+class Room(NamedTuple):
+    """What one hot file may take up."""
+
+    tokens: int
+    characters: int | None
+
+    @classmethod
+    def beside(cls, other: Document, workspace: Workspace, share: float = 1) -> "Room":
+        budgets = workspace.settings.budgets
+        return cls(int(budgets.hot * share) - count_tokens(other.text), int(budgets.memory_characters * share))
+
+    def excess(self, document: Document) -> int:
+        """In tokens."""
+        tokens, characters = count_tokens(document.text), len(document.text)
+        too_long = 0 if self.characters is None else characters - self.characters
+        return max(tokens - self.tokens, math.ceil(too_long * max(tokens, 1) / max(characters, 1)), 0)
 
 
 class Heading(NamedTuple):
@@ -71,6 +95,10 @@ class Piece(NamedTuple):
     @property
     def titles(self) -> tuple[str, ...]:
         return tuple(heading.title for heading in self.trail)
+
+    @property
+    def section(self) -> str:
+        return self.trail[0].title if self.trail else ""
 
     @property
     def key(self) -> str:
@@ -124,7 +152,8 @@ def _spans(document: Document) -> Iterator[tuple[Block, int]]:
         yield block, read_to
 
 
-def pieces_of(document: Document, pinned_lines: Collection[int] = ()) -> list[Piece]:
+def pieces_of(document: Document, holds: Mapping[int, Hold] | None = None) -> list[Piece]:
+    """`holds` raises the hold of the pieces that have those lines."""
     title, exact = title_of(document), document.exact_lines(1, len(document.lines))
     above: list[Block] = []
     pieces = []
@@ -135,9 +164,10 @@ def pieces_of(document: Document, pinned_lines: Collection[int] = ()) -> list[Pi
         text = "\n".join(document.lines[block.start - 1 : end])
         is_marker = block.kind == "comment" and (end == block.end or block.text.strip() == START)
         is_preamble = not above and (block.kind == "front_matter" or block.quoted) and end - block.start < 12
-        stays = is_marker or is_preamble or any(block.start <= line <= end for line in pinned_lines)
         titles = [heading.text for heading in above]
-        hold = Hold.PINNED if stays else _hold(titles, "" if block.kind in ("code", "comment") else text)
+        own = _hold(titles, "" if block.kind in ("code", "comment") else text)
+        given = (holds[line] for line in range(block.start, end + 1) if holds and line in holds)
+        hold = Hold.PINNED if is_marker or is_preamble else max([own, *given])
         trail = tuple(Heading(exact[heading.start - 1], heading.text) for heading in above)
         lines = tuple(exact[block.start - 1 : end])
         pieces.append(Piece(block.start, end, lines, trail, hold, block.kind == "item"))

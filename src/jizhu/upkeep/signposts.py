@@ -1,4 +1,4 @@
-"""The short list in MEMORY.md that says where its moved sections went."""
+"""The short list in a hot file that says where its moved sections went."""
 
 import re
 from collections.abc import Iterable
@@ -56,7 +56,11 @@ def add_signposts(document: Document, moved: Iterable[tuple[str, str]], language
         titles.setdefault(path, []).append(title)
     if not titles:
         return
-    lines += [_line(path, names) for path, names in titles.items() if path not in listed]
+    for path, names in titles.items():
+        if path not in listed:
+            lines.append(_line(path, names))
+        elif (label := listed[path][1]) and not label.endswith("…"):
+            lines[listed[path][0]] = _line(path, [*label.split("; "), *names])
     lines = _within(lines, budget, language)
     if span:
         document.replace(*span, lines)

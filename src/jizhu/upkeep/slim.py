@@ -1,134 +1,54 @@
 """`slim`: hot memory back within its budget, by moving whole lines to warm files."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import timedelta
 from functools import partial
-from typing import NamedTuple
 
 from jizhu.recall.searcher import Searcher
 from jizhu.recall.sources import passages_of
 from jizhu.recall.standing import ending_of
+from jizhu.records import state
+from jizhu.records.tasks import task_lines
 from jizhu.text.document import Document
 from jizhu.text.tokens import count_tokens
 from jizhu.upkeep.archive import Archive
-from jizhu.upkeep.hot_outline import Hold, Piece, pieces_of
-from jizhu.upkeep.marks import read_marks, write_marks
+from jizhu.upkeep.hot_outline import Hold, Piece, Room, memory_path, pieces_of
+from jizhu.upkeep.moving import Move, Mover
 from jizhu.upkeep.results import Action, Upkeep
-from jizhu.upkeep.signposts import add_signposts
-from jizhu.upkeep.steps import Round, Step, upkeep_round
-from jizhu.upkeep.warm_files import WarmFiles, add_pieces, not_yet_in, remove_pieces
+from jizhu.upkeep.steps import Step, upkeep_round
+from jizhu.upkeep.warm_files import WarmFiles
 from jizhu.workspace import Workspace, layout
 
-_UNDER_WAY = "slim-under-way"
 _HEADROOM = 0.85
-_SIGNPOST_SHARE = 0.12
+"""Detail leaves until this share of the budget is used, so that tomorrow's notes fit too."""
+_STATE_SHARE = 0.35
 _SPLIT_ABOVE = 0.15
 """A section is split only if moving all of it would free this much of the budget more than is needed."""
 
 
-class Room(NamedTuple):
-    """What MEMORY.md may take up."""
+class _Plan:
+    """What is to leave one hot file."""
 
-    tokens: int
-    characters: int
-
-    def excess(self, document: Document) -> int:
-        """In tokens."""
-        tokens, characters = count_tokens(document.text), len(document.text)
-        by_length = -(-(characters - self.characters) * tokens // max(characters, 1))
-        return max(tokens - self.tokens, by_length, int(characters > self.characters), 0)
-
-
-def memory_room(workspace: Workspace, share: float = 1) -> Room:
-    """Under a `share` below 1, what is left is the state file's room to grow during the day."""
-    budgets = workspace.settings.budgets
-    state = count_tokens(workspace.read(layout.STATE).text)
-    return Room(int(budgets.hot * share) - state, int(budgets.memory_characters * share))
-
-
-class Move(NamedTuple):
-    piece: Piece
-    to: str
-
-
-def _section_of(piece: Piece) -> str:
-    return piece.titles[0] if piece.titles else ""
-
-
-class Mover:
-    """A line is in its new file before it leaves the old. A mark lets the next run finish a move."""
-
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-        self._language = workspace.language()
-        self._signpost_budget = int(workspace.settings.budgets.hot * _SIGNPOST_SHARE)
-
-    def take_out(self, document: Document, moves: Sequence[Move]) -> list[Piece]:
-        missing = remove_pieces(document, [move.piece for move in moves])
-        moved = [move for move in moves if move.piece not in missing and layout.tier_of(move.to) != "cold"]
-        posts = [(_section_of(move.piece), move.to) for move in moved]
-        add_signposts(document, posts, self._language, self._signpost_budget)
-        return missing
-
-    def unfinished(self, pieces: Sequence[Piece]) -> list[Move]:
-        marks = read_marks(self._workspace, _UNDER_WAY)
-        return [Move(piece, marks[piece.key]) for piece in pieces if piece.key in marks]
-
-    def steps(self, moves: Sequence[Move]) -> Iterator[Step]:
-        groups: dict[tuple[str, str], list[Piece]] = {}
-        for move in sorted(moves):
-            groups.setdefault((_section_of(move.piece), move.to), []).append(move.piece)
-        actions = [_action(title, to, pieces) for (title, to), pieces in groups.items()]
-        if moves:
-            yield Step(actions, partial(self._move, sorted(moves)))
-
-    def _move(self, planned: Sequence[Move]) -> None:
-        workspace = self._workspace
-        present = Counter(piece.key for piece in pieces_of(workspace.read(layout.MEMORY)))
-        moves = [move for move in planned if present[move.piece.key]]
-        begun = read_marks(workspace, _UNDER_WAY)
-        write_marks(workspace, _UNDER_WAY, {move.piece.key: move.to for move in moves})
-        by_file: dict[str, list[Piece]] = {}
-        for move in moves:
-            by_file.setdefault(move.to, []).append(move.piece)
-
-        def add(pieces: list[Piece], document: Document) -> None:
-            absent = not_yet_in(document, [piece for piece in pieces if piece.key in begun])
-            add_pieces(document, [piece for piece in pieces if piece.key not in begun or piece in absent])
-
-        for path, pieces in by_file.items():
-            workspace.edit(path, partial(add, pieces))
-        edited = workspace.edit(layout.MEMORY, lambda document: self.take_out(document, moves))
-        # What somebody changed in these moments stays hot in its new words, and our copy is taken back.
-        for path, pieces in by_file.items():
-            if stale := [piece for piece in pieces if piece in edited]:
-                workspace.edit(path, partial(remove_pieces, pieces=stale))
-        self.finish()
-
-    def finish(self) -> None:
-        write_marks(self._workspace, _UNDER_WAY, {})
-
-
-def _action(title: str, to: str, pieces: Sequence[Piece]) -> Action:
-    source = f"{layout.MEMORY}:{pieces[0].start}" + f"-{pieces[-1].end}" * (pieces[-1].end > pieces[0].start)
-    lines = sum(len(piece.lines) for piece in pieces)
-    detail = f"{title}: " * bool(title) + f"{lines} line{'s' * (lines > 1)}, {sum(p.tokens for p in pieces)} tokens"
-    return Action("retire" if layout.tier_of(to) == "cold" else "move", source, to, detail)
-
-
-class _Planner:
-    def __init__(self, workspace: Workspace, searcher: Searcher, mover: Mover) -> None:
-        self._workspace, self._mover = workspace, mover
-        self._corpus, self._document = searcher.corpus(), workspace.read(layout.MEMORY)
-        self._passages = passages_of(layout.MEMORY, self._document)
-        self._pieces = pieces_of(self._document, _task_lines(workspace))
-        self._homes = WarmFiles(workspace, self._corpus.segments)
+    def __init__(self, workspace: Workspace, searcher: Searcher, path: str, document: Document) -> None:
+        self._workspace, self._document, self._corpus = workspace, document, searcher.corpus()
+        self._is_state = path == state.state_path(workspace)
+        self._passages = passages_of(path, document)
+        self._pieces = pieces_of(document, self._holds(path))
+        self._homes = WarmFiles(workspace, self._corpus)
         since = workspace.today() - timedelta(workspace.settings.retention.log_days)
         days_used = Counter(use.id for use in searcher.usage.uses(since))
         self._uses = {passage.start: days_used[passage.id] for passage in self._passages}
-        self.moves = mover.unfinished(self._pieces)
+        self.mover = Mover(workspace, path)
+        self.moves = self.mover.unfinished(self._pieces)
         self.moves += [move for move in self._ended() if move.piece not in dict(self.moves)]
+
+    def _holds(self, path: str) -> dict[int, Hold]:
+        if not self._is_state:
+            return dict.fromkeys(task_lines(self._workspace, path), Hold.PINNED)
+        in_hand = (b.start for b in self._document.blocks if state.section_of(b) in ("task", "next"))
+        captured = (line.start for line in state.captured_lines(self._document))
+        return dict.fromkeys(in_hand, Hold.RULE) | dict.fromkeys(captured, Hold.PINNED)
 
     def _ended(self) -> Iterator[Move]:
         """A note that was replaced or forgotten, and has come back by a merge or by hand."""
@@ -140,8 +60,13 @@ class _Planner:
 
     def result(self) -> Document:
         document = Document(self._document.to_bytes())
-        self._mover.take_out(document, sorted(self.moves))
+        if self.moves:
+            self.mover.take_out(document, sorted(self.moves))
         return document
+
+    def room_beside(self, other: "_Plan", share: float = 1) -> Room:
+        room = Room.beside(other.result(), self._workspace, share)
+        return room._replace(characters=None) if self._is_state else room
 
     def _use_of(self, piece: Piece) -> int:
         return sum(self._uses.get(line, 0) for line in range(piece.start, piece.end + 1))
@@ -152,7 +77,7 @@ class _Planner:
         taken = dict(self.moves)
         for piece in self._pieces:
             if piece not in taken:
-                sections.setdefault(_section_of(piece), []).append(piece)
+                sections.setdefault(piece.section, []).append(piece)
 
         def missed(title: str) -> tuple[float, ...]:
             free = [piece for piece in sections[title] if piece.hold <= up_to]
@@ -165,12 +90,12 @@ class _Planner:
 
     def fit(self, room: Room, up_to: Hold) -> None:
         sections = self._sections(up_to)
-        slack = self._workspace.settings.budgets.hot * _SPLIT_ABOVE
+        slack = self._workspace.settings.budgets.hot * _SPLIT_ABOVE if up_to == Hold.DETAIL else 0
         while sections and (excess := room.excess(self.result())):
             # Measuring takes a parse of the whole file, so move about enough before measuring again.
             while sections and excess > 0:
                 pieces = sections.pop(0)
-                home = self._homes.for_section(_section_of(pieces[0]))
+                home = self._homes.for_state() if self._is_state else self._homes.for_section(pieces[0].section)
                 if home and sum(piece.tokens for piece in pieces) > excess + slack:
                     pieces, rest = self._least_used(pieces, excess)
                     sections[:0] = [rest] if rest else []
@@ -186,30 +111,44 @@ class _Planner:
         return ordered[:count], ordered[count:]
 
 
-def _task_lines(workspace: Workspace) -> list[int]:
-    return []  # TASKS
+def _old_captures(workspace: Workspace, path: str, document: Document) -> Iterator[Step]:
+    """What `turn` wrote leaves for the day's log, as it does in a conversation. `document` loses it now."""
+    room = workspace.settings.budgets.hot - count_tokens(workspace.read(memory_path(workspace)).text)
+    if lines := state.overflow(document, room, []):
+        for line in sorted(lines, key=lambda line: -line.start):
+            document.delete(line.start, line.end)
+        action = Action("move", path, layout.daily_log(workspace.today()), f"the oldest lines: {len(lines)}")
+        yield Step([action], partial(state.move_to_log, workspace, lines))
 
 
-def _slim_state(workspace: Workspace, this: Round) -> None:
-    pass  # STATE
+def _fit(workspace: Workspace, memory: _Plan, session: _Plan) -> int:
+    """Plan the moves, the least missed first, and return by how many tokens they fall short."""
+    if memory.room_beside(session).excess(memory.result()):
+        left_over = session.room_beside(memory, _HEADROOM).tokens
+        its_share = int(workspace.settings.budgets.hot * _STATE_SHARE)
+        session.fit(Room(max(left_over, its_share), None), Hold.RULE)
+        memory.fit(memory.room_beside(session, _HEADROOM), Hold.DETAIL)
+        for hold in (Hold.PREFERENCE, Hold.RULE):
+            memory.fit(memory.room_beside(session), hold)
+            session.fit(session.room_beside(memory), Hold(hold - 1))
+    return memory.room_beside(session).excess(memory.result())
 
 
 def slim(workspace: Workspace, searcher: Searcher, dry_run: bool) -> Upkeep:
     with upkeep_round(workspace, dry_run) as this:
-        _slim_state(workspace, this)
-        mover, room = Mover(workspace), memory_room(workspace)
-        planner = _Planner(workspace, searcher, mover)
-        if room.excess(planner.result()):
-            planner.fit(memory_room(workspace, _HEADROOM), Hold.DETAIL)
-            planner.fit(room, Hold.PREFERENCE)
-            planner.fit(room, Hold.RULE)
-        if excess := room.excess(planner.result()):
+        state_path, path = state.state_path(workspace), memory_path(workspace)
+        state_document = workspace.read(state_path)
+        this.take(_old_captures(workspace, state_path, state_document))
+        memory = _Plan(workspace, searcher, path, workspace.read(path))
+        session = _Plan(workspace, searcher, state_path, state_document)
+        if excess := _fit(workspace, memory, session):
             this.warnings.append(
                 f"Hot memory is still {excess} tokens over its budget. What is left is identity, iron rules, "
-                "approval rules and open tasks, which never move. Shorten them, or raise `hot` under "
+                "approval rules and tasks, which never move. Shorten them, or raise the limit under "
                 "[budgets] in jizhu.toml."
             )
-        this.take(mover.steps(planner.moves))
-        if not dry_run and not this.failures:
-            mover.finish()
+        for plan in (session, memory):
+            this.take(plan.mover.steps(plan.moves))
+            if not dry_run and not this.failures:
+                plan.mover.finish()
     return Upkeep(this.actions, this.warnings)

@@ -1,6 +1,5 @@
 """`tidy`: old logs to the archive, finished tasks off the board, unused knowledge cold."""
 
-import re
 from collections.abc import Iterator, Mapping
 from functools import partial
 
@@ -10,16 +9,16 @@ from jizhu.recall.searcher import Searcher
 from jizhu.recall.sources import passages_of
 from jizhu.recall.standing import ending_of
 from jizhu.records import ledger
+from jizhu.records.tasks import sweep_finished
 from jizhu.text.document import Document
 from jizhu.upkeep.archive import Archive, old_logs
 from jizhu.upkeep.cold import Cooling
 from jizhu.upkeep.pointers import Repointer
 from jizhu.upkeep.purge import purge_archives
 from jizhu.upkeep.results import Action, Upkeep
-from jizhu.upkeep.steps import Round, Step, upkeep_round
+from jizhu.upkeep.steps import Step, upkeep_round
 from jizhu.workspace import Workspace, layout
 
-_RECORDS = re.compile(r"\.jsonl$")
 
 
 class _LogMover:
@@ -33,7 +32,7 @@ class _LogMover:
         """The text of each file whose pointers are still to be changed."""
 
     def _may_hold_pointers(self, path: str) -> bool:
-        if _RECORDS.search(path) or layout.is_copy(path) or layout.is_accounts_file(path):
+        if path.endswith(".jsonl") or layout.is_copy(path) or layout.is_accounts_file(path):
             return False
         # In a folder that a team shares, memory/2026-03-04.md may be any member's log.
         return not (self._workspace.settings.team.folder and layout.scope_of(path) == "team")
@@ -81,13 +80,15 @@ class _LogMover:
                 yield Step([Action("archive", path, place)], partial(self._workspace.move, path, place))
 
 
-def _sweep_tasks(workspace: Workspace, this: Round) -> None:
-    pass  # SWEEP
+def _sweep_steps(workspace: Workspace) -> list[Step]:
+    finished = sweep_finished(workspace, dry_run=True)
+    actions = [Action("sweep", swept.task.path, swept.to, swept.task.title) for swept in finished]
+    return [Step(actions, partial(sweep_finished, workspace))] if actions else []
 
 
 def tidy(workspace: Workspace, searcher: Searcher, dry_run: bool, purge: bool) -> Upkeep:
     with upkeep_round(workspace, dry_run) as this:
-        _sweep_tasks(workspace, this)
+        this.take(_sweep_steps(workspace))
         corpus = searcher.corpus()
         this.warnings += corpus.problems(workspace.audience()).values()
         moves = Archive(workspace).places(old_logs(workspace, corpus.segments))

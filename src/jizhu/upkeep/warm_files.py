@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 
+from jizhu.recall.corpus import Corpus
 from jizhu.text.document import Document
 from jizhu.text.markdown import Block
 from jizhu.text.normal import bare, heading_key
-from jizhu.upkeep.entities import EntityPages
+from jizhu.upkeep.entities import EntityPages, file_stem
 from jizhu.upkeep.exposure import outside_readers
 from jizhu.upkeep.hot_outline import Heading, Piece, pieces_of, title_of
 from jizhu.workspace import Workspace
@@ -23,16 +24,10 @@ _BY_SUBJECT = {
 _DATED = re.compile(r"(?<!\d)(?:19|20)\d\d\s*[-/.年]\s*\d\d?(?!\d)")
 
 
-def file_stem(name: str) -> str:
-    """A name that is safe on any file system, and that says nothing special to `layout`."""
-    stem = "-".join(re.findall(r"[^\W_]+", name))[:48].strip("-") or "notes"
-    return f"{stem}-notes" if stem.lower() in ("accounts", "memory", "index") else stem
-
-
 class WarmFiles:
-    def __init__(self, workspace: Workspace, paths: Iterable[str]) -> None:
+    def __init__(self, workspace: Workspace, corpus: Corpus) -> None:
         self._workspace = workspace
-        self._entities = EntityPages(workspace, paths)
+        self._entities = EntityPages(corpus)
 
     @staticmethod
     def is_record(title: str) -> bool:
@@ -47,6 +42,9 @@ class WarmFiles:
         known = [path for path, subject in _BY_SUBJECT.items() if subject.search(key)]
         known += filter(None, [self._entities.existing(title)] if bare(title) else [])
         return self._private(*known, f"{TOPICS}/{file_stem(key)}.md")
+
+    def for_state(self) -> str | None:
+        return self._private(f"{TOPICS}/earlier-sessions.md")
 
     def _private(self, *paths: str) -> str | None:
         choices = (*paths, paths[-1].replace(TOPICS, "memory/topics"))
