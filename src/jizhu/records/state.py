@@ -173,7 +173,7 @@ def _room(workspace: Workspace) -> int:
     return workspace.settings.budgets.hot - used
 
 
-def _overflow(document: Document, room: int, new: Sequence[Captured]) -> list[Captured]:
+def overflow(document: Document, room: int, new: Sequence[Captured]) -> list[Captured]:
     """The oldest lines, enough of them that the next few messages need no move."""
     if (size := count_tokens(document.text)) <= room:
         return []
@@ -229,7 +229,7 @@ def keep_lines(workspace: Workspace, lines: Sequence[Captured]) -> list[Captured
     def add(document: Document) -> tuple[list[Captured], list[Captured]]:
         _touch(document, workspace.now())
         placed = place_lines(document, lines, language)
-        return placed, _overflow(document, _room(workspace), placed)
+        return placed, overflow(document, _room(workspace), placed)
 
     with workspace.locked():
         placed, moving = workspace.edit(path, add)
@@ -261,7 +261,7 @@ def set_progress(workspace: Workspace, session: str, progress: dict[Progress, st
         if document.to_bytes() == before:
             return []
         _touch(document, now)
-        return _overflow(document, _room(workspace), [])
+        return overflow(document, _room(workspace), [])
 
     with workspace.locked():
         move_to_log(workspace, workspace.edit(state_path(workspace), change))

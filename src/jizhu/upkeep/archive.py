@@ -45,7 +45,9 @@ def old_logs(workspace: Workspace, paths: Iterable[str]) -> list[str]:
 
 def expired_archives(workspace: Workspace, paths: Iterable[str]) -> list[str]:
     today, days = workspace.today(), workspace.settings.retention.purge_days
-    return sorted(path for path in paths if is_log(path) and is_archived(path) and _is_older(path, today, days))
+    return sorted(
+        path for path in paths if is_log(path) and is_archived(path) and _is_older(path, today, days)
+    )
 
 
 class Archive:

@@ -7,93 +7,87 @@ is not written again.
 
 import hashlib
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from jizhu.text.document import Document
 
 START, END = "<!-- jizhu:derived:start -->", "<!-- jizhu:derived:end -->"
+CITED = re.compile(
+    r"(?<![A-Za-z])((?:memory|bank|shared-knowledge)/[^:<>]+?\.(?:md|markdown))(?::\d+(?:-\d+)?)?"
+)
 
-_SEAL = re.compile(r"<!-- jizhu:seal((?: ~?[0-9a-f]{5})*) -->")
-_PATH = re.compile(r"(?<![A-Za-z])(?:memory|bank|shared-knowledge)/[^:()<>]+\.(?:md|markdown)(?::\d+(?:-\d+)?)?")
+_SEAL = re.compile(r"<!-- jizhu:seal((?: ~?[0-9a-f]{6})*) -->")
 
-
-class Line(NamedTuple):
-    text: str
-    source_ids: tuple[str, ...] = ()
-    """The notes that it repeats. A line with none is a heading or a label, and needs a line under it."""
+Sections = Mapping[str, Sequence[str]]
+"""Lines by the heading line above them, which may be empty."""
 
 
 class Derived(NamedTuple):
     start: int
     end: int
-    ours: list[str]
+    ours: dict[str, list[str]]
     theirs: list[str]
     struck: frozenset[str]
 
 
 def _mark(line: str) -> str:
     """Blind to the cited place, which changes when a log is archived."""
-    words = " ".join(_PATH.sub("", line).split())
-    return hashlib.sha256(words.encode(errors="surrogateescape")).hexdigest()[:5]
+    words = " ".join(CITED.sub("", line).split())
+    return hashlib.sha256(words.encode(errors="surrogateescape")).hexdigest()[:6]
 
 
-def find_derived(document: Document) -> Derived | None:
+def find_derived(document: Document, also_ours: Collection[str] = ()) -> Derived | None:
     if START not in document.text:
         return None
-    comments = {block.start: block.text.strip() for block in document.blocks if block.kind == "comment"}
-    start = next((number for number, text in comments.items() if text == START), None)
+    start = next((b.start for b in document.blocks if b.kind == "comment" and b.text.strip() == START), None)
     if start is None:
         return None
     # By text and not by block: a fence that someone left open in here would hide the end.
     below = {n: line.strip() for n, line in enumerate(document.lines[start:], start + 1)}
     seals = {n: found[1].split() for n, line in below.items() if (found := _SEAL.fullmatch(line))}
     end = next((n for n, line in below.items() if line == END), min(seals, default=len(document.lines)))
-    marks = {mark for number, seal in seals.items() if number <= end for mark in seal}
-    lines = enumerate(document.exact_lines(start + 1, end), start + 1)
-    body = [line for n, line in lines if n not in seals and below[n] not in (START, END)]
-    ours = [line for line in body if line.strip() and _mark(line) in marks]
-    theirs = "\n".join(line for line in body if not line.strip() or _mark(line) not in marks).strip("\n")
-    struck = {mark.lstrip("~") for mark in marks} - set(map(_mark, ours))
-    return Derived(start, end, ours, theirs.split("\n") if theirs.strip() else [], frozenset(struck))
+    sealed = {mark for number, seal in seals.items() if number <= end for mark in seal}
+    ours: dict[str, list[str]] = {}
+    heading, theirs, present = "", [], set()
+    for number, line in enumerate(document.exact_lines(start + 1, end), start + 1):
+        if number in seals or below[number] in (START, END):
+            continue
+        if not line.strip() or not (_mark(line) in sealed or line in also_ours):
+            theirs.append(line)
+        elif line.startswith("#"):
+            heading = line
+        else:
+            ours.setdefault(heading, []).append(line)
+            present.add(_mark(line))
+    own = "\n".join(theirs).strip("\n")
+    struck = frozenset({mark.lstrip("~") for mark in sealed} - present)
+    return Derived(start, end, ours, own.split("\n") if own.strip() else [], struck)
 
 
-def _depth(line: Line) -> int:
-    if line.text.startswith("#"):
-        return len(line.text) - len(line.text.lstrip("#"))
-    return 10 + len(line.text) - len(line.text.lstrip())
+def _block(sections: Sections, struck: frozenset[str]) -> list[str]:
+    body: list[str] = []
+    for heading, lines in sections.items():
+        if shown := [line for line in lines if _mark(line) not in struck]:
+            body += [*([""] if body else []), *([heading] if heading else []), *shown]
+    still_struck = sorted(struck & {_mark(line) for lines in sections.values() for line in lines})
+    marks = [*dict.fromkeys(_mark(line) for line in body if line), *(f"~{mark}" for mark in still_struck)]
+    return [START, *body, f"<!-- jizhu:seal {' '.join(marks)} -->", END] if marks else []
 
 
-def _without_empty_labels(lines: Sequence[Line]) -> list[Line]:
-    kept: list[Line] = []
-    for line in reversed(lines):
-        if line.source_ids or (kept and _depth(kept[-1]) > _depth(line)):
-            kept.append(line)
-    return kept[::-1]
-
-
-def _block(lines: Sequence[Line], struck: frozenset[str]) -> list[str]:
-    still_struck = sorted(struck & {_mark(line.text) for line in lines if line.source_ids})
-    shown = _without_empty_labels([n for n in lines if not n.source_ids or _mark(n.text) not in struck])
-    if not shown and not still_struck:
-        return []
-    body = []
-    for line in shown:
-        body += ["", line.text] if body and line.text.startswith("#") else [line.text]
-    marks = [*dict.fromkeys(_mark(line.text) for line in shown), *(f"~{mark}" for mark in still_struck)]
-    return [START, *body, f"<!-- jizhu:seal {' '.join(marks)} -->", END]
-
-
-def set_derived(document: Document, lines: Sequence[Line], add: Callable[[Document, list[str]], object]) -> None:
-    """Make the block hold `lines`. `add` places it in a file that has none."""
-    found = find_derived(document)
-    block = _block(lines, found.struck if found else frozenset())
+def set_derived(document: Document, sections: Sections, lead: Sequence[str] = ()) -> None:
+    """Make the block hold these lines. A new block goes at the end of the file, below `lead`."""
+    found = find_derived(document, {*sections, *(line for lines in sections.values() for line in lines)})
+    block = _block(sections, found.struck if found else frozenset())
     if found is None:
         if block:
-            add(document, block)
+            gap = [""] if document.lines and document.lines[-1].strip() else []
+            document.append([*gap, *lead, *block])
         return
     theirs = Document()
     if found.theirs:
         theirs.append(found.theirs)
         theirs.append([""])  # closes a fence that was left open
-    document.replace(found.start, found.end, [*theirs.exact_lines(1, len(theirs.lines)), *block])
+    lines = [*theirs.exact_lines(1, len(theirs.lines)), *block]
+    if lines != document.exact_lines(found.start, found.end):
+        document.replace(found.start, found.end, lines)

@@ -27,10 +27,14 @@ class EntityPages:
         self._by_name: dict[str, str] = {}
         self._by_first_word: dict[str, set[str]] = {}
         for path in sorted(corpus.segments):
-            if path.startswith(f"{layout.ENTITIES}/") and layout.tier_of(path) == "warm" and path.endswith(".md"):
+            if (
+                path.startswith(f"{layout.ENTITIES}/")
+                and layout.tier_of(path) == "warm"
+                and path.endswith(".md")
+            ):
                 stem = path.rpartition("/")[2].removesuffix(".md")
-                passages = corpus.passages_in(path)
-                names = passages[0].entities[-2:] if passages else (stem,)
+                first = corpus.passages_in(path)[:1]
+                names = [*(title for p in first for title in p.headings[:1] if title in p.entities), stem]
                 self.titles[path] = names[0]
                 for name in names:
                     self._by_name.setdefault(entity_key(name), path)

@@ -50,7 +50,9 @@ _PINNED_LINE = re.compile(
     """,
     re.VERBOSE,
 )
-_RULE_LINE = re.compile(r"^\W*(?:never|always|do not|must)\b|\bmust (?:not|never)\b|严禁|禁止|绝不|绝对不|永远不|不得(?!不)|不许|不准(?!确)|必须")
+_RULE_LINE = re.compile(
+    r"^\W*(?:never|always|do not|must)\b|\bmust (?:not|never)\b|严禁|禁止|绝不|绝对不|永远不|不得(?!不)|不许|不准(?!确)|必须"
+)
 _REGION = re.compile(r"<!--.*?\b(start|begin|end)\b.*-->", re.IGNORECASE)
 
 
@@ -67,7 +69,9 @@ class Room(NamedTuple):
     @classmethod
     def beside(cls, other: Document, workspace: Workspace, share: float = 1) -> "Room":
         budgets = workspace.settings.budgets
-        return cls(int(budgets.hot * share) - count_tokens(other.text), int(budgets.memory_characters * share))
+        return cls(
+            int(budgets.hot * share) - count_tokens(other.text), int(budgets.memory_characters * share)
+        )
 
     def excess(self, document: Document) -> int:
         """In tokens."""
@@ -134,7 +138,9 @@ def _region_end(block: Block, blocks: list[Block]) -> int | None:
     if not opening or opening[1].lower() == "end":
         return None
     later = (b for b in blocks if b.kind == "comment" and b.start > block.start)
-    return next((b.end for b in later if (m := _REGION.match(b.text.strip())) and m[1].lower() == "end"), None)
+    return next(
+        (b.end for b in later if (m := _REGION.match(b.text.strip())) and m[1].lower() == "end"), None
+    )
 
 
 def _spans(document: Document) -> Iterator[tuple[Block, int]]:

@@ -68,7 +68,9 @@ class Repointer:
         for found in reversed(list(self._name.finditer(text))):
             for written, new in self._spellings(holder, found[0]):
                 start = found.end() - len(written)
-                if text.endswith(written, 0, found.end()) and not re.search(r"[A-Za-z0-9_./~-]$", text[:start][-1:]):
+                if text.endswith(written, 0, found.end()) and not re.search(
+                    r"[A-Za-z0-9_./~-]$", text[:start][-1:]
+                ):
                     text = text[:start] + new + text[found.end() :]
                     break
         return re.sub(r"(?<=\[\[)memory/[^\]|#]+", self._wikilink, text)
@@ -83,4 +85,6 @@ class Repointer:
         return spellings
 
     def _wikilink(self, found: re.Match[str]) -> str:
-        return self._moves.get(f"{found[0]}.md", found[0]).removesuffix("" if found[0].endswith(".md") else ".md")
+        return self._moves.get(f"{found[0]}.md", found[0]).removesuffix(
+            "" if found[0].endswith(".md") else ".md"
+        )

@@ -46,7 +46,9 @@ def _within(lines: list[str], budget: int, language: Language) -> list[str]:
     return [*kept, *(f"- {_MORE[language]} → {folder}/" for folder in folders)]
 
 
-def add_signposts(document: Document, moved: Iterable[tuple[str, str]], language: Language, budget: int) -> None:
+def add_signposts(
+    document: Document, moved: Iterable[tuple[str, str]], language: Language, budget: int
+) -> None:
     """`moved` pairs a section's title with its new file."""
     span = _span(document)
     lines = document.exact_lines(*span) if span else []

@@ -20,7 +20,7 @@ from jizhu.upkeep.steps import Step, upkeep_round
 from jizhu.upkeep.warm_files import WarmFiles
 from jizhu.workspace import Workspace, layout
 
-_HEADROOM = 0.85
+_HEADROOM = 0.8
 """Detail leaves until this share of the budget is used, so that tomorrow's notes fit too."""
 _STATE_SHARE = 0.35
 _SPLIT_ABOVE = 0.15
@@ -95,7 +95,9 @@ class _Plan:
             # Measuring takes a parse of the whole file, so move about enough before measuring again.
             while sections and excess > 0:
                 pieces = sections.pop(0)
-                home = self._homes.for_state() if self._is_state else self._homes.for_section(pieces[0].section)
+                home = (
+                    self._homes.for_state() if self._is_state else self._homes.for_section(pieces[0].section)
+                )
                 if home and sum(piece.tokens for piece in pieces) > excess + slack:
                     pieces, rest = self._least_used(pieces, excess)
                     sections[:0] = [rest] if rest else []

@@ -20,7 +20,6 @@ from jizhu.upkeep.steps import Step, upkeep_round
 from jizhu.workspace import Workspace, layout
 
 
-
 class _LogMover:
     """Pointers change first. A run that is cut short then finds the same logs, and gives the same names."""
 

@@ -9,6 +9,7 @@ from jizhu.recall.corpus import Corpus
 from jizhu.text.document import Document
 from jizhu.text.markdown import Block
 from jizhu.text.normal import bare, heading_key
+from jizhu.upkeep.derived import START, find_derived
 from jizhu.upkeep.entities import EntityPages, file_stem
 from jizhu.upkeep.exposure import outside_readers
 from jizhu.upkeep.hot_outline import Heading, Piece, pieces_of, title_of
@@ -17,7 +18,9 @@ from jizhu.workspace import Workspace
 TOPICS = "bank/topics"
 
 _BY_SUBJECT = {
-    "bank/lessons-learned.md": re.compile(r"\b(?:lessons?|learnings|gotchas?|pitfalls?|mistakes)\b|教训|踩.{0,2}坑|经验"),
+    "bank/lessons-learned.md": re.compile(
+        r"\b(?:lessons?|learnings|gotchas?|pitfalls?|mistakes)\b|教训|踩.{0,2}坑|经验"
+    ),
     "bank/decisions.md": re.compile(r"\bdecisions?\b|决定|决策"),
     "bank/incidents.md": re.compile(r"\b(?:incidents?|postmortems?|outages?)\b|故障|事故"),
 }
@@ -52,12 +55,18 @@ class WarmFiles:
 
 
 def _section(document: Document, titles: Sequence[str]) -> Block | None:
-    found = (b for b in reversed(document.blocks) if b.kind == "heading")
+    derived = find_derived(document)
+    ours = range(derived.start, derived.end) if derived else ()
+    found = (b for b in reversed(document.blocks) if b.kind == "heading" and b.start not in ours)
     return next((b for b in found if (*b.headings, b.text)[-len(titles) :] == tuple(titles)), None)
 
 
+def _is_border(block: Block) -> bool:
+    return block.kind == "heading" or block.text.strip() == START
+
+
 def _own_end(document: Document, heading: Block) -> int:
-    inner = (b for b in document.blocks if b.kind == "heading" and heading.start < b.start <= heading.last)
+    inner = (b for b in document.blocks if heading.start < b.start <= heading.last and _is_border(b))
     limit = next((block.start for block in inner), heading.last + 1)
     return max(number for number in range(heading.start, limit) if document.lines[number - 1].strip())
 
@@ -135,5 +144,3 @@ def _delete(document: Document, gone: set[int]) -> None:
     for _, run in groupby(enumerate(sorted(gone, reverse=True)), key=sum):
         numbers = [number for _, number in run]
         document.delete(numbers[-1], numbers[0])
-
-

@@ -1,0 +1,1 @@
+"""`reflect`: the logs distilled, in their own words and with their sources."""

@@ -1,0 +1,48 @@
+"""A page for each name that notes are filed under."""
+
+from collections.abc import Iterator
+
+from jizhu.upkeep.entities import entity_key, file_stem
+from jizhu.upkeep.reflect.material import Material
+from jizhu.upkeep.reflect.pages import Page, cited_line, fit_for
+from jizhu.upkeep.reflect.points import Point
+from jizhu.workspace import layout
+
+_HEADINGS = {
+    "world": {"en": "## Facts from the notes", "zh": "## 记下的事实"},
+    "opinion": {"en": "## Opinions", "zh": "## 看法"},
+    "activity": {"en": "## Recent activity", "zh": "## 最近做的事"},
+    "mention": {"en": "## Recent mentions", "zh": "## 最近提到"},
+}
+_MOST = {"world": 100, "opinion": 30, "activity": 10, "mention": 10}
+
+
+def _path(material: Material, name: str) -> str:
+    spelling = material.names[entity_key(name)]
+    return material.pages.existing(name) or f"{layout.ENTITIES}/{file_stem(spelling)}.md"
+
+
+def _sections(material: Material, path: str, parts: dict[str, list[Point]]) -> dict[str, list[str]]:
+    said = {passage.id for passage in material.corpus.passages_in(path) if not passage.noise}
+    sections = {}
+    for part, titles in _HEADINGS.items():
+        points = fit_for(material.workspace, path, parts.get(part, ()))
+        latest = {point.source.id: point for point in points if point.source.id not in said}
+        shown = sorted(latest.values(), key=lambda point: point.day)[-_MOST[part] :]
+        sections[titles[material.language]] = [cited_line(p, named=part == "mention") for p in shown]
+    return sections
+
+
+def entity_pages(material: Material) -> Iterator[Page]:
+    paths = {key: _path(material, name) for key, name in material.names.items()}
+    titles = {path: material.names[key] for key, path in paths.items()}
+    pages: dict[str, dict[str, list[Point]]] = {path: {} for path in material.pages.titles}
+    for point in material.notable:
+        filed = {paths[entity_key(name)] for name in point.source.entities}
+        for path in filed:
+            part = point.kind if point.kind in _HEADINGS else "world"
+            pages.setdefault(path, {}).setdefault(part, []).append(point)
+        for path in {paths[entity_key(name)] for name in material.named_in(point.text)} - filed:
+            pages.setdefault(path, {}).setdefault("mention", []).append(point)
+    for path, parts in sorted(pages.items()):
+        yield Page("entity", path, titles.get(path, ""), _sections(material, path, parts))

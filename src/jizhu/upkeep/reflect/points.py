@@ -1,0 +1,163 @@
+"""What is worth keeping in one file: each point in the file's own words, with the lines that it is from."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import date
+from itertools import groupby
+from typing import Literal, NamedTuple
+
+from jizhu.recall.passage import Passage
+from jizhu.records.facts import RETAIN_KINDS, is_retain_heading, read_statement
+from jizhu.session.messages import sentences
+from jizhu.text.normal import bare, fold, heading_key, is_chinese
+from jizhu.text.tokens import clip, count_tokens
+from jizhu.upkeep.reflect import cues
+from jizhu.workspace import layout
+
+Kind = Literal["world", "opinion", "activity", "change", "problem", "lesson", "remark"]
+
+NOTABLE = 2.0
+"""The weight from which a point is shown although nobody marked it."""
+MARKED = 10.0
+"""The weight of a line that somebody wrote to be kept."""
+_LONGEST = 110
+_WEIGHTS = (
+    (cues.CHANGE, 3.0), (cues.DECISION, 3.0), (cues.LASTING, 1.5), (cues.LESSON, 1.5),
+    (cues.MONEY, 1.5), (cues.APPOINTMENT, 2.0), (cues.VALUE, 0.8),
+)  # fmt: skip
+_KINDS: dict[str, Kind] = {
+    "world": "world", "fact": "world", "opinion": "opinion", "activity": "activity",
+    "decision": "change", "rule": "change", "lesson": "lesson", "incident": "problem",
+}  # fmt: skip
+_WHEN = re.compile(
+    r"^[\W_]*(?:Session\W*)?(?:[\d:./年月日-]{4,}|UTC|(?:周|星期)[一二三四五六日天](?!\w)|[\s\W])*"
+)
+_LOCAL_LINK = re.compile(r"!?\[([^\]\n]*)\]\((?![a-z]+://)[^)\n]*\)")
+_SPEAKER = re.compile(r"[a-z]+: ")
+
+
+class Point(NamedTuple):
+    kind: Kind
+    weight: float
+    topic: str
+    """The heading or the item that it stands under."""
+    words: str
+    sources: tuple[Passage, ...]
+    confidence: float | None = None
+
+    @property
+    def source(self) -> Passage:
+        return self.sources[0]
+
+    @property
+    def day(self) -> date:
+        return self.source.day or date.min
+
+    @property
+    def text(self) -> str:
+        if not self.topic or bare(self.topic) in bare(self.words):
+            return self.words
+        joint = " — " if self.kind == "problem" else "：" if is_chinese(self.topic + self.words) else ": "
+        return self.topic + joint + self.words
+
+    @property
+    def ref(self) -> str:
+        """Only a log's lines keep their numbers."""
+        first, last = self.source, self.sources[-1]
+        if not layout.day_of(first.path):
+            return first.path
+        return f"{first.path}:{first.start}" + f"-{last.end}" * (last.end > first.start)
+
+
+def _flat(text: str) -> str:
+    lines = _LOCAL_LINK.sub(r"\1", text).replace("**", "").split("\n")
+    return ("" if is_chinese(text) else " ").join(line.strip() for line in lines)
+
+
+def _title(passage: Passage) -> str:
+    titles = (_WHEN.sub("", title).strip(" *") for title in reversed(passage.headings))
+    return next((clip(t, 24) for t in titles if t and not is_retain_heading(t)), "")
+
+
+def marked_point(passage: Passage) -> Point:
+    confidence = read_statement(passage.text, in_retain=True).confidence
+    kind = _KINDS.get(passage.kind, "world" if confidence is None else "opinion")
+    return Point(kind, MARKED, "", clip(_flat(passage.words), 2 * _LONGEST), (passage,), confidence)
+
+
+def _problems(section: Sequence[Passage]) -> Iterator[Point]:
+    """A problem, its cause and its fix are one point."""
+    reports: list[dict[str, Passage]] = []
+    for passage in section:
+        if (field := cues.FIELD.match(passage.words)) and field.lastgroup != "status":
+            if not reports or field.lastgroup in reports[-1]:
+                reports.append({})
+            reports[-1][str(field.lastgroup)] = passage
+    for report in reports:
+        sources, title = tuple(report.values()), _title(section[0])
+        # A heading over one report names its problem.
+        is_named = title and len(reports) == 1 and len(report) == 3
+        told = [
+            clip(_flat(p.words), _LONGEST) for name, p in report.items() if name != "problem" or not is_named
+        ]
+        joint = "；" if is_chinese(told[0]) else " "
+        yield Point("problem", 5.0, title, joint.join(part.rstrip("。；") for part in told), sources)
+
+
+def _weight(sentence: str) -> float:
+    folded = fold(sentence)
+    if cues.UNSETTLED.search(folded):
+        return 0
+    return (
+        sum(weight for cue, weight in _WEIGHTS if cue.search(folded)) + min(count_tokens(sentence), 30) / 100
+    )
+
+
+def _remark(passage: Passage, topic: str, before: Passage | None) -> Point | None:
+    """Its weightiest sentence, with the one before if it leans on that."""
+    parts = sentences(_flat(passage.words))
+    best = max(range(len(parts)), key=lambda n: _weight(parts[n]), default=None)
+    if best is None or not (weight := _weight(parts[best])):
+        return None
+    chosen, sources = parts[best : best + 1], [passage]
+    if passage.form == "item" and count_tokens(passage.words) <= _LONGEST // 2:
+        chosen = parts
+    elif cues.NEEDS_THE_LAST_SENTENCE.match(fold(parts[best])):
+        if best:
+            chosen = parts[best - 1 : best + 1]
+        elif before and before.form == passage.form == "paragraph" and before.end + 1 == passage.start:
+            chosen, sources = [*sentences(_flat(before.words))[-1:], *chosen], [before, passage]
+    words = clip(("" if is_chinese(chosen[0]) else " ").join(chosen), _LONGEST)
+    folded = fold(words)
+    kind: Kind = "change" if cues.CHANGE.search(folded) or cues.DECISION.search(folded) else "remark"
+    return Point(kind, weight, topic, words, tuple(sources))
+
+
+def _remarks(section: Sequence[Passage]) -> Iterator[Point]:
+    title = _title(section[0])
+    is_session = any(heading.startswith("Session") for heading in section[0].headings[:1])
+    parents = {passage.words[:200] for passage in section}
+    for before, passage in zip([None, *section], section, strict=False):
+        if cues.FIELD.match(passage.words) or (is_session and _SPEAKER.match(passage.words)):
+            continue
+        # A parent that was forgotten lends its words to nobody.
+        parent = clip(_flat(passage.context), 30) if passage.context in parents else ""
+        if point := _remark(passage, parent.rstrip(":：") or title, before):
+            is_plan = cues.PLAN_SECTION.search(heading_key(title))
+            yield point._replace(weight=point.weight / 3) if is_plan else point
+
+
+def log_points(passages: Sequence[Passage]) -> list[Point]:
+    """In the order of the file. Quoted chats, heartbeats, code and derived text give none."""
+    points: list[Point] = []
+    prose = (p for p in passages if not p.noise and p.kind != "chat" and p.form in ("item", "paragraph"))
+    for headings, group in groupby(prose, key=lambda passage: passage.headings):
+        section = []
+        for passage in group:
+            if passage.kind in (*RETAIN_KINDS.values(), "fact") or any(map(is_retain_heading, headings)):
+                points.append(marked_point(passage))
+            elif not passage.text.lstrip().startswith(">"):
+                section.append(passage)
+        if section and not cues.ROUTINE_SECTION.match(heading_key(_title(section[0])).removeprefix("raw ")):
+            points += [*_problems(section), *_remarks(section)]
+    return sorted(points, key=lambda point: point.source.start)

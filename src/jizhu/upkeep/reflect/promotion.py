@@ -1,0 +1,188 @@
+"""Notes that have earned a place in MEMORY.md.
+
+A promoted line has its source's words, and so its id: replacing or forgetting either ends both.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import date, timedelta
+from functools import partial
+
+from jizhu.recall.passage import Passage
+from jizhu.recall.usage import Usage
+from jizhu.records import ledger, state
+from jizhu.records.facts import Statement, read_statement
+from jizhu.text.document import Document
+from jizhu.text.inert import inert_line, one_line
+from jizhu.text.masking import MASK
+from jizhu.text.normal import fold
+from jizhu.text.tokens import count_tokens
+from jizhu.upkeep.entities import entity_key
+from jizhu.upkeep.hot_outline import Hold, Piece, Room, memory_path, pieces_of
+from jizhu.upkeep.marks import read_marks, write_marks
+from jizhu.upkeep.moving import Move, Mover
+from jizhu.upkeep.reflect import cues
+from jizhu.upkeep.reflect.material import Material, current_in, likeness
+from jizhu.upkeep.reflect.points import MARKED, Point
+from jizhu.upkeep.results import Action
+from jizhu.upkeep.steps import Step
+from jizhu.upkeep.warm_files import WarmFiles
+from jizhu.workspace import layout
+
+_TITLES = {"en": "From the logs", "zh": "从日志提炼"}
+_PROMOTED = "promoted"
+_SURE = 0.85
+_OFTEN = 3
+_LONGEST = 80
+_SAME_SUBJECT = 0.5
+_SECTION_SHARE, _FILE_SHARE = 0.15, 0.85
+
+
+def _line(point: Point) -> str:
+    source = point.source
+    statement = Statement(source.words, source.entities, "O", point.confidence)
+    if point.confidence is not None:
+        return f"- [{point.day}] {statement.retain_line().removeprefix('- ')}"
+    return f"- [{point.day}] {(one_line if source.entities else inert_line)(statement.with_entities())}"
+
+
+def _reason(point: Point, days_written: int, days_recalled: int) -> str | None:
+    """Why it should be hot, if it should. What we did is history, however often we did it."""
+    is_marked, is_lasting = point.weight == MARKED, cues.LASTING.search(fold(point.source.words))
+    if point.kind in ("activity", "problem") or not (is_marked or is_lasting):
+        return None
+    if days_written >= (2 if is_marked else _OFTEN):
+        return f"written on {days_written} days"
+    if days_recalled >= _OFTEN:
+        return f"recalled on {days_recalled} days"
+    if point.confidence is not None:
+        return "held firmly" if point.confidence >= _SURE else None
+    was_asked = point.source.text.endswith(("<!-- preference -->", "<!-- remember -->"))
+    return "meant to last" if is_marked and (is_lasting or was_asked) else None
+
+
+def _same_subject(one: Passage | Statement, words: str, other: Passage) -> bool:
+    names = [set(map(entity_key, note.entities)) for note in (one, other)]
+    return (not all(names) or names[0] == names[1]) and likeness(words, other.words) >= _SAME_SUBJECT
+
+
+class Promotion:
+    def __init__(self, material: Material, usage: Usage) -> None:
+        self._material, self._workspace = material, material.workspace
+        self._path = memory_path(self._workspace)
+        self._document = self._workspace.read(self._path)
+        self._state = self._workspace.read(state.state_path(self._workspace))
+        self._recent = material.today - timedelta(self._workspace.settings.retention.log_days)
+        self._recalled = Counter(use.id for use in usage.uses(self._recent))
+        self._mover = Mover(self._workspace, self._path)
+        self._home = WarmFiles(self._workspace, material.corpus).for_section(_TITLES[material.language])
+        pieces = pieces_of(self._document)
+        self._moves = self._mover.unfinished(pieces)
+        ours = (piece for piece in pieces if piece.section in _TITLES.values() and piece.is_item)
+        # A line there without a date is the owner's.
+        self._ours = {piece: note for piece in ours if (note := read_statement("\n".join(piece.lines))).day}
+
+    def _is_outdated(self, note: Passage | Statement, words: str, day: date) -> bool:
+        """Something much like it was said later. Which of them holds is not for us to say."""
+        later = (point.source for point in self._material.notable if point.day >= day)
+        sources = [p for p in later if _same_subject(note, words, p)]
+        return bool(sources) and sources[-1].id != note.id
+
+    def _candidates(self) -> Iterator[tuple[Point, str]]:
+        """Newest first. None was hot before, or the owner's deleting it and `slim` would be undone."""
+        material, days = self._material, dict[str, set[date]]()
+        logged = sorted((p for points in material.by_log.values() for p in points), key=lambda p: p.day)
+        for point in logged:
+            days.setdefault(point.source.id, set()).add(point.day)
+        done = set(read_marks(self._workspace, _PROMOTED))
+        hot = [
+            p for path in material.corpus.paths if "/" not in path for p in current_in(material.corpus, path)
+        ]
+        hot = [p for p in hot if not p.day or p.path != self._path]
+        for point in reversed(logged):
+            note = point.source
+            if note.id in done or not (why := _reason(point, len(days[note.id]), self._recalled[note.id])):
+                continue
+            done.add(note.id)
+            is_fit = count_tokens(note.text) <= _LONGEST and MASK not in note.words and "](" not in note.words
+            if (
+                is_fit
+                and point.day <= material.today
+                and read_statement(_line(point)).id == note.id
+                and not any(
+                    layout.tier_of(p.path) in ("hot", "warm") for p in material.corpus.with_id(note.id)
+                )
+                and not any(_same_subject(note, note.words, other) for other in hot)
+                and not self._is_outdated(note, note.words, point.day)
+            ):
+                yield point, why
+
+    def _add(self, document: Document, lines: list[str]) -> None:
+        if lines and not document.lines:
+            document.append([f"# {layout.MEMORY}"])
+        if lines:
+            document.add_to_section(_TITLES[self._material.language], lines, _TITLES.values())
+
+    def _fits(self, document: Document) -> bool:
+        budget = self._workspace.settings.budgets.hot
+        room = Room.beside(self._state, self._workspace)
+        ours = (p for p in pieces_of(document) if p.section in _TITLES.values() and p.hold < Hold.PINNED)
+        is_short = sum(piece.tokens for piece in ours) <= budget * _SECTION_SHARE
+        return is_short and not room._replace(tokens=min(room.tokens, int(budget * _FILE_SHARE))).excess(
+            document
+        )
+
+    def _room_for(self, lines: list[str], day: date, moves: list[Move]) -> list[Move] | None:
+        """The moves with which these lines fit: an old line of ours that nobody uses gives way."""
+        spare: list[Piece] = [
+            piece
+            for piece, note in sorted(self._ours.items(), key=lambda entry: entry[1].day or day)
+            if (note.day or day) < min(day, self._recent) and not self._recalled[note.id]
+            if piece.hold < Hold.PINNED and piece not in dict(moves)
+        ]
+        while True:
+            document = Document(self._document.to_bytes())
+            self._mover.take_out(document, sorted(moves))
+            self._add(document, lines)
+            if self._fits(document):
+                return moves
+            if not spare or not self._home:
+                return None
+            moves = [*moves, Move(spare.pop(0), self._home)]
+
+    def steps(self) -> list[Step]:
+        moves, chosen = list(self._moves), list[tuple[Point, str]]()
+        for piece, note in self._ours.items():
+            if (
+                self._home
+                and piece not in dict(moves)
+                and self._is_outdated(note, note.text, note.day or date.min)
+            ):
+                moves.append(Move(piece, self._home))
+        for point, why in self._candidates():
+            lines = [_line(earlier) for earlier, _ in chosen] + [_line(point)]
+            if (needed := self._room_for(lines, point.day, moves)) is None:
+                break
+            moves, chosen = needed, [(point, why), *chosen]
+        actions = [Action("promote", p.source.path, self._path, f"{why}: {p.words}") for p, why in chosen]
+        promoting = [Step(actions, partial(self._promote, [point for point, _ in chosen]))] if chosen else []
+        return [*self._mover.steps(moves), *promoting]
+
+    def _promote(self, points: list[Point]) -> None:
+        ended = ledger.read_versions(self._workspace).ended
+
+        def add(document: Document) -> None:
+            lines = [_line(point) for point in points if point.source.id not in ended]
+            before = document.to_bytes()
+            self._add(document, [line for line in lines if line not in document.lines])
+            if not self._fits(document):  # others have taken the room meanwhile
+                document.set_bytes(before)
+
+        self._workspace.edit(self._path, add)
+
+    def finish(self) -> None:
+        self._mover.finish()
+        pieces = (p for p in pieces_of(self._workspace.read(self._path)) if p.section in _TITLES.values())
+        today = self._material.today.isoformat()
+        present = {read_statement("\n".join(piece.lines)).id: today for piece in pieces}
+        write_marks(self._workspace, _PROMOTED, present | read_marks(self._workspace, _PROMOTED))
