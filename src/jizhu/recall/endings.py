@@ -14,7 +14,7 @@ def is_same_note(passage: Passage, path: str, heading: str) -> bool:
         return True
     if passage.path in (layout.STATE, *layout.LEDGERS.values()) or passage.kind == "message":
         return True
-    if passage.day and (layout.tier_of(path) == "hot" or layout.day_of(path) is None):
+    if passage.day and ("hot" in map(layout.tier_of, (path, passage.path)) or layout.day_of(path) is None):
         return True
     return passage.headings[-1:] in ((), (heading,))
 

@@ -31,23 +31,25 @@ def _is_older(path: str, today: date, days: int) -> bool:
     return (layout.day_of(path) or today) < today - timedelta(days)
 
 
+def _is_our_own(workspace: Workspace, path: str) -> bool:
+    """What lies behind a link belongs to another folder's owner."""
+    return workspace.resolve(path) == workspace.resolve("memory") / path.removeprefix("memory/")
+
+
 def old_logs(workspace: Workspace, paths: Iterable[str]) -> list[str]:
     today, days = workspace.today(), workspace.settings.retention.log_days
     logs = (path for path in paths if is_log(path) and not is_archived(path) and _is_older(path, today, days))
     return sorted(
         path
         for path in logs
-        if not PERMANENT.search(fold(path.rpartition("/")[0]))
-        # What lies behind a link belongs to another folder's owner.
-        and workspace.resolve(path) == workspace.resolve("memory") / path.removeprefix("memory/")
+        if not PERMANENT.search(fold(path.rpartition("/")[0])) and _is_our_own(workspace, path)
     )
 
 
 def expired_archives(workspace: Workspace, paths: Iterable[str]) -> list[str]:
     today, days = workspace.today(), workspace.settings.retention.purge_days
-    return sorted(
-        path for path in paths if is_log(path) and is_archived(path) and _is_older(path, today, days)
-    )
+    logs = (path for path in paths if is_log(path) and is_archived(path) and _is_older(path, today, days))
+    return sorted(path for path in logs if not PERMANENT.search(fold(path)) and _is_our_own(workspace, path))
 
 
 class Archive:

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Mapping
 from enum import IntEnum
 from typing import NamedTuple
 
+from jizhu.session.cues import any_of
 from jizhu.text.document import Document
 from jizhu.text.markdown import LIST_MARKER, Block
 from jizhu.text.normal import fold, heading_key
@@ -23,36 +24,35 @@ class Hold(IntEnum):
     PINNED = 3
 
 
-_PINNED_SECTION = re.compile(
-    r"""\b(?:identity|who\ (?:i\ am|am\ i|we\ are|you\ are)|about\ (?:me|you|the\ (?:user|owner)|my\ \w+)|persona
-        | (?:iron|ironclad|iron\ clad|standing|hard|golden|core|critical|ground|absolute|safety|security)
-          \ (?:rules?|laws?|orders|principles)
-        | non\ ?negotiables?|red\ lines?|boundaries|guardrails|approvals?|sign\ off|never\ (?:do|forget)|pinned)\b
-      | ^(?:user|owner|me|my\ human|(?:user|owner)\ profile|profile)$
-      | 身份(?!证|验证) | 我是谁 | 关于(?:我|主人|用户|老板) | 人设 | ^(?:用户|主人|老板)(?:信息|画像|档案|简介)?$
-      | 铁律 | 铁则 | 红线 | 底线 | 禁令 | 禁止事项 | (?:核心|硬性|安全|最高)(?:规则|原则|规定|准则) | 审批 | 授权规则 | 置顶
-    """,
-    re.VERBOSE,
-)
+_PINNED_SECTION = any_of(r"""
+    \b(?:identity|who (?:i am|am i|we are|you are)|about (?:me|you|the (?:user|owner)|my \w+)|persona)\b
+    \b(?:iron|iron ?clad|standing|hard|golden|ground|absolute) (?:rules?|laws?|orders|principles)\b
+    \b(?:core|critical|safety|security) (?:rules?|laws?|principles)\b
+    \b(?:non ?negotiables?|red lines?|boundaries|guardrails|approvals?|sign off|never (?:do|forget)|pinned)\b
+    ^(?:user|owner|me|my human|(?:user|owner) profile|profile)$
+    身份(?!证|验证)|我是谁|关于(?:我|主人|用户|老板)|人设|^(?:用户|主人|老板)(?:信息|画像|档案|简介)?$
+    铁律|铁则|红线|底线|禁令|禁止事项|(?:核心|硬性|安全|最高)(?:规则|原则|规定|准则)|审批|授权规则|置顶
+""")
 _RULE_SECTION = re.compile(r"\b(?:rules?|polic(?:y|ies)|principles)\b|规则|规矩|原则|准则")
 _PREFERENCE_SECTION = re.compile(r"\b(?:prefer\w*|likes|style|communication)\b|偏好|喜好|习惯|风格")
-_PINNED_LINE = re.compile(
-    r"""\biron\ rule\b | 铁律 | 红线 | 📌 | <!--\s*(?:pin|pinned|keep)\s*-->
-      | \b(?:needs?|requires?|without|until|unless|get|wait\ for|only\ (?:with|after))\b[^.;]{0,40}
-        \b(?:approval|approves?|approved|sign-?off|permission|confirmation|confirms|consent|go-ahead|ok|okay|yes)\b
-      | \b(?:ask|check\ with|confirm\ with)\b[^.;]{0,40}\b(?:before|first)\b | \bwithout\ (?:asking|checking\ with)\b
-      | \bbefore\b[^.;]{0,60},\ (?:always\ )?(?:ask|confirm|check\ with)\b
-      | \bmust\b[^.;]{0,30}\b(?:approved?|confirm(?:ed)?|signed\ off|sign\ off)\b
-      | (?:必须|须|需要?|要|得|先|等|经|不用|无需|未)[^，。；,;]{0,12}(?:审批|批准|点头|同意|授权|签字|拍板|过目|请示)
-      | (?:必须|须|需|等|经|先[问找跟和与]|要[问找跟和与])[^，。；,;]{0,12}确认 | (?:确认|批准|同意|审核)(?:之?后|过)[^。；]{0,3}[才再方]
-      | 先问(?!题|卷)
-      | ^\W*(?:my\ name\ is|call\ me|i\ am\ called|name\W*:|我叫|叫我|称呼\W*:|名字\W*:|姓名\W*:)
+_NEEDING = r"\b(?:needs?|requires?|without|until|unless|get|wait for|only (?:with|after))\b[^.;]{0,40}\b"
+_PINNED_LINE = any_of(
+    rf"{_NEEDING}(?:approv(?:al|es?|ed)|sign-?off|permission|confirm(?:ation|s)|consent|go-ahead|okay|ok|yes)\b",
+    r"""
+    \biron rule\b|铁律|红线|📌|<!--\s*(?:pin|pinned|keep)\s*-->
+    \b(?:ask|check with|confirm with)\b[^.;]{0,40}\b(?:before|first)\b|\bwithout (?:asking|checking with)\b
+    \bbefore\b[^.;]{0,60}, (?:always )?(?:ask|confirm|check with)\b
+    \bmust\b[^.;]{0,30}\b(?:approved?|confirm(?:ed)?|signed off|sign off)\b
+    (?:须|需|要|得|先|等|经|不用|未)[^。,;]{0,12}(?:审批|批准|点头|同意|授权|签字|拍板|过目|请示)
+    (?:须|需|等|经|[先要][问找跟和与])[^。,;]{0,12}确认|(?:确认|批准|同意|审核)(?:之?后|过)[^。;]{0,3}[才再方]
+    先问(?!题|卷)
+    ^\W*(?:my name is|call me|i am called|name\W*:|我叫|叫我|称呼\W*:|名字\W*:|姓名\W*:)
     """,
-    re.VERBOSE,
 )
-_RULE_LINE = re.compile(
-    r"^\W*(?:never|always|do not|must)\b|\bmust (?:not|never)\b|严禁|禁止|绝不|绝对不|永远不|不得(?!不)|不许|不准(?!确)|必须"
-)
+_RULE_LINE = any_of(r"""
+    ^\W*(?:never|always|do not|must)\b|\bmust (?:not|never)\b
+    严禁|禁止|绝不|绝对不|永远不|不得(?!不)|不许|不准(?!确)|必须
+""")
 _REGION = re.compile(r"<!--.*?\b(start|begin|end)\b.*-->", re.IGNORECASE)
 
 

@@ -1,10 +1,43 @@
 """The one step of upkeep that destroys: removing expired archives that a backup holds."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import partial
 
-from jizhu.upkeep.steps import Round
+from jizhu.errors import Conflict
+from jizhu.sync.backup import held
+from jizhu.upkeep.archive import expired_archives
+from jizhu.upkeep.results import Action
+from jizhu.upkeep.steps import Round, Step
 from jizhu.workspace import Workspace
+
+_AT_ONCE = 50
+_MOST_NAMED = 5
+
+
+def _remove(workspace: Workspace, paths: Sequence[str]) -> None:
+    if changed := set(paths) - held(workspace, paths):
+        raise Conflict(
+            f"{min(changed)} has changed since the backup, so nothing beside it was purged. Try again."
+        )
+    for path in paths:
+        workspace.remove(path)
+        with suppress(OSError):  # only a month's folder that is left empty goes
+            if path.count("/") > 2:
+                (workspace.root / path).parent.rmdir()
 
 
 def purge_archives(workspace: Workspace, this: Round, paths: Iterable[str]) -> None:
-    pass
+    expired = expired_archives(workspace, paths)
+    if expired and not this.dry_run:
+        this.back_up(again=True)
+        safe = held(workspace, expired) if this.has_backup else set()
+        if kept := [path for path in expired if path not in safe]:
+            named = ", ".join(kept[:_MOST_NAMED]) + ", …" * (len(kept) > _MOST_NAMED)
+            this.warnings.append(f"Not purged, as no backup holds them: {named}. `jizhu backup` says why.")
+        expired = [path for path in expired if path in safe]
+    batches = (expired[start : start + _AT_ONCE] for start in range(0, len(expired), _AT_ONCE))
+    this.take(
+        Step([Action("purge", path, None) for path in batch], partial(_remove, workspace, batch))
+        for batch in batches
+    )

@@ -137,7 +137,7 @@ def _fit(workspace: Workspace, memory: _Plan, session: _Plan) -> int:
 
 
 def slim(workspace: Workspace, searcher: Searcher, dry_run: bool) -> Upkeep:
-    with upkeep_round(workspace, dry_run) as this:
+    with upkeep_round(workspace, "slim", dry_run) as this:
         state_path, path = state.state_path(workspace), memory_path(workspace)
         state_document = workspace.read(state_path)
         this.take(_old_captures(workspace, state_path, state_document))

@@ -5,6 +5,7 @@ from contextlib import contextmanager, nullcontext
 from typing import NamedTuple
 
 from jizhu.errors import Busy, JizhuError, Unavailable
+from jizhu.sync.backup import back_up
 from jizhu.upkeep.results import Action
 from jizhu.workspace import Workspace, disk
 
@@ -17,20 +18,21 @@ class Step(NamedTuple):
 
 
 class Round:
-    def __init__(self, workspace: Workspace, dry_run: bool) -> None:
-        self._workspace, self._dry_run = workspace, dry_run
-        self._backed_up = False
+    def __init__(self, workspace: Workspace, command: str, dry_run: bool) -> None:
+        self._workspace, self._command, self.dry_run = workspace, command, dry_run
+        self._has_begun = self.has_backup = False
         self.actions: list[Action] = []
         self.warnings: list[str] = []
         self.failures: list[JizhuError] = []
 
-    def back_up(self) -> None:
-        if self._backed_up or self._dry_run:
+    def back_up(self, *, again: bool = False) -> None:
+        if self.dry_run or (self._has_begun and not again):
             return
-        self._backed_up = True
+        self._has_begun = True
         self._clear_drafts()
         try:
-            pass  # BACKUP
+            self.warnings += back_up(self._workspace, push=False, reason=f"before {self._command}").warnings
+            self.has_backup = True
         except Unavailable as error:
             # Moving loses nothing, and a machine without git needs upkeep too.
             self.warnings.append(f"No backup was made first. {error}")
@@ -46,7 +48,7 @@ class Round:
         for step in steps:
             self.back_up()
             try:
-                if not self._dry_run:
+                if not self.dry_run:
                     with self._workspace.locked():
                         step.take()
                 self.actions += step.actions
@@ -57,12 +59,13 @@ class Round:
 
 
 @contextmanager
-def upkeep_round(workspace: Workspace, dry_run: bool) -> Iterator[Round]:
+def upkeep_round(workspace: Workspace, command: str, dry_run: bool) -> Iterator[Round]:
     """One round at a time in a workspace. The first step that failed is raised once all were tried."""
     workspace.require()
-    current = Round(workspace, dry_run)
+    current = Round(workspace, command, dry_run)
     with nullcontext() if dry_run else workspace.lock(workspace.local("upkeep.lock")).held():
         yield current
+    current.warnings[:] = dict.fromkeys(current.warnings)
     if current.failures:
         first = current.failures[0]
         raise type(first)(f"{first} (Steps done: {len(current.actions)}; left: {len(current.failures)}.)")

@@ -86,7 +86,7 @@ def _sweep_steps(workspace: Workspace) -> list[Step]:
 
 
 def tidy(workspace: Workspace, searcher: Searcher, dry_run: bool, purge: bool) -> Upkeep:
-    with upkeep_round(workspace, dry_run) as this:
+    with upkeep_round(workspace, "tidy", dry_run) as this:
         this.take(_sweep_steps(workspace))
         corpus = searcher.corpus()
         this.warnings += corpus.problems(workspace.audience()).values()
@@ -101,5 +101,5 @@ def tidy(workspace: Workspace, searcher: Searcher, dry_run: bool, purge: bool) -
         if not dry_run:
             cooling.note_new_entries()
         if purge:
-            purge_archives(workspace, searcher, this, moves if dry_run else {})
+            purge_archives(workspace, this, [*workspace.scan().files, *(moves.values() if dry_run else ())])
     return Upkeep(this.actions, this.warnings)

@@ -30,7 +30,9 @@ _KINDS: dict[str, Kind] = {
     "decision": "change", "rule": "change", "lesson": "lesson", "incident": "problem",
 }  # fmt: skip
 _WHEN = re.compile(
-    r"^[\W_]*(?:Session\W*)?(?:[\d:./年月日-]{4,}|UTC|(?:周|星期)[一二三四五六日天](?!\w)|[\s\W])*"
+    r"""^(?:Session\b | \d{4}[-./年]\d\d?[-./月]\d\d?日? | \d\d?:\d\d(?::\d\d)? | UTC\b | [^\w「《“"`(（]
+        | [(（]?(?:(?:周|星期)[一二三四五六日天]|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day)[)）]?$)*""",
+    re.VERBOSE,
 )
 _LOCAL_LINK = re.compile(r"!?\[([^\]\n]*)\]\((?![a-z]+://)[^)\n]*\)")
 _SPEAKER = re.compile(r"[a-z]+: ")
@@ -76,7 +78,8 @@ def _flat(text: str) -> str:
 
 def _title(passage: Passage) -> str:
     titles = (_WHEN.sub("", title).strip(" *") for title in reversed(passage.headings))
-    return next((clip(t, 24) for t in titles if t and not is_retain_heading(t)), "")
+    named = (title for title in titles if title and not cues.VAGUE_HEADING.fullmatch(heading_key(title)))
+    return next((clip(title, 24) for title in named if not is_retain_heading(title)), "")
 
 
 def marked_point(passage: Passage) -> Point:

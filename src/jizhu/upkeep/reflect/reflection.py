@@ -46,13 +46,13 @@ def _pages(material: Material, weeks: list[tuple[Week, Summary]]) -> Iterator[Pa
 def _summarise(model: "ChatModel", weeks: list[tuple[Week, Summary]]) -> Iterator[str]:
     for week, summary in weeks[-_SUMMARISED_WEEKS:]:
         if summary.is_due and (dropped := summary.write(model)):
-            yield f"{week.path}: {dropped} of the chat model's lines rested on no real source, and were dropped."
+            yield f"{week.path}: {dropped} of the chat model's lines had no real source, and were dropped."
 
 
 def reflect(
     workspace: Workspace, searcher: Searcher, dry_run: bool, extract_only: bool, *, hurried: bool
 ) -> Reflection:
-    with upkeep_round(workspace, dry_run) as this:
+    with upkeep_round(workspace, "reflect", dry_run) as this:
         material = Material(workspace, searcher.corpus())
         this.warnings += material.corpus.problems(workspace.audience()).values()
         weeks = [(week, Summary(material, week)) for week in weeks_of(material)]

@@ -25,7 +25,8 @@ _TROUBLED_DAYS = 3
 _COMPARED, _MOST_GROUPS, _MOST_LINES = 400, 8, 6
 # They say that something is a correction or a report, and not what it is about.
 _FRAMING = """no not wrong told said again already times actually meant correction corrected should never
-    problem cause fix error failed failing 不 不对 不是 不要 别 说 说过 错 错了 纠正 更正 遍 次 问题 原因 解决 失败 报错"""
+    problem cause fix error failed failing
+    不 不对 不是 不要 别 说 说过 错 错了 纠正 更正 遍 次 问题 原因 解决 失败 报错"""
 
 
 def _corrections(material: Material) -> Iterator[Point]:
