@@ -5,12 +5,12 @@ import pytest
 from mock_embedder import MockEmbedder, count_tokens
 
 from jizhu.errors import Unavailable
-from jizhu.models import remote, remote_encoder
+from jizhu.models import endpoint, remote_encoder
 
 
 @pytest.fixture
 def server(monkeypatch):
-    monkeypatch.setattr(remote, "_PAUSES", (0, 0))
+    monkeypatch.setattr(endpoint, "_PAUSES", (0, 0))
     with MockEmbedder() as server:
         yield server
 

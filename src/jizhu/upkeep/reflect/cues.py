@@ -5,7 +5,7 @@ import re
 from jizhu.session.cues import any_of
 
 CHANGE = any_of(r"""
-    \b(?:changed?|moved|switched|raised|lowered|increased|reduced|bumped|upgraded)\b.{0,60}\b(?:to|from)\b
+    \b(?:changed?|moved|switched|raised|lowered|increased|reduced|bumped|upgraded)\b.{0,36}\b(?:to|from)\b
     \b(?:downgraded|renamed|migrated|extended|capped|postponed|rescheduled)\b.{0,60}\b(?:to|at|from)\b
     \b(?:from now on|going forward|no longer|instead of|as of|live since)\b
     \b(?:now (?!as\b|is\b|was\b)\w+s|is now|are now|from (?:the )?next|replaced)\b
@@ -50,7 +50,8 @@ NEEDS_THE_LAST_SENTENCE = any_of(r"""
 ROUTINE_SECTION = re.compile(r"\bheartbeats?\b|心跳|\btimeline\b|时间线")
 VAGUE_HEADING = any_of(r"""
     misc\w*|other|notes?|log|today|summary|details?|updates?|results?|outcome|changes|follow ?ups?|aftermath
-    morning|afternoon|evening|what (?:happened|we did|i did)|symptoms?|investigation|diagnosis|daily (?:log|notes?)
+    morning|afternoon|evening|what (?:happened|we did|i did)|symptoms?|investigation|diagnosis
+    daily (?:log|notes?)|how (?:it|the \w+) went
     杂项?|其[他它]|笔记|记录|日志|今[天日]\w{0,2}|总结|小结|详情|结果|后续|善后|做了什么|现象|排查|经过|[上下中]午|晚上
 """)
 PLAN_SECTION = re.compile(

@@ -35,6 +35,8 @@ _WHEN = re.compile(
     re.VERBOSE,
 )
 _LOCAL_LINK = re.compile(r"!?\[([^\]\n]*)\]\((?![a-z]+://)[^)\n]*\)")
+_BOLD = re.compile(r"\*\*([^*\n]+)\*\*")
+_WRAP_IN_CHINESE = re.compile(r"(?<=[，。；、！？])\n *")
 _SPEAKER = re.compile(r"[a-z]+: ")
 
 
@@ -72,8 +74,7 @@ class Point(NamedTuple):
 
 
 def _flat(text: str) -> str:
-    lines = _LOCAL_LINK.sub(r"\1", text).replace("**", "").split("\n")
-    return ("" if is_chinese(text) else " ").join(line.strip() for line in lines)
+    return " ".join(_WRAP_IN_CHINESE.sub("", _LOCAL_LINK.sub(r"\1", _BOLD.sub(r"\1", text))).split())
 
 
 def _title(passage: Passage) -> str:
@@ -88,23 +89,42 @@ def marked_point(passage: Passage) -> Point:
     return Point(kind, MARKED, "", clip(_flat(passage.words), 2 * _LONGEST), (passage,), confidence)
 
 
+def _runs(section: Sequence[Passage]) -> Iterator[tuple[Passage, ...]]:
+    """Each item, and each paragraph with all of its wrapped lines. A labelled line starts anew."""
+    run: list[Passage] = []
+    for passage in section:
+        is_wrapped = run and run[-1].form == passage.form == "paragraph" and run[-1].end + 1 == passage.start
+        if run and (not is_wrapped or cues.FIELD.match(passage.words) or passage.text.startswith("**")):
+            yield tuple(run)
+            run = []
+        run.append(passage)
+    yield tuple(run)
+
+
+def _words(run: Sequence[Passage]) -> str:
+    return _flat("\n".join(passage.words for passage in run))
+
+
 def _problems(section: Sequence[Passage]) -> Iterator[Point]:
     """A problem, its cause and its fix are one point."""
-    reports: list[dict[str, Passage]] = []
-    for passage in section:
-        if (field := cues.FIELD.match(passage.words)) and field.lastgroup != "status":
+    reports: list[dict[str, tuple[Passage, ...]]] = []
+    for run in _runs(section):
+        if (field := cues.FIELD.match(run[0].words)) and field.lastgroup != "status":
             if not reports or field.lastgroup in reports[-1]:
                 reports.append({})
-            reports[-1][str(field.lastgroup)] = passage
+            reports[-1][str(field.lastgroup)] = run
     for report in reports:
-        sources, title = tuple(report.values()), _title(section[0])
+        title = _title(section[0])
         # A heading over one report names its problem.
         is_named = title and len(reports) == 1 and len(report) == 3
         told = [
-            clip(_flat(p.words), _LONGEST) for name, p in report.items() if name != "problem" or not is_named
+            clip(_words(run), _LONGEST) for name, run in report.items() if name != "problem" or not is_named
         ]
-        joint = "；" if is_chinese(told[0]) else " "
-        yield Point("problem", 5.0, title, joint.join(part.rstrip("。；") for part in told), sources)
+        words = ("；" if is_chinese(told[0]) else " ").join(part.rstrip("。；") for part in told)
+        sources = tuple(passage for run in report.values() for passage in run)
+        # "Reason:" alone explains a decision as often as a failure.
+        is_problem = report.keys() != {"cause"}
+        yield Point("problem" if is_problem else "remark", 5.0 if is_problem else 1.0, title, words, sources)
 
 
 def _weight(sentence: str) -> float:
@@ -116,37 +136,33 @@ def _weight(sentence: str) -> float:
     )
 
 
-def _remark(passage: Passage, topic: str, before: Passage | None) -> Point | None:
+def _remark(run: tuple[Passage, ...], topic: str) -> Point | None:
     """Its weightiest sentence, with the one before if it leans on that."""
-    parts = sentences(_flat(passage.words))
-    best = max(range(len(parts)), key=lambda n: _weight(parts[n]), default=None)
-    if best is None or not (weight := _weight(parts[best])):
+    parts = sentences(_words(run))
+    weight, best = max(((_weight(part), -number) for number, part in enumerate(parts)), default=(0.0, 0))
+    if not weight:
         return None
-    chosen, sources = parts[best : best + 1], [passage]
-    if passage.form == "item" and count_tokens(passage.words) <= _LONGEST // 2:
-        chosen = parts
-    elif cues.NEEDS_THE_LAST_SENTENCE.match(fold(parts[best])):
-        if best:
-            chosen = parts[best - 1 : best + 1]
-        elif before and before.form == passage.form == "paragraph" and before.end + 1 == passage.start:
-            chosen, sources = [*sentences(_flat(before.words))[-1:], *chosen], [before, passage]
+    leans = cues.NEEDS_THE_LAST_SENTENCE.match(fold(parts[-best]))
+    is_short = run[0].form == "item" and count_tokens(run[0].words) <= _LONGEST // 2
+    chosen = parts if is_short else parts[max(-best - bool(leans), 0) : 1 - best]
     words = clip(("" if is_chinese(chosen[0]) else " ").join(chosen), _LONGEST)
     folded = fold(words)
     kind: Kind = "change" if cues.CHANGE.search(folded) or cues.DECISION.search(folded) else "remark"
-    return Point(kind, weight, topic, words, tuple(sources))
+    return Point(kind, weight, topic, words, run)
 
 
 def _remarks(section: Sequence[Passage]) -> Iterator[Point]:
     title = _title(section[0])
     is_session = any(heading.startswith("Session") for heading in section[0].headings[:1])
+    is_plan = cues.PLAN_SECTION.search(heading_key(title))
     parents = {passage.words[:200] for passage in section}
-    for before, passage in zip([None, *section], section, strict=False):
-        if cues.FIELD.match(passage.words) or (is_session and _SPEAKER.match(passage.words)):
+    for run in _runs(section):
+        first = run[0]
+        if cues.FIELD.match(first.words) or (is_session and _SPEAKER.match(first.words)):
             continue
         # A parent that was forgotten lends its words to nobody.
-        parent = clip(_flat(passage.context), 30) if passage.context in parents else ""
-        if point := _remark(passage, parent.rstrip(":：") or title, before):
-            is_plan = cues.PLAN_SECTION.search(heading_key(title))
+        parent = clip(_flat(first.context), 30) if first.context in parents else ""
+        if point := _remark(run, parent.rstrip(":：") or title):
             yield point._replace(weight=point.weight / 3) if is_plan else point
 
 

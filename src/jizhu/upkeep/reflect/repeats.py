@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
 from jizhu.records import state
@@ -54,21 +54,29 @@ def _each_once(points: Sequence[Point]) -> list[Point]:
     return sorted(own, key=lambda point: point.day)
 
 
-def _alike(points: Sequence[Point]) -> list[list[Point]]:
-    """Each point joins the group whose first it is most like. Rare words count most."""
-    texts = [" ".join([point.topic, *(s.words for s in point.sources[:2])]) for point in points]
+def _comparer(texts: Sequence[str], least_shared: int) -> Callable[[int, int], float]:
+    """The cosine of two of these texts' words, of which the rare count most."""
     terms = [terms_of(text) - terms_of(_FRAMING) for text in texts]
     counts = Counter(term for own in terms for term in own)
-    rarity = {term: math.log(2 + (len(points) + 10) / count) for term, count in counts.items()}
-    sizes = [sum(rarity[term] for term in own) for own in terms]
+    rarity = {term: math.log(2 + (len(texts) + 10) / count) for term, count in counts.items()}
+    sizes = [math.fsum(rarity[term] for term in own) for own in terms]
 
     def cosine(one: int, other: int) -> float:
-        shared = sum(rarity[term] for term in sorted(terms[one] & terms[other]))
-        return shared and shared / math.sqrt(sizes[one] * sizes[other])
+        if len(shared := terms[one] & terms[other]) < least_shared:
+            return 0
+        return math.fsum(rarity[term] for term in shared) / math.sqrt(sizes[one] * sizes[other])
 
+    return cosine
+
+
+def _alike(points: Sequence[Point]) -> list[list[Point]]:
+    """Each point joins the group whose first it is most like, by its title or by all of its words."""
+    by_title = _comparer([point.topic for point in points], 2)
+    by_words = _comparer([" ".join(source.words for source in point.sources[:2]) for point in points], 1)
     groups: dict[int, list[Point]] = {}
     for number, point in enumerate(points):
-        score, first = max(((cosine(number, first), first) for first in groups), default=(0.0, 0))
+        scores = ((max(by_title(number, first), by_words(number, first)), first) for first in groups)
+        score, first = max(scores, default=(0.0, 0))
         groups.setdefault(first if score >= _ALIKE else number, []).append(point)
     return list(groups.values())
 
