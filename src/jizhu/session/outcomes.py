@@ -4,6 +4,8 @@ Patterns read folded text, as in `cues`.
 """
 # ruff: noqa: E501
 
+import re
+
 from jizhu.session.cues import any_of
 
 PROBLEM = any_of(r"""
@@ -17,7 +19,7 @@ CAUSE = any_of(r"""
 """)
 FIX = any_of(r"""
     \b(?:fixed|solved|resolved|patched|repaired|the (?:fix|solution|workaround) (?:was|is)|work(?:s|ing) (?:again|now)|now (?:works|passes|loads)|back (?:up|online|to normal)|recovered)\b|^(?:fix|solution|workaround):
-    修好|修复|解决|恢复|正常了|[就后]好了|通了|可以了|不再报
+    修好|修复|解决|恢复(?![演测])|正常了|(?:就|后|现在)好了|通了|可以了|不再报|能(?:打开|访问|用|登录)了
 """)
 RESULT = any_of(r"""
     (?:^|\b(?:i|we)(?:'ve| have)? (?:just |also |now |already )?|\band )(?:finished|completed|published|posted|sent|deployed|merged|shipped|submitted|renewed|booked|paid|ordered|migrated|moved|upgraded|updated|installed|configured|created|added|removed|deleted|changed|switched|raised|lowered|increased|reduced|replaced|restarted|rolled back|reverted|set|wrote|written|saved|uploaded|resized|renamed|scheduled|enabled|disabled|cleared|rotated)\b \S
@@ -46,13 +48,21 @@ AGREEMENT = any_of(r"""
     ^\W*(?:(?:好的?|行|可以|同意|没问题|嗯+|就这[么样][办定做]?|就这个|听你的|就?按你说的[来办做]?|吧|了)\W*)+$
 """)
 NEXT_STEP = any_of(r"""
-    ^(?:the )?next(?: steps?| up)?(?:[:,]| is| are| i| we)|\b(?:next,? (?:i|we)(?:'ll| will| need)|(?:i|we)(?:'ll| will) .{3,80} next\b|then i(?:'ll| will)|(?:still|left|remaining) to do|what(?:'s left| remains)|the next step)|^(?:remaining|to-?do):
+    ^(?:the )?next(?: steps?| up)?(?:[:,]| is| are| i| we)|\b(?:next,? (?:i|we)(?:'ll| will| need)|(?:i|we)(?:'ll| will) .{3,80} next\b|then i(?:'ll| will)|(?:still|left|remaining) to do|what(?:'s left| remains)|the next step)|^(?:remaining|to-?do):|\bnext step\b
     下一步|接下来|下面(?:我|要)|然后我[会再去]|还剩|剩下的?(?:是|就是|:)|还差
 """)
 IN_HAND = any_of(r"""
     \b(?:(?:i|we)(?:'m|'re| am| are) (?:now |currently |still )?(?:working on|in the middle of|halfway|partway)|currently \w+ing)\b|^(?:current task|working on|in progress)\b
-    当前任务|(?:^|我们?|现在|目前)正在|现在在做|做到一半
+    当前任务|(?:^|我们?|现在|目前)正在|现在在做|[做写改跑]到(?:一半|第)|[了到]一半|完成了? ?\d+ ?[/%]
+    \b\d+ (?:of|out of) (?:the )?\d+\b|\bso far\b
 """)
+UNDERTAKING = any_of(r"""
+    \b(?:i(?:'ll| will)(?! remember| keep)|let me(?! know)|on it|starting|looking into|still (?:fail|brok|not|need)\w*|not yet|(?:couldn't|can't|haven't) (?:fix|find|finish)\w*)\b
+    我[来先去]|这就|马上|开始|还没|尚未|仍然
+""")
+BEFORE_THE_NEXT_STEP = re.compile(
+    r"(?i)[,;，；] ?(?=下一步|接下来|还剩|还差|(?:and )?(?:the )?next(?: step|,| i\b| we\b))"
+)
 ASSIGNMENT = any_of(r"""
     ^(?:please |can you |could you |i need you to |i want you to |help me |let's |we need to |(?:your|the|today's) (?:task|job) is )
     ^(?:请你?|麻烦你?|帮我|帮忙|给我|你来|你去|把|开始|我们来|咱们来|今天(?:要|的任务|把)|现在(?:开始|来|把))

@@ -7,11 +7,15 @@ from msgspec.structs import replace
 
 from jizhu.recall.quoting import quote_hits
 from jizhu.recall.results import Hit, Query
+from jizhu.records import ledger
 from jizhu.records.facts import read_statement, without_comments
 from jizhu.session.capture import worth_keeping
+from jizhu.session.cues import QUESTION, REQUEST
+from jizhu.session.outdated import Outdated
 from jizhu.text.inert import inert_item, quoted_block
+from jizhu.text.normal import fold
 from jizhu.text.tokens import clip, count_tokens
-from jizhu.workspace import Workspace
+from jizhu.workspace import Workspace, layout
 from jizhu.workspace.audience import Audience
 
 if TYPE_CHECKING:
@@ -39,6 +43,14 @@ def _own_ids(text: str) -> frozenset[str]:
     return frozenset(read_statement(line).id for line in (first, *rest, "\n".join([first, *rest]), *kept))
 
 
+def _only_asks(hit: Hit) -> bool:
+    """An earlier question or request is much like this one, and answers nothing."""
+    said = fold(read_statement(hit.text).text)
+    return (
+        hit.kind == "message" and not worth_keeping(said) and any(c.search(said) for c in (QUESTION, REQUEST))
+    )
+
+
 def _block(hits: list[Hit]) -> str:
     """Oldest first, so that a correction is read after what it corrects."""
     return quoted_block(
@@ -56,6 +68,9 @@ def related_block(workspace: Workspace, searcher: "Searcher", text: str, wanted:
         without_ids=_own_ids(text),
     )
     found = [replace(hit, text=without_comments(hit.text)) for hit in searcher.related(query)]
+    if any(hit.kind == "message" or hit.path == layout.STATE for hit in found):
+        outdated = Outdated(ledger.read_versions(workspace), workspace.zone)
+        found = [hit for hit in found if not outdated.is_echo(hit) and not _only_asks(hit)]
     hits: list[Hit] = []
     for hit in found:
         if count_tokens(_block([*hits, hit])) <= budget:

@@ -3,10 +3,9 @@
 It picks the speakers' own sentences, so it needs no model and cannot invent anything.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
-
-from msgspec import Struct, field
 
 from jizhu.records.state import Kind, Progress
 from jizhu.session import cues, outcomes
@@ -30,9 +29,9 @@ class Point(NamedTuple):
     details: tuple[str, ...] = ()
 
 
-class Summary(Struct):
-    points: list[Point] = field(default_factory=list)
-    progress: dict[Progress, str | None] = field(default_factory=dict)
+class Summary(NamedTuple):
+    points: list[Point]
+    progress: dict[Progress, str | None]
     """None for what the transcript shows to be over; absent for what it does not speak of."""
 
 
@@ -40,26 +39,78 @@ class _Sentence(NamedTuple):
     text: str
     folded: str
 
+    def shows(self, *signs: re.Pattern[str]) -> bool:
+        return any(sign.search(self.folded) for sign in signs)
+
     @property
     def is_settled(self) -> bool:
-        doubts = (cues.QUESTION, outcomes.UNSETTLED, outcomes.ABOUT_MEMORY, outcomes.NEXT_STEP)
-        return not any(doubt.search(self.folded) for doubt in doubts)
+        return not self.shows(cues.QUESTION, outcomes.UNSETTLED, outcomes.ABOUT_MEMORY, outcomes.NEXT_STEP)
 
 
 def _sentences(text: str) -> Iterator[_Sentence]:
-    """A line that ends in a colon is read together with the next."""
+    """A line that ends in a colon is read with the next, and "…, next I'll …" is two sentences."""
     lead = ""
     for line in prose_lines(text):
         for sentence in sentences(f"{lead} {line}".strip()):
             lead = sentence if sentence[-1] in ":：" and len(sentence) < 80 else ""
-            if not lead and not is_small_talk(sentence):
-                words = clip(one_line(sentence), _SENTENCE_TOKENS)
-                yield _Sentence(words, cues.OPENER.sub("", fold(words)))
+            for part in () if lead else outcomes.BEFORE_THE_NEXT_STEP.split(sentence):
+                if not is_small_talk(part):
+                    words = clip(one_line(part), _SENTENCE_TOKENS)
+                    yield _Sentence(words, cues.OPENER.sub("", fold(words)))
+
+
+def _first(said: list[_Sentence], *signs: re.Pattern[str]) -> str | None:
+    return next((sentence.text for sentence in said if sentence.shows(*signs)), None)
+
+
+class _Work:
+    """Where the work stands. A request that is answered at once never becomes the current task."""
+
+    def __init__(self) -> None:
+        self.progress: dict[Progress, str | None] = {}
+        self._asked: str | None = None
+
+    def _follow(self, said: list[_Sentence]) -> bool:
+        stated = [sentence for sentence in said if not sentence.shows(cues.QUESTION)]
+        in_hand, step = _first(stated, outcomes.IN_HAND), _first(stated, outcomes.NEXT_STEP)
+        if not in_hand and not step:
+            return False
+        self._take_on()
+        if in_hand:
+            task = (self.progress.get("task") or "").partition(" — ")[0]
+            self.progress["task"] = f"{task} — {in_hand}" if task and task != in_hand else in_hand
+        if step:
+            self.progress["next"] = step
+        return True
+
+    def _take_on(self) -> None:
+        if self._asked:
+            self.progress = {"task": self._asked, "next": None}
+        self._asked = None
+
+    def owner(self, said: list[_Sentence], request: str | None) -> None:
+        self._asked = _first(said, outcomes.IN_HAND) or request or self._asked
+        self._follow(said)
+
+    def agent(self, said: list[_Sentence], has_result: bool) -> None:
+        if self._follow(said):
+            return
+        if not said or _first(said, outcomes.UNDERTAKING):
+            self._take_on()
+        elif has_result and not self._asked:
+            self.progress = {"task": None, "next": None}
+        elif has_result or not said[-1].shows(cues.QUESTION):
+            self._asked = None
+
+    def finish(self) -> dict[Progress, str | None]:
+        self._take_on()
+        return self.progress
 
 
 class _Listener:
     def __init__(self) -> None:
-        self.summary = Summary()
+        self._points: list[Point] = []
+        self._work = _Work()
         self._problem: str | None = None
         self._findings: list[str] = []
         self._proposal: str | None = None
@@ -68,85 +119,66 @@ class _Listener:
 
     def _note(self, topic: Topic, text: str) -> None:
         if count_tokens(text) >= _SAYS_SOMETHING_TOKENS:
-            self.summary.points.append(Point(topic, text))
+            self._points.append(Point(topic, text))
 
-    def _close_problem(self) -> None:
-        if self._problem and self._findings:
-            self.summary.points.append(Point("solved", self._problem, tuple(dict.fromkeys(self._findings))))
+    def _end_problem(self, *, solved: bool) -> None:
+        """A cause without a fix is worth keeping, but not under the heading of what was solved."""
+        if solved and self._problem and self._findings:
+            self._points.append(Point("solved", self._problem, tuple(dict.fromkeys(self._findings))))
         else:
             for finding in self._findings:
-                self._note("solved", finding)
+                self._note("solved" if solved else "value", finding)
         self._problem, self._findings = None, []
-
-    def _leave_problem(self) -> None:
-        """A cause without a fix is worth keeping, but not under the heading of what was solved."""
-        for finding in self._findings:
-            self._note("value", finding)
-        self._problem, self._findings = None, []
-
-    def _follow_work(self, said: list[_Sentence]) -> bool:
-        """Note what is in hand and what comes next, and say whether anything does."""
-        found: dict[Progress, str | None] = {}
-        for sentence in said:
-            if not cues.QUESTION.search(sentence.folded):
-                if outcomes.IN_HAND.search(sentence.folded):
-                    found.setdefault("task", sentence.text)
-                if outcomes.NEXT_STEP.search(sentence.folded):
-                    found.setdefault("next", sentence.text)
-        self.summary.progress |= found
-        return bool(found)
 
     def owner(self, text: str) -> None:
         said, kept = list(_sentences(text)), worth_keeping(text)
         if self._proposal and outcomes.AGREEMENT.search(fold(text[:200])):
             self._note("decision", self._proposal)
-            kept = ()
+            said, kept = [], ()
         self._proposal = None
-        self.summary.points += [Point(kind, words) for kind, words in kept if is_cued(words)]
+        self._points += [Point(kind, words) for kind, words in kept if is_cued(words)]
         self._doubtful = [Point(kind, words) for kind, words in kept if not is_cued(words)]
-        if any(kind not in ("value", "done", "todo") for kind, _ in kept):
-            self._follow_work(said)
-            return
-        trouble = next((s.text for s in said if outcomes.PROBLEM.search(s.folded)), None)
-        job = next(
-            (s.text for s in said if outcomes.ASSIGNMENT.search(s.folded) or cues.REQUEST.search(s.folded)),
-            None,
-        )
-        if trouble and not (self._problem and outcomes.UNSETTLED.search(fold(trouble))):
-            self._leave_problem()
-            self._problem = trouble
-        if (task := self._problem if trouble else job) and not any(kind == "done" for kind, _ in kept):
-            self.summary.progress |= {"task": task, "next": None}
-        self._follow_work(said)
+        if self._problem and _first([s for s in said if s.is_settled], outcomes.FIX):
+            self._findings += [sentence.text for sentence in said[:_MOST_PER_REPLY]]
+            self._end_problem(solved=True)
+            self._work.agent(said, has_result=True)
+        elif any(kind in ("preference", "remember", "decision", "name") for kind, _ in kept):
+            self._work.owner(said, None)
+        else:
+            trouble = _first(said, outcomes.PROBLEM)
+            if trouble and self._problem and _first(said, outcomes.UNSETTLED):  # "still broken"
+                return
+            if trouble:
+                self._end_problem(solved=False)
+                self._problem = trouble
+            self._work.owner(said, trouble or _first(said, outcomes.ASSIGNMENT, cues.REQUEST))
 
     def agent(self, text: str) -> None:
-        said = list(_sentences(text))
         if outcomes.ABOUT_MEMORY.search(fold(text[:200])):
-            self.summary.points += self._doubtful
-        self._doubtful = []
-        proposals = [s.text for s in said if outcomes.PROPOSAL.search(s.folded)]
-        self._proposal = proposals[0] if proposals else None
+            self._points += self._doubtful
+        said = list(_sentences(text))
+        self._doubtful, self._proposal = [], _first(said, outcomes.PROPOSAL)
         settled = [sentence for sentence in said if sentence.is_settled]
-        fixed = any(outcomes.FIX.search(sentence.folded) for sentence in settled)
-        results = [s for s in settled if outcomes.FIX.search(s.folded) or outcomes.RESULT.search(s.folded)]
-        causes = [s for s in settled if outcomes.CAUSE.search(s.folded)] if self._problem or fixed else []
+        results = [sentence for sentence in settled if sentence.shows(outcomes.FIX, outcomes.RESULT)]
+        fixed = _first(settled, outcomes.FIX) is not None
+        causes = [s for s in settled if s.shows(outcomes.CAUSE)] if self._problem or fixed else []
         fixed = fixed or bool(self._problem and results and (causes or self._findings))
         telling = [s for s in settled if s in causes or (fixed and s in results)]
-        self._findings += [s.text for s in telling[:_MOST_PER_REPLY]]
+        if fixed and self._problem:  # what stands before the fix is its diagnosis, in whatever words
+            telling = [s for s in settled if s in telling or s in settled[: settled.index(results[0])][-2:]]
+        self._findings += [sentence.text for sentence in telling[:_MOST_PER_REPLY]]
         if fixed:
-            self._close_problem()
+            self._end_problem(solved=True)
         for sentence in [s for s in results if s not in telling][:_MOST_PER_REPLY]:
             self._note("did", sentence.text)
         for sentence in settled:
-            if sentence not in results and outcomes.DECIDED.search(sentence.folded):
+            if sentence not in results and sentence.shows(outcomes.DECIDED):
                 self._note("decision", sentence.text)
-        goes_on = self._follow_work(said) or any(outcomes.UNSETTLED.search(s.folded) for s in said)
-        if results and not goes_on and self.summary.progress:
-            self.summary.progress = {"task": None, "next": None}
+        self._work.agent(said, bool(results))
 
     def finish(self) -> Summary:
-        self._leave_problem()
-        return self.summary
+        self._end_problem(solved=False)
+        return Summary(self._points, self._work.finish())
 
 
 def summarise(messages: Iterable[tuple[str, str]]) -> Summary:

@@ -47,16 +47,24 @@ def _files(reader: Reader, paths: list[str], need: tuple[int, float]) -> list[Pa
     return [Part(path, reader.entries(path), need[0], need[1] / len(paths)) for path in paths]
 
 
-def _state(reader: Reader) -> list[Part]:
+def _state(reader: Reader, finished: set[str]) -> list[Part]:
     """Where the work stands, then the owner's words from the newest back."""
 
-    def order(entry: Entry) -> tuple[bool, str, int]:
-        heading = entry.above[-1][1] if entry.above else ""
-        in_hand = state.section_named(heading) in ("task", "next")
-        return in_hand, state.heard_at(entry.text, None) or "", -entry.line
+    def section(entry: Entry) -> str | None:
+        return state.section_named(entry.above[-1][1]) if entry.above else None
 
-    parts = _files(reader, reader.named(layout.STATE), _STATE)
-    return [part._replace(entries=sorted(part.entries, key=order, reverse=True)) for part in parts]
+    def order(entry: Entry) -> tuple[bool, str, int]:
+        return section(entry) in ("task", "next"), state.heard_at(entry.text, None) or "", -entry.line
+
+    def up_to_date(entry: Entry) -> Entry:
+        words = bare(entry.text) if section(entry) in ("task", "todo") else ""
+        is_over = any(title in words for title in finished if len(title.encode()) >= 6)
+        return entry._replace(text=f"{entry.text} (the board shows this finished)") if is_over else entry
+
+    return [
+        part._replace(entries=sorted(map(up_to_date, part.entries), key=order, reverse=True))
+        for part in _files(reader, reader.named(layout.STATE), _STATE)
+    ]
 
 
 def _logs(reader: Reader, day: date, need: tuple[int, float]) -> list[Part]:
@@ -169,13 +177,18 @@ def gather(reader: Reader, project: str | None, heartbeat: bool) -> list[Part]:
         return _for_others(reader, pages)
     today = reader.workspace.today()
     yesterday = today - timedelta(days=1)
-    tasks, task_lines = task_parts(reader, names, *_TASKS)
-    work = _state(reader) + tasks + _done(reader, (yesterday, today)) + publish_parts(reader, *_DONE)
+    tasks = task_parts(reader, names, *_TASKS)
+    work = (
+        _state(reader, tasks.finished)
+        + tasks.parts
+        + _done(reader, (yesterday, today))
+        + publish_parts(reader, *_DONE)
+    )
     if heartbeat:
         return _files(reader, reader.named("HEARTBEAT.md"), (0, 0.3)) + work
     parts = _identity(reader)
     parts += [
-        Part(p, reader.entries(p, task_lines.get(p, ())), *_MEMORY) for p in reader.named(layout.MEMORY)
+        Part(p, reader.entries(p, tasks.lines.get(p, ())), *_MEMORY) for p in reader.named(layout.MEMORY)
     ]
     parts += _files(reader, reader.named(layout.MUST_READ), _MUST_READ) + _standards(reader, _STANDARDS)
     parts += _files(reader, reader.named(layout.PROJECT_INDEX), _STANDARDS) + _files(reader, pages, _PROJECT)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from datetime import timedelta
+from typing import NamedTuple
 
 from jizhu.errors import JizhuError
 from jizhu.records.facts import without_comments
@@ -26,11 +27,18 @@ def _details(lines: list[str]) -> list[str]:
     return [f"  {line}" for line in text.split("\n") if line]
 
 
-def task_parts(
-    reader: Reader, projects: Collection[str], rank: int, share: float
-) -> tuple[list[Part], dict[str, set[int]]]:
-    """The unfinished tasks with their ids, the pressing ones first; and each board's lines that are tasks."""
+class Tasks(NamedTuple):
+    parts: list[Part]
+    lines: dict[str, set[int]]
+    """Each board's lines that belong to tasks."""
+    finished: set[str]
+    """The titles, `bare`, that only finished tasks have."""
+
+
+def task_parts(reader: Reader, projects: Collection[str], rank: int, share: float) -> Tasks:
+    """The unfinished tasks with their ids, the pressing ones first."""
     parts, task_lines, today = [], {}, reader.workspace.today()
+    titles: dict[bool, set[str]] = {True: set(), False: set()}
     for path in board_paths(reader.workspace):
         board = board_at(path, reader.document(path).to_bytes())
         if not board.entries:
@@ -42,6 +50,7 @@ def task_parts(
         starts, ranked = sorted(e.node.line for e in board.entries), []
         for entry, following in zip(board.entries, [*starts[1:], len(board.lines) + 1], strict=True):
             task, node = as_task(entry, path, today), entry.node
+            titles[task.status in FINISHED].add(bare(task.title))
             if task.status in FINISHED:
                 continue
             due = f"{'OVERDUE since' if task.overdue else 'due'} {task.due}" if task.due else None
@@ -58,7 +67,7 @@ def task_parts(
             )
             ranked.append((need, Entry(node.line, text)))
         parts.append(Part(path, [entry for _, entry in sorted(ranked)], rank, share, "unfinished tasks"))
-    return parts, task_lines
+    return Tasks(parts, task_lines, titles[True] - titles[False])
 
 
 def publish_parts(reader: Reader, rank: int, share: float) -> list[Part]:
