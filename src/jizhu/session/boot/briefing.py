@@ -24,6 +24,8 @@ _NOTICE = (
 class Section(Struct, frozen=True):
     path: str
     tokens: int
+    whole: bool
+    """Whether the text has all that is current in the file, so that recall need not repeat any of it."""
 
 
 class Boot(Struct, frozen=True):
@@ -67,7 +69,8 @@ def _within(reader: Reader, parts: Sequence[Part], budget: int) -> Boot:
     text, tokens = text if over <= 0 else "", Counter[str]()
     for path, part_text in shown:
         tokens[path] += count_tokens(part_text)
-    sections = [Section(path, count) for path, count in tokens.items()]
+    whole = {part.path for part in parts if not part.note} - missing.keys()
+    sections = [Section(path, count, path in whole) for path, count in tokens.items()]
     return Boot(
         text, count_tokens(text), sections, list(missing), [*reader.problems.values(), *reader.warnings]
     )

@@ -86,8 +86,12 @@ def _done(reader: Reader, days: tuple[date, ...]) -> list[Part]:
     return [Part(path, reader.entries(path)[::-1], *_DONE) for path in paths]
 
 
+def _id(entry: Entry) -> str:
+    return read_statement(entry.text, in_retain=True).id
+
+
 def _ids(parts: list[Part]) -> set[str]:
-    return {read_statement(entry.text, in_retain=True).id for part in parts for entry in part.entries}
+    return {_id(entry) for part in parts for entry in part.entries}
 
 
 def _standing(reader: Reader, known: set[str]) -> list[Part]:
@@ -102,7 +106,7 @@ def _standing(reader: Reader, known: set[str]) -> list[Part]:
             marked = [
                 e for e in reader.entries(path)[::-1] if _LASTING_MARK.search(document.lines[e.line - 1])
             ]
-            new = [e for e in marked if read_statement(e.text, in_retain=True).id not in known][:room]
+            new = [e for e in marked if _id(e) not in known][:room]
             entries = [Entry(entry.line, entry.text) for entry in new]
             parts.append(Part(path, entries, *_STANDING, "what the owner asked for; it still holds"))
             known, room = known | _ids(parts[-1:]), room - len(entries)
@@ -111,8 +115,9 @@ def _standing(reader: Reader, known: set[str]) -> list[Part]:
 
 
 def _without(parts: list[Part], told: list[Part]) -> list[Part]:
-    lines = {(part.path, entry.line) for part in told for entry in part.entries}
-    return [p._replace(entries=[e for e in p.entries if (p.path, e.line) not in lines]) for p in parts]
+    """A summary in the log repeats what the state file says."""
+    known = _ids(told)
+    return [part._replace(entries=[e for e in part.entries if _id(e) not in known]) for part in parts]
 
 
 def _decisions(reader: Reader, since: date) -> list[Part]:
@@ -134,8 +139,7 @@ def _latest_messages(reader: Reader, told: list[Part]) -> list[Part]:
             entries = [
                 Entry(entry.line, entry.text)
                 for entry in reader.entries(path)[::-1][:_LATEST_MESSAGES]
-                if (state.heard_at(entry.text, day) or "") >= state.stamp(since)
-                and read_statement(entry.text).id not in known
+                if (state.heard_at(entry.text, day) or "") >= state.stamp(since) and _id(entry) not in known
             ]
             parts.append(Part(path, entries, *_RECENT, "the owner's latest messages, received already"))
     return parts
@@ -194,5 +198,7 @@ def gather(reader: Reader, project: str | None, heartbeat: bool) -> list[Part]:
     parts += _files(reader, reader.named(layout.PROJECT_INDEX), _STANDARDS) + _files(reader, pages, _PROJECT)
     standing = _standing(reader, _ids(work))
     parts += standing + _decisions(reader, today - timedelta(days=_DECISION_DAYS))
-    parts += _without(_logs(reader, yesterday, _YESTERDAY) + _logs(reader, today, _TODAY), standing) + work
+    parts += (
+        _without(_logs(reader, yesterday, _YESTERDAY) + _logs(reader, today, _TODAY), standing + work) + work
+    )
     return parts + _latest_messages(reader, parts)
