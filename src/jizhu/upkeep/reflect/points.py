@@ -20,7 +20,7 @@ NOTABLE = 2.0
 """The weight from which a point is shown although nobody marked it."""
 MARKED = 10.0
 """The weight of a line that somebody wrote to be kept."""
-_LONGEST = 110
+_TERSE, _LONGEST = 10, 110
 _WEIGHTS = (
     (cues.CHANGE, 3.0), (cues.DECISION, 3.0), (cues.LASTING, 1.5), (cues.LESSON, 1.5),
     (cues.MONEY, 1.5), (cues.APPOINTMENT, 2.0), (cues.VALUE, 0.8),
@@ -136,19 +136,21 @@ def _weight(sentence: str) -> float:
     )
 
 
-def _remark(run: tuple[Passage, ...], topic: str) -> Point | None:
-    """Its weightiest sentence, with the one before if it leans on that."""
+def _remarks_in(run: tuple[Passage, ...], topic: str) -> Iterator[Point]:
+    """A short item whole. Else its weighty sentences, each with the one before if it leans on that."""
     parts = sentences(_words(run))
-    weight, best = max(((_weight(part), -number) for number, part in enumerate(parts)), default=(0.0, 0))
-    if not weight:
-        return None
-    leans = cues.NEEDS_THE_LAST_SENTENCE.match(fold(parts[-best]))
+    weights = [_weight(part) for part in parts]
+    if not any(weights):
+        return
     is_short = run[0].form == "item" and count_tokens(run[0].words) <= _LONGEST // 2
-    chosen = parts if is_short else parts[max(-best - bool(leans), 0) : 1 - best]
-    words = clip(("" if is_chinese(chosen[0]) else " ").join(chosen), _LONGEST)
-    folded = fold(words)
-    kind: Kind = "change" if cues.CHANGE.search(folded) or cues.DECISION.search(folded) else "remark"
-    return Point(kind, weight, topic, words, run)
+    best, told_to = weights.index(max(weights)), 0
+    for number, (part, weight) in enumerate(zip(parts, weights, strict=True)):
+        if number == best or (weight >= NOTABLE and not is_short):
+            leans = cues.NEEDS_THE_LAST_SENTENCE.match(fold(part)) or count_tokens(part) <= _TERSE
+            chosen = parts if is_short else parts[max(number - bool(leans), told_to) : number + 1]
+            words, told_to = clip(("" if is_chinese(part) else " ").join(chosen), _LONGEST), number + 1
+            is_change = cues.CHANGE.search(fold(words)) or cues.DECISION.search(fold(words))
+            yield Point("change" if is_change else "remark", weight, topic, words, run)
 
 
 def _remarks(section: Sequence[Passage]) -> Iterator[Point]:
@@ -162,7 +164,7 @@ def _remarks(section: Sequence[Passage]) -> Iterator[Point]:
             continue
         # A parent that was forgotten lends its words to nobody.
         parent = clip(_flat(first.context), 30) if first.context in parents else ""
-        if point := _remark(run, parent.rstrip(":：") or title):
+        for point in _remarks_in(run, parent.rstrip(":：") or title):
             yield point._replace(weight=point.weight / 3) if is_plan else point
 
 

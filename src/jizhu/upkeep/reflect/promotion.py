@@ -48,7 +48,7 @@ def _line(point: Point) -> str:
 
 def _reason(point: Point, days_written: int, days_recalled: int) -> str | None:
     """Why it should be hot, if it should. What we did is history, however often we did it."""
-    is_marked, is_lasting = point.weight == MARKED, cues.LASTING.search(fold(point.source.words))
+    is_marked, is_lasting = point.weight == MARKED, cues.LASTING.search(fold(point.words))
     if point.kind in ("activity", "problem") or len(point.sources) > 1 or not (is_marked or is_lasting):
         return None
     if days_written >= (2 if is_marked else _OFTEN):
