@@ -94,8 +94,7 @@ class NotesApi(Base):
 
         if not erase:
             return forget(self._workspace, self._searcher, ref, why)
-        result, texts = erasing.erase(self._workspace, self._searcher, ref)
-        return result
+        return erasing.erase(self._workspace, self._searcher, ref).result
 
     def entity(self, name: str, *, audience: str = "owner", limit: int = 50) -> Entity:
         """All that is known of one name, newest first, with sources."""

@@ -53,6 +53,7 @@ class Corpus:
             path: entry for path, entry in kept if path in segments and segments[path].packed is entry[0]
         }
         self._readable: dict[Audience, Mask] = {}
+        self._derived: dict[object, Scores] = {}
 
     def __getitem__(self, column: Column) -> NDArray[np.int64]:
         if column not in self._columns:
@@ -105,11 +106,21 @@ class Corpus:
         return self.in_files(_is_second_hand)
 
     @cached_property
+    def section_starts(self) -> Rows:
+        starts = np.diff(self[Column.SECTION], prepend=-1) != 0
+        starts[self.file_starts] = True
+        return np.flatnonzero(starts)
+
+    @cached_property
     def section(self) -> Rows:
         """A number that neighbouring rows share when they stand under one heading."""
-        starts = np.ones(self.size, bool)
-        starts[1:] = (np.diff(self[Column.SECTION]) != 0) | (np.diff(self.file) != 0)
-        return np.cumsum(starts, dtype=np.intp)
+        return np.repeat(np.arange(len(self.section_starts)), np.diff(self.section_starts, append=self.size))
+
+    def derive(self, make: Callable[["Corpus"], Scores]) -> Scores:
+        """What `make` gives for this corpus, worked out once."""
+        if make not in self._derived:
+            self._derived[make] = make(self)
+        return self._derived[make]
 
     @cached_property
     def _term_ends(self) -> NDArray[np.int64]:

@@ -17,7 +17,7 @@ from jizhu.workspace import Workspace, layout
 from jizhu.workspace.scan import Stamp
 
 INDEX_FILE = "index.sqlite"
-RECIPE = 1
+RECIPE = 4
 """Raise it when the same file would give other passages or terms: stored ones are then read again."""
 
 SCHEMA = """

@@ -29,6 +29,15 @@ class Matches(NamedTuple):
     def missing(self) -> list[str]:
         return [term.word.written for term in self.terms if not len(term.rows) and not term.word.is_part]
 
+    def coverage(self, groups: Rows) -> Scores:
+        """For each group of rows, the share of the question's words that one of them holds."""
+        shares = np.zeros(len(groups), np.float32)
+        for term in self.terms:
+            if len(term.rows):
+                holds = term.rows.take(term.rows.searchsorted(groups), mode="clip") == groups
+                shares += np.float32(term.weight) * holds.any(axis=1)
+        return shares
+
 
 def content_words(text: str) -> list[Word]:
     """Without function words, unless that is all there is. `NOT` and `don't` can be searched for."""

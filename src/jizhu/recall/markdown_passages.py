@@ -15,6 +15,8 @@ from jizhu.text.tokens import count_tokens
 from jizhu.workspace import layout
 
 _PARAGRAPH_TOKENS = 70
+_ORPHAN_TOKENS = 24
+"""The end of a wrapped sentence says too little to stand alone."""
 _SENTENCE_END = re.compile(r"[.!?。！？；…][\"'”’)）*`]*\s*$")
 _LABELLED = re.compile(
     r"\s*(?:\*\*[^*]{1,40}\*\*|[^\s:：]{1,20}(?: [^\s:：]{1,20})?[:：](?:\s|[^\x00-\x7f]))"
@@ -41,16 +43,17 @@ _KIND_WORDS = {
 def _line_runs(block: Block) -> Iterator[tuple[int, int]]:
     """A paragraph's or fence's lines in short runs. Wrapped lines stay together; a new sentence may part."""
     lines = block.text.split("\n")
-    first, spent = 0, 0
-    for index, line in enumerate(lines):
-        cost = count_tokens(line)
+    costs = [count_tokens(line) for line in lines]
+    first, spent, left = 0, 0, sum(costs)
+    for index, (line, cost) in enumerate(zip(lines, costs, strict=True)):
+        is_full = spent + cost > _PARAGRAPH_TOKENS and left > _ORPHAN_TOKENS
         starts_anew = block.kind != "code" and (
             _LABELLED.match(line) or _SENTENCE_END.search(lines[index - 1])
         )
-        if index > first and (starts_anew or spent + cost > _PARAGRAPH_TOKENS):
+        if index > first and (starts_anew or is_full):
             yield block.start + first, block.start + index - 1
             first, spent = index, 0
-        spent += cost
+        spent, left = spent + cost, left - cost
     yield block.start + first, block.end
 
 

@@ -39,6 +39,11 @@ class Likeness(NamedTuple):
     unrelated: tuple[Scores, Scores]
     """The same two cosines for the yardstick."""
 
+    def closeness(self, rows: Sequence[int]) -> Scores:
+        """By how much the plain cosine is above that of a text about nothing."""
+        above: Scores = self.plain[list(rows)] - self.unrelated[0].mean()
+        return above
+
 
 class Meaning:
     def __init__(self, workspace: Workspace, cache: Cache, *, background: bool, progress: bool) -> None:
@@ -58,7 +63,9 @@ class Meaning:
         return None if name == "none" else name
 
     def _local_name(self, chosen: Models) -> str:
-        name = chosen.encoder or models.DEFAULT_ENCODER
+        return self._name_or_folder(chosen.encoder or models.DEFAULT_ENCODER)
+
+    def _name_or_folder(self, name: str) -> str:
         folder = self._workspace.folder(name)
         return str(folder) if folder.is_dir() else name
 
@@ -177,6 +184,20 @@ class Meaning:
                 if len(vectors)
                 else np.zeros((len(rows), 1), np.float32)
             )
+
+    def directions(self, corpus: Corpus, rows: Sequence[int]) -> NDArray[np.float32]:
+        """As `unit_vectors`, without what all notes have in common."""
+        _, vectors = self._open()
+        with self._lock:
+            slots = vectors.slots(corpus)[list(rows)]
+            return vectors.directions(slots) * (slots >= 0)[:, None]
+
+    def reranker(self) -> models.Reranker:
+        """Waits for its download even in the background: whoever asks for a deep search expects to wait."""
+        name = self._workspace.settings.models.reranker or models.DEFAULT_RERANKER
+        if name == "none":
+            raise Unavailable('jizhu.toml turns it off, with reranker = "none".')
+        return models.local_reranker(self._name_or_folder(name), progress=self._progress)
 
     def embedded(self, corpus: Corpus) -> int:
         """How many passages have a vector. Downloads nothing."""

@@ -1,26 +1,27 @@
 """One workspace's search: always on the files as they are at the moment of the call."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from jizhu.errors import BadInput, Unavailable
+from jizhu.recall import selection
 from jizhu.recall.cache import Cache
+from jizhu.recall.candidates import Candidate
 from jizhu.recall.corpus import Corpus
-from jizhu.recall.dates import find_dates
-from jizhu.recall.hits import as_hit, candidates, within_budget
+from jizhu.recall.endings import ending_of
+from jizhu.recall.finding import Found, Search
+from jizhu.recall.hits import as_hit, within_budget
 from jizhu.recall.index import INDEX_FILE, SCHEMA, Index
 from jizhu.recall.keywords import match_keywords
-from jizhu.recall.meaning import Likeness, Meaning
+from jizhu.recall.meaning import Meaning
 from jizhu.recall.passage import KINDS, Passage
-from jizhu.recall.ranking import rank
 from jizhu.recall.results import Hit, IndexStatus, Query, Recall
-from jizhu.recall.standing import Standing, ending_of
+from jizhu.recall.standing import Standing
 from jizhu.recall.usage import Usage
-from jizhu.recall.verdict import judge
 from jizhu.text.limits import MAX_QUERY_BYTES, checked
 from jizhu.text.masking import mask
 from jizhu.text.tokens import clip
@@ -28,7 +29,9 @@ from jizhu.workspace import Workspace
 from jizhu.workspace.audience import Audience
 
 _USUAL_HITS = 8
-_JUDGED_HITS = 3
+_USED_HITS = 3
+_OPENING_TOKENS = 128
+"""Of a long message, only so much is searched for: the encoder's time grows with its length."""
 
 
 class Searcher:
@@ -75,57 +78,47 @@ class Searcher:
         """Search, and count what was found as used."""
         result = self.search(query)
         if result.verdict == "found":
-            self.usage.count_use(hit.id for hit in result.hits[:_JUDGED_HITS])
+            self.usage.count_use(hit.id for hit in result.hits[:_USED_HITS])
         elif query.audience.role == "owner":
             self.usage.count_unanswered(mask(query.text.strip()))
         return result
 
     def related(self, query: Query) -> list[Hit]:
         """The few current notes that clearly bear on a message of any length; mostly none."""
-        text = clip(query.text, 400)[:2000].strip()
-        result = self.search(replace(query, text=text)) if text else None
-        hits = result.hits if result and result.verdict == "found" else []
-        return [hit for hit in hits if hit.status == "current" and hit.score >= 0.7 * hits[0].score]
+        return self._current_hits(query, selection.related)
 
     def similar(self, query: Query) -> list[Hit]:
         """Current notes that say nearly what this text says, and so may be an older form of it."""
-        return self.related(query)
+        return self._current_hits(query, selection.similar)
+
+    def _current_hits(self, query: Query, select: Callable[[Found], list[Candidate]]) -> list[Hit]:
+        text = clip(query.text, _OPENING_TOKENS)[:2000].strip()
+        hits = self._search(replace(query, text=text), select).hits if text else []
+        return [hit for hit in hits if hit.status == "current"]
 
     def search(self, query: Query) -> Recall:
-        text = mask(checked(query.text, "query", MAX_QUERY_BYTES))
+        return self._search(query, selection.everything if query.limit else selection.worth_reading)
+
+    def _search(self, query: Query, select: Callable[[Found], list[Candidate]]) -> Recall:
+        query = replace(query, text=mask(checked(query.text, "query", MAX_QUERY_BYTES)))
         _check(query)
         corpus = self.corpus()
         warnings = list(corpus.problems(query.audience).values())
         standing = Standing(corpus, query, self._workspace.zone)
-        dated = find_dates(text, query.today or query.as_of or self._workspace.today())
-        matches = match_keywords(corpus, dated.rest or text, standing.visible)
         if not standing.wanted.any():
-            return Recall("none", [], matches.missing, False, warnings)
-        likeness, shortfall = (None, None) if query.keyword_only else self._likeness(corpus, text)
-        ranking = rank(corpus, standing.visible, matches, likeness, dated.periods)
-        chosen = candidates(corpus, standing, ranking.total, ranking.matched, query.limit or _USUAL_HITS)
-        best = np.array([candidate.row for candidate in chosen[:_JUDGED_HITS]], np.intp)
-        verdict = judge(best, matches, likeness) if chosen else "none"
+            return Recall(
+                "none", [], match_keywords(corpus, query.text, standing.visible).missing, False, warnings
+            )
+        today = query.today or query.as_of or self._workspace.today()
+        search = Search(corpus, standing, self._meaning, query, today)
+        found = search.find(query.limit or _USUAL_HITS)
         hits = [
-            as_hit(c.passage, standing, c.score, _parts(ranking.parts, c.row) if query.explain else None)
-            for c in (chosen[: query.limit or _USUAL_HITS] if verdict != "none" else ())
+            as_hit(c.passage, standing, c.score, _rounded(c.parts) if query.explain else None)
+            for c in (select(found) if found.verdict != "none" else ())
         ]
         hits = within_budget(hits, query.budget or self._workspace.settings.budgets.recall)
-        warnings += [shortfall] if shortfall else []
-        return Recall(verdict, hits, matches.missing, shortfall is not None, warnings)
-
-    def _likeness(self, corpus: Corpus, text: str) -> tuple[Likeness | None, str | None]:
-        if self._meaning.model is None:
-            return None, None
-        try:
-            [likeness] = self._meaning.compare(corpus, [text])
-        except Unavailable as error:
-            return None, f"Searched by keywords alone. {error}"
-        waiting = not likeness.known.all()
-        return (
-            likeness,
-            "Some notes are still being embedded; they were searched by keywords." if waiting else None,
-        )
+        missing = found.ranking.matches.missing
+        return Recall(found.verdict, hits, missing, bool(search.shortfalls), warnings + search.shortfalls)
 
     def index(self, *, rebuild: bool = False) -> IndexStatus:
         if rebuild:
@@ -160,8 +153,8 @@ class Searcher:
         self.usage.close()
 
 
-def _parts(parts: dict[str, NDArray[np.float32]], row: int) -> dict[str, float]:
-    return {name: round(float(scores[row]), 3) + 0 for name, scores in parts.items()}
+def _rounded(parts: dict[str, float]) -> dict[str, float]:
+    return {name: round(part, 3) + 0 for name, part in parts.items()}
 
 
 def _check(query: Query) -> None:

@@ -1,6 +1,7 @@
 """One file's passages in the compact form that is stored and searched."""
 
 import hashlib
+import re
 from array import array
 from enum import IntEnum
 from zlib import crc32
@@ -10,12 +11,14 @@ from msgspec import Struct
 
 from jizhu.recall.passage import Passage
 from jizhu.recall.terms import facet, term_hash, words_of
+from jizhu.recall.traits import label_of, traits_of
 from jizhu.records.facts import is_retain_heading
 from jizhu.text.normal import is_chinese
 from jizhu.text.tokens import clip, count_tokens
 from jizhu.workspace import layout
 from jizhu.workspace.scan import Stamp
 
+_NUMBER = re.compile(r"\d[\d.,]*")
 _decode_passages = msgspec.msgpack.Decoder(list[Passage]).decode
 
 
@@ -29,9 +32,11 @@ class Column(IntEnum):
     CONTEXT_TERMS = 6
     FACETS = 7
     TOKENS = 8
-    NOISE = 9
-    CHINESE = 10
-    QUESTION = 11
+    CHINESE = 9
+    TRAITS = 10
+    LABEL = 11
+    SERIES = 12
+    """The same for lines that differ only in their numbers."""
 
 
 class Segment(Struct, array_like=True, gc=False):
@@ -85,6 +90,12 @@ def _facets(passage: Passage) -> list[str]:
     ]
 
 
+def _stands_alone(passage: Passage) -> bool:
+    """Whether it has nothing to do with the lines around it."""
+    is_captured = passage.kind == "message" or (passage.path == layout.STATE and passage.day is not None)
+    return passage.form == "entry" or (is_captured and not passage.context)
+
+
 def _name_words(path: str) -> str:
     stem = path.rpartition("/")[2].rpartition(".")[0]
     return "" if "/" not in path else "".join(c if c.isalpha() else " " for c in stem)
@@ -98,7 +109,7 @@ def make_segment(
     contexts: dict[str, list[int]] = {}
     section, headings = 0, None
     for passage in passages:
-        if passage.headings != headings or passage.form == "entry":
+        if passage.headings != headings or _stands_alone(passage):
             section, headings = section + 1, passage.headings
         about = " ".join([name, *_titles(passage), passage.context, *passage.entities, *passage.tags])
         if about not in contexts:
@@ -106,12 +117,12 @@ def make_segment(
         body = [term_hash(word.term) for word in words_of(passage.words)]
         facets = [term_hash(term) for term in _facets(passage)]
         terms.extend([*body, *contexts[about], *facets])
+        embedded = embedded_text(passage)
         days = [day.toordinal() for day in ((passage.day,) * 2 if passage.day else period or ())] or [0, 0]
-        columns.extend([key_of(embedded_text(passage)), key_of(passage.id), *days, section])
+        columns.extend([key_of(embedded), key_of(passage.id), *days, section])
         columns.extend([len(body), len(contexts[about]), len(facets), count_tokens(passage.text)])
-        columns.extend(
-            [passage.noise, is_chinese(passage.words), passage.words.rstrip().endswith(("?", "？"))]
-        )
+        columns.extend([is_chinese(passage.words), traits_of(passage), term_hash(label_of(passage.words))])
+        columns.append(key_of(_NUMBER.sub("0", embedded)))
     packed = msgspec.msgpack.encode(passages)
     return Segment(
         stamp, crc32(data), False, problem, len(passages), packed, columns.tobytes(), terms.tobytes()

@@ -115,9 +115,16 @@ class Vectors:
     def unit_vectors(self, slots: Rows) -> NDArray[np.float32]:
         return self._matrix[slots].astype(np.float32) * self._scale[slots, None]
 
+    def directions(self, slots: Rows) -> NDArray[np.float32]:
+        """Unit vectors of what sets each text apart from all notes."""
+        own = self.unit_vectors(slots) - (self._sum / self._count).astype(np.float32)
+        unit: NDArray[np.float32] = own / np.maximum(np.linalg.norm(own, axis=1, keepdims=True), 1e-6)
+        return unit
+
     def _dots(self, vector: NDArray[np.float32]) -> Scores:
-        dots = np.empty((1, self._count), np.float32)
-        simsimd.cdist(_quantise(vector)[None], self._matrix[: self._count], "dot", out=dots)
+        # Never with `out=`: simsimd then returns None without a reference, and Python 3.11 aborts in time.
+        query, matrix = _quantise(vector)[None], self._matrix[: self._count]
+        dots = np.asarray(simsimd.cdist(query, matrix, "dot", out_dtype="float32"))
         scaled: Scores = dots[0] * self._scale[: self._count] * np.float32(np.abs(vector).max() / 127)
         return scaled
 

@@ -1,0 +1,89 @@
+"""Of several notes on one thing, the latest comes first, though nobody said that it replaced the others."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from jizhu.recall.candidates import JUST_ABOVE, Candidate, best_first
+from jizhu.recall.corpus import Corpus
+from jizhu.recall.question import Question
+from jizhu.recall.segment import Column
+from jizhu.recall.standing import Standing
+from jizhu.recall.traits import Trait
+
+RIVALS = 12
+AS_APT = 0.55
+"""How well an update must match the question, as a share of the note that it overtakes."""
+SAME_SUBJECT = 0.3
+"""The centred cosine from which two notes are taken to be about one thing."""
+REPEAT = 1.5
+_LEADERS = 3
+
+Directions = Callable[[Sequence[int]], NDArray[np.float32]]
+
+
+def _latest_of_series(corpus: Corpus, standing: Standing, chosen: list[Candidate]) -> list[Candidate]:
+    """Lines that differ only in their numbers, such as a daily reading, are led by the last one."""
+    series, days = corpus[Column.SERIES], corpus[Column.LAST_DAY]
+    for leader in chosen[:_LEADERS]:
+        rows = np.flatnonzero(series == series[leader.row])
+        rows = rows[standing.wanted[rows] & (days[rows] > days[leader.row])] if days[leader.row] else rows[:0]
+        if len(rows):
+            row = int(rows[::-1][days[rows][::-1].argmax()])
+            passage = corpus.passage(row)
+            ahead = any(c.passage.id == passage.id and c.score >= leader.score for c in chosen)
+            if not ahead and standing.is_shown(passage):
+                latest = leader._replace(row=row, passage=passage).moved(JUST_ABOVE, "newer")
+                chosen = [*(c for c in chosen if c.passage.id != passage.id), latest]
+    return best_first(chosen)
+
+
+def _updates_first(
+    corpus: Corpus, question: Question, chosen: list[Candidate], directions: Directions
+) -> list[Candidate]:
+    rivals = chosen[:RIVALS]
+    rows = [candidate.row for candidate in rivals]
+    days, traits = corpus[Column.LAST_DAY][rows], corpus[Column.TRAITS][rows]
+    tells_change = traits & Trait.CHANGE.value > 0
+    is_update = (tells_change | (question.tense == "now")) & (traits & Trait.NOISE.value == 0)
+    if question.wants:
+        is_update &= traits & question.wants.value > 0
+    scores = np.array([candidate.score for candidate in rivals])
+    aptness = np.array([candidate.parts["keywords"] + candidate.parts["meaning"] for candidate in rivals])
+    # In these tables a row is the update and a column the note that it may overtake.
+    gap = scores - scores[:, None]
+    # An undated note may well be the newer one, so only a note that tells of a change overtakes it.
+    later = (days[:, None] > days) & ((days > 0) | tells_change[:, None])
+    overtakes = is_update[:, None] & later & (gap >= 0) & (aptness[:, None] >= AS_APT * aptness)
+    if overtakes.any():
+        vectors = directions(rows)
+        overtakes &= vectors @ vectors.T >= SAME_SUBJECT
+    lifts = np.where(overtakes, gap + JUST_ABOVE * (1 + later.sum(axis=1))[:, None], 0).max(axis=1)
+    lifted = [c.moved(lift, "newer") if lift else c for c, lift in zip(rivals, lifts.tolist(), strict=True)]
+    return best_first(lifted + chosen[RIVALS:])
+
+
+def _thin_out_series(corpus: Corpus, chosen: list[Candidate]) -> list[Candidate]:
+    series, seen, thinned = corpus[Column.SERIES], Counter[int](), []
+    for candidate in chosen:
+        repeats = seen[series[candidate.row]] - 1
+        seen[series[candidate.row]] += 1
+        thinned.append(candidate.moved(-REPEAT * repeats, "repeat") if repeats > 0 else candidate)
+    return best_first(thinned)
+
+
+def newest_first(
+    corpus: Corpus,
+    standing: Standing,
+    question: Question,
+    chosen: list[Candidate],
+    directions: Directions | None,
+) -> list[Candidate]:
+    if question.tense != "past" and chosen:
+        if not any(map(str.isdigit, question.topic)):
+            chosen = _latest_of_series(corpus, standing, chosen)
+        if directions:
+            chosen = _updates_first(corpus, question, chosen, directions)
+    return chosen if question.periods else _thin_out_series(corpus, chosen)

@@ -1,0 +1,40 @@
+"""Which of a search's candidates each kind of caller gets."""
+
+import numpy as np
+
+from jizhu.recall.candidates import Candidate
+from jizhu.recall.finding import Found
+
+_WORTH_READING = 8
+_RELATED = 4
+"""Points behind the best. Nobody asked for related notes, so the bar is higher."""
+_MOST_RELATED = 5
+_SIMILAR_CLOSENESS = 0.14
+_SIMILAR_WORDS = 0.5
+
+
+def _within(chosen: list[Candidate], points: float) -> list[Candidate]:
+    return [candidate for candidate in chosen if candidate.score >= chosen[0].score - points]
+
+
+def everything(found: Found) -> list[Candidate]:
+    return found.chosen
+
+
+def worth_reading(found: Found) -> list[Candidate]:
+    return _within(found.chosen, _WORTH_READING)
+
+
+def related(found: Found) -> list[Candidate]:
+    notes = [candidate for candidate in found.chosen if not candidate.is_noise]
+    return _within(notes, _RELATED)[:_MOST_RELATED] if found.verdict == "found" else []
+
+
+def similar(found: Found) -> list[Candidate]:
+    """Judged each by itself: a neighbour's likeness says nothing of whether this note is replaced."""
+    notes = [c for c in found.chosen if not c.is_noise and c.passage.kind not in ("message", "chat", "task")]
+    rows, likeness = [candidate.row for candidate in notes], found.ranking.likeness
+    alike = found.ranking.matches.coverage(np.array(rows, np.intp)[:, None]) >= _SIMILAR_WORDS
+    if likeness:
+        alike |= (likeness.closeness(rows) >= _SIMILAR_CLOSENESS) & likeness.known[rows]
+    return [candidate for candidate, is_alike in zip(notes, alike, strict=True) if is_alike]
