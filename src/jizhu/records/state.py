@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime
+from functools import lru_cache
 from typing import Literal, NamedTuple, get_args
 
 from jizhu.errors import Forbidden, TooLarge, Unreadable
@@ -93,6 +94,7 @@ def is_placeholder(block: Block) -> bool:
     )
 
 
+@lru_cache(maxsize=256)
 def section_named(heading: str) -> Kind | Progress | None:
     return _SECTIONS.get(heading_key(heading))
 

@@ -7,7 +7,7 @@ from jizhu.errors import JizhuError
 from jizhu.records import journal, state
 from jizhu.records.facts import read_statement
 from jizhu.session.boot.parts import Entry, Part
-from jizhu.session.boot.reading import Reader
+from jizhu.session.boot.reading import DECISIONS, Reader
 from jizhu.session.boot.work import publish_parts, task_parts
 from jizhu.text.normal import bare
 from jizhu.workspace import layout
@@ -35,11 +35,10 @@ _IDENTITY = {
     "HEARTBEAT.md": _SPARE,
 }
 
-_DECISIONS = ("bank/decisions.md", f"{layout.TEAM}/history/decisions-log.md")
-_DECISION_DAYS = 7
+_DECISION_DAYS, _DECISION_BYTES = 7, 20_000
 _STANDING_LINES, _STANDING_LOGS = 20, 400
 _LASTING_MARK = re.compile(f" <!-- (?:{'|'.join(state.LASTING)}) -->")
-_LATEST_MESSAGES, _LATEST_HOURS = 8, 3
+_LATEST_MESSAGES, _LATEST_HOURS, _LATEST_BYTES = 8, 3, 3000
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -125,8 +124,13 @@ def _decisions(reader: Reader, since: date) -> list[Part]:
         heads = (entry.text[:40], *(text for _, text in reversed(entry.above)))
         return next((found[0] for text in heads if (found := _DAY.search(text))), "") >= str(since)
 
-    paths = [path for name in _DECISIONS for path in reader.named(name)]
-    return [Part(p, list(filter(is_recent, reader.entries(p)))[::-1], *_RECENT, "this week") for p in paths]
+    paths = [path for name in DECISIONS for path in reader.named(name)]
+    return [
+        Part(
+            p, list(filter(is_recent, reader.entries(p, reach=_DECISION_BYTES)))[::-1], *_RECENT, "this week"
+        )
+        for p in paths
+    ]
 
 
 def _latest_messages(reader: Reader, told: list[Part]) -> list[Part]:
@@ -138,7 +142,7 @@ def _latest_messages(reader: Reader, told: list[Part]) -> list[Part]:
             known = _ids(told)
             entries = [
                 Entry(entry.line, entry.text)
-                for entry in reader.entries(path)[::-1][:_LATEST_MESSAGES]
+                for entry in reader.entries(path, reach=_LATEST_BYTES)[::-1][:_LATEST_MESSAGES]
                 if (state.heard_at(entry.text, day) or "") >= state.stamp(since) and _id(entry) not in known
             ]
             parts.append(Part(path, entries, *_RECENT, "the owner's latest messages, received already"))

@@ -1,6 +1,7 @@
 """A memory file as boot may show it: no secret, no noise and nothing that was replaced."""
 
 from collections.abc import Collection
+from functools import cached_property, lru_cache
 
 from jizhu.errors import Forbidden, TooLarge, Unreadable
 from jizhu.recall.endings import ending_of
@@ -14,18 +15,34 @@ from jizhu.text.document import Document
 from jizhu.workspace import Workspace, layout
 from jizhu.workspace.audience import Audience
 
+DECISIONS = ("bank/decisions.md", f"{layout.TEAM}/history/decisions-log.md")
+_GROW_AT_THE_END = (layout.STATE, *DECISIONS)
 _READ_BYTES = 100_000
 """Of a longer file only this much is parsed: it is several times any budget's worth."""
 
 
-def _within_reach(document: Document, from_the_end: bool) -> Document:
-    data = document.to_bytes()
-    if len(data) <= _READ_BYTES:
-        return document
+class _Parsed:
+    def __init__(self, path: str, data: bytes) -> None:
+        self.path, self.document = path, Document(data)
+        self.shown = shown_lines(path, self.document)
+
+    @cached_property
+    def passages(self) -> list[Passage]:
+        return passages_of(self.path, self.document)
+
+
+# A host boots on every turn, and few files change between two.
+_parsed = lru_cache(maxsize=48)(_Parsed)
+
+
+def _within_reach(data: bytes, reach: int, from_the_end: bool) -> bytes:
+    """Whole lines, under their own numbers."""
+    if len(data) <= reach:
+        return data
     if not from_the_end:
-        return Document(data[:_READ_BYTES].rpartition(b"\n")[0])
-    tail = data[-_READ_BYTES:].partition(b"\n")[2]
-    return Document(b"\n" * data.count(b"\n", 0, len(data) - len(tail)) + tail)
+        return data[:reach].rpartition(b"\n")[0]
+    tail = data[-reach:].partition(b"\n")[2]
+    return b"\n" * data.count(b"\n", 0, len(data) - len(tail)) + tail
 
 
 class Reader:
@@ -66,15 +83,16 @@ class Reader:
             return True
         return ending_of(passage, self._versions) is not None or self._outdated.is_echo(passage)
 
-    def entries(self, path: str, without: Collection[int] = ()) -> list[Entry]:
+    def entries(self, path: str, without: Collection[int] = (), reach: int | None = None) -> list[Entry]:
+        """With `reach`, only so many bytes are wanted, and the rest does not count as left out."""
         if not self.wanted(path):
             return []
-        whole, is_log = self.document(path), layout.tier_of(path) in ("daily", "journal", "cold")
-        document = _within_reach(whole, from_the_end=is_log or path == layout.STATE)
-        if document is not whole:
+        data, is_log = self.document(path).to_bytes(), layout.tier_of(path) in ("daily", "journal", "cold")
+        if len(data) > _READ_BYTES and not reach:
             self.cut.add(path)
-        hidden = {*without, *(block.start for block in document.blocks if is_placeholder(block))}
+        file = _parsed(path, _within_reach(data, reach or _READ_BYTES, is_log or path in _GROW_AT_THE_END))
+        hidden = {*without, *(block.start for block in file.document.blocks if is_placeholder(block))}
         if is_log or self._versions.ended:
-            ended = (passage for passage in passages_of(path, document) if self._is_hidden(passage))
+            ended = (passage for passage in file.passages if self._is_hidden(passage))
             hidden.update(line for passage in ended for line in range(passage.start, passage.end + 1))
-        return entries_of(shown_lines(path, document), document.blocks, hidden)
+        return entries_of(file.shown, file.document.blocks, hidden)
