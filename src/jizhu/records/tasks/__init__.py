@@ -1,6 +1,6 @@
 """Tasks, on the boards that people keep by hand."""
 
-from jizhu.records.tasks.changes import add_task, set_status
+from jizhu.records.tasks.changes import add_task, just_finished, set_status
 from jizhu.records.tasks.idle import idle_days
 from jizhu.records.tasks.listing import (
     Task,
@@ -22,6 +22,7 @@ __all__ = [
     "add_task",
     "boards_without_tasks",
     "idle_days",
+    "just_finished",
     "list_tasks",
     "set_status",
     "sweep_finished",

@@ -1,7 +1,8 @@
 """Adding a task, changing its status and clearing it away, each with its record in memory/daily-tasks/."""
 
-from collections.abc import Callable
-from datetime import date
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from datetime import date, timedelta
 
 from jizhu.errors import BadInput, Conflict, JizhuError, NotFound, TooLarge
 from jizhu.records.daily import start_log
@@ -64,6 +65,15 @@ def _record(workspace: Workspace, task: Task, status: Status, was: str) -> None:
             document.append([line])
 
     workspace.edit(record_path(now.date()), add)
+
+
+def just_finished(workspace: Workspace, tasks: Sequence[Task]) -> set[str]:
+    """The ids of those tasks that were finished today or yesterday, as far as the records tell."""
+    finished, records = [task.id for task in tasks if task.status in FINISHED], ""
+    for days in (0, 1) if finished else ():
+        with suppress(JizhuError):
+            records += workspace.read(record_path(workspace.today() - timedelta(days))).text
+    return {task_id for task_id in finished if f"(id {task_id})" in records or f"(id {task_id};" in records}
 
 
 def _stands_as(entry: Entry, status: Status) -> bool:

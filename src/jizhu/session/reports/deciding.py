@@ -1,0 +1,139 @@
+"""From what each clause says of each task, to the tasks that are done and those that may be."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from jizhu.records.tasks import FINISHED, Task
+from jizhu.session.reports.clauses import Clause, clauses_of, split_up, with_borrowed_verbs
+from jizhu.session.reports.reading import Fit, Reading, read_clause
+from jizhu.session.reports.titles import read_title
+from jizhu.session.reports.tokens import VETOES, tokens_of
+from jizhu.session.reports.units import key_of
+
+_MOST_OFFERED = 5
+_TAKING_BACK = re.compile(
+    r"不对|[记说搞弄发写看]错|开玩笑|骗你|才怪|还差|还剩|除了|只是|只有|只[做写改]|退回|被退|打回|驳回|被拒|撤[回销]|回滚|失败|"
+    r"重[新做写发来]|返工|还[要得]再?改|又(?:坏|挂|不行|出)|一半"
+    r"|\b(?:wait|kidding|jk|scratch that|ignore that|my mistake|except|apart from|bounced|declined|rejected|reverted"
+    r"|rolled (?:it )?back|failed|redo|again\b.*\bbroke|broke\w*|wrong|only|half|didn'?t (?:go through|work))\b"
+)
+_TICKING = re.compile(
+    r"[别不][用要必]?再?(?:提醒|问|催|管|跟|记)|不用了|\b(?:remind|ask|nag|worry|clos|tick|cross|mark|remov)"
+)
+
+
+class Verdict(NamedTuple):
+    clause: Clause
+    done: Task | None = None
+    maybe: tuple[Task, ...] = ()
+    about: tuple[Task, ...] = ()
+    """The tasks that the clause speaks of, whatever it says."""
+
+
+class _Judge:
+    def __init__(self, tasks: Sequence[Task], just_finished: Collection[str]) -> None:
+        self._titles = [read_title(task) for task in tasks]
+        self._words = frozenset(unit for title in self._titles for unit in title.units if unit.isascii())
+        self._just_finished = just_finished
+
+    def _readings(self, clause: Clause) -> list[Reading]:
+        keys = set(map(key_of, clause.units))
+        near = (title for title in self._titles if title.keys & keys)
+        readings = (read_clause(clause.units, title, self._words, clause.is_borrowed) for title in near)
+        return [reading for reading in readings if reading.named]
+
+    def _best(self, rivals: list[Reading]) -> list[Reading]:
+        fit = max(reading.fit for reading in rivals)
+        most = max(reading.named for reading in rivals)
+        rivals = [r for r in rivals if r.fit == fit or r.named > max(x.named for x in rivals if x.fit == fit)]
+        whole = [r for r in rivals if r.named == len(r.title.words) == most]
+        # A task finished long ago is not what is being reported; one finished just now may be, again.
+        live = [
+            r
+            for r in whole or rivals
+            if r.title.task.status not in FINISHED or r.title.task.id in self._just_finished
+        ]
+        return live or whole or rivals
+
+    def _verdict(self, clause: Clause) -> Verdict:
+        readings = self._readings(clause)
+        most = max((reading.named for reading in readings), default=0)
+        about = tuple(reading.title.task for reading in readings if reading.named == most)
+        reports = [reading for reading in readings if reading.is_report and clause.mood != "unreal"]
+        if rivals := [r for r in reports if r.is_understood and r.fit >= Fit.GENERAL]:
+            best = self._best(rivals)
+            if len(best) == 1 and best[0].is_sure and best[0].named == most and clause.mood == "told":
+                return Verdict(clause, best[0].title.task, about=about)
+        else:
+            likely = (r for r in reports if r.named == most and not _has_other_number(clause, r))
+            best = [r for r in likely if r.fit == Fit.EXACT or (r.share >= 0.5 and r.fit > Fit.NONE)]
+        return Verdict(clause, None, tuple(reading.title.task for reading in best), about)
+
+    def verdicts(self, clause: Clause) -> list[Verdict]:
+        """ "And" may be part of one title, or stand between two reports."""
+        whole = self._verdict(clause)
+        parts = [self._verdict(part) for part in split_up(clause)]
+        several = len({part.done for part in parts if part.done}) > 1
+        if several or (not whole.done and any(part.done or part.maybe for part in parts)):
+            return parts
+        return [whole]
+
+
+def _has_other_number(clause: Clause, reading: Reading) -> bool:
+    said, own = (
+        {unit for unit in units if unit[0].isdigit()} for units in (clause.units, reading.title.units)
+    )
+    return bool(said - own and own - said)
+
+
+def _takes_back(later: Verdict, task: Task) -> bool:
+    """Whether a later clause qualifies the report: "…，不对，还没交", "…, right?", "…, except the intro"."""
+    clause = later.clause
+    if later.about and task not in later.about:
+        return False
+    if _TAKING_BACK.search(clause.text):
+        return True
+    if _TICKING.search(clause.text):
+        return False
+    tokens = tokens_of(clause.units)
+    if later.about == (task,):
+        return any(token.role in ("denial", "doubt") for token in tokens)
+    if sum(token.role == "unknown" for token in tokens) > 1 or later.about:
+        return False
+    vetoes = [token for token in tokens if token.role in VETOES]
+    is_tag = len(clause.units) <= 3 and ("?" in clause.text or clause.units[-1] in "吧吗")
+    return is_tag or any(token.role != "unreal" for token in vetoes)
+
+
+def _qualified(verdicts: list[Verdict]) -> Iterator[Verdict]:
+    for at, verdict in enumerate(verdicts):
+        task, is_current = verdict.done, True
+        for later in verdicts[at + 1 :] if task else ():
+            # Once the message has turned to another task, only words that name this one concern it.
+            is_current = is_current and (not later.about or task in later.about or later.done is not None)
+            if (
+                task
+                and not later.done
+                and (is_current or later.about == (task,))
+                and _takes_back(later, task)
+            ):
+                verdict = Verdict(verdict.clause, None, (task,))
+        yield verdict
+
+
+def reported_done(
+    message: str, tasks: Sequence[Task], just_finished: Collection[str] = ()
+) -> tuple[list[Task], list[Task]]:
+    """The unfinished tasks that are clearly reported done, and those that may be.
+
+    Pass the finished tasks too: a report of one of them must not close its neighbour.
+    """
+    if all(task.status in FINISHED for task in tasks):
+        return [], []
+    judge = _Judge(tasks, just_finished)
+    clauses = with_borrowed_verbs(clauses_of(message))
+    verdicts = list(_qualified([verdict for clause in clauses for verdict in judge.verdicts(clause)]))
+    done = dict.fromkeys(v.done for v in verdicts if v.done and v.done.status not in FINISHED)
+    maybe = dict.fromkeys(task for v in verdicts for task in v.maybe[:_MOST_OFFERED] if task not in done)
+    return list(done), [task for task in maybe if task.status not in FINISHED]

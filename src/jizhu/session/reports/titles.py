@@ -1,0 +1,111 @@
+"""A task's title, taken apart: what is to be done, to what, and what is only a remark."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from jizhu.records.tasks import Task
+from jizhu.session.reports.lexicon import word_at
+from jizhu.session.reports.units import Units, key_of, units_of
+from jizhu.session.reports.verbs import ANYHOW, is_past, root_of, verb_at
+from jizhu.text.normal import fold
+
+_ASIDE = re.compile(
+    r"\([^()]*\)|[@#][^\W\d]\S*|https?://\S+|(?:\b(?:due|deadline|by|before)\b|截止|📅).*|[,;。].*"
+    r"|^\S{0,6}?(?:周.|天|日|号|底)之?前"
+    r"|(?::|\s[-—–]\s|——)\s*(?=.*(?:wait|block|need|n't|等|卡|没|还|待)).*"
+)
+_BORDER = re.compile(r"[:《》「」\"【】\[\]]|\s[-—–]\s|——")
+_FRONTED = frozenset("给跟和向帮把将在去找与为替")
+_RECIPIENT = frozenset({"to", "for", "with", "给"})
+_EMPTY = frozenset({"the", "a", "an", "my", "our", "'s", "的", "第", "个", "篇", "份"})
+# A noun that starts with a verb's character.
+_NOUNS = re.compile(
+    "发票|发布会|报告|报表|报价|合同|订单|订阅|定价|定时|接口|配图|配色|开源|开会|交接|交通|清单|签证|转化|推广|"
+    "装修|出差|加班|收入|收据|结构|画册|写作|读书|读者|投资|问卷|问题|批量|关键|选题|跑步|办公|测评|回归|传播|充电"
+)
+
+
+class Word(NamedTuple):
+    key: str
+    segment: int
+    """Of "发小红书：春季清单", either half names the task."""
+    part: int
+    """Of "buy milk and eggs", both have to be reported."""
+    is_recipient: bool
+
+
+class Title(NamedTuple):
+    task: Task
+    units: Units
+    words: tuple[Word, ...]
+    """Without the verbs and the empty words."""
+    steps: tuple[frozenset[str], ...]
+    """The kinds of each verb. The last one finishes the task."""
+    aside: Units
+    id: Units
+    keys: frozenset[str]
+
+    @property
+    def opening(self) -> str:
+        """The root of the first word, which may be a verb that we do not know."""
+        return root_of(self.units[0]) if self.units else ""
+
+
+def _step_at(units: Units, at: int, may_start: bool) -> tuple[frozenset[str], int] | None:
+    verb = verb_at(units, at)
+    if not verb or is_past(units[at]) or _NOUNS.match("".join(units[at : at + 3])):
+        return None
+    if units[at].isascii():
+        is_noun = units[at].endswith(("s", "ing")) and root_of(units[at]) != units[at]
+        return verb if may_start and not is_noun else None
+    return verb if may_start else None
+
+
+def _read_segment(units: Units, segment: int, steps: list[frozenset[str]]) -> list[Word]:
+    words: list[Word] = []
+    at, part, known = 0, 0, len(steps)
+    fronted = units[0] in _FRONTED
+    may_start, is_recipient = not steps, fronted and units[0] not in "把将在去"
+    while at < len(units):
+        role, length = word_at(units, at) or (None, 1)
+        if "".join(units[at : at + 2]) in ("一下", "一个", "一篇", "一份", "一遍"):
+            at += 2
+            continue
+        seeking = fronted and len(steps) == known and bool(words)
+        closes = not steps and at == len(units) - 2 and not units[at].isascii()  # as in "Hugo 升级"
+        step = _step_at(units, at, may_start or seeking or closes)
+        if step and (step[1] == 2 or not closes or may_start or seeking):
+            steps.append(step[0])
+            at, may_start, is_recipient = at + step[1], False, False
+            continue
+        if role == "and" and at:
+            may_start, part = units[at] not in "和跟与及", part + 1
+        elif (role == "link" and (units[at].isascii() or units[at] in "给到")) or (fronted and not at):
+            is_recipient = is_recipient or (units[at] in _RECIPIENT and bool(words))
+            may_start, length = False, 1
+        else:
+            may_start, length = False, 1
+            if units[at] not in _EMPTY:
+                words.append(Word(key_of(units[at]), segment, part, is_recipient))
+        at += length
+    return words
+
+
+@lru_cache(maxsize=4096)
+def read_title(task: Task) -> Title:
+    text = fold(task.title)
+    core = _ASIDE.sub(" ", text)
+    core = core if any(map(str.isalnum, core)) else text
+    steps: list[frozenset[str]] = []
+    segments = filter(None, map(units_of, _BORDER.split(core)))
+    words = [word for number, units in enumerate(segments) for word in _read_segment(units, number, steps)]
+    units = units_of(core)
+    if not words:  # the verb is all there is, as in "报销"
+        words = [Word(key_of(unit), 0, 0, False) for unit in units]
+    remarks = " ".join([*_ASIDE.findall(text), task.owner or "", task.project or ""])
+    aside = tuple(map(key_of, units_of(remarks)))
+    own_id = units_of(task.id if not task.id.isdigit() else f"task {task.id}")
+    specific = tuple(kinds for kinds in steps if not kinds & ANYHOW)
+    keys = frozenset({*map(key_of, units), *own_id[-1:]})
+    return Title(task, units, tuple(words), specific, aside, own_id, keys)

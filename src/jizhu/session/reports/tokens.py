@@ -1,0 +1,117 @@
+"""A clause, cut into words with one task's title in mind."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from jizhu.session.reports.lexicon import Role, word_at
+from jizhu.session.reports.titles import Title
+from jizhu.session.reports.units import Units, key_of
+from jizhu.session.reports.verbs import is_past, root_of, verb_at
+
+VETOES: tuple[Role, ...] = ("denial", "unreal", "doubt")
+CONTENT: tuple[Role, ...] = ("title", "aside", "unknown")
+_STATES = {"live": {"publish", "deploy"}, "out": {"publish", "send"}, "up": {"publish"}, "in": {"send"}}
+
+
+class Token(NamedTuple):
+    role: Role
+    units: Units
+    kinds: frozenset[str] = frozenset()
+    """For a verb."""
+    places: tuple[int, ...] = ()
+    """For a piece of the title: which of its words."""
+
+    @property
+    def text(self) -> str:
+        return ("_" if self.units[0].isascii() else "").join(self.units)
+
+
+def _shared(keys: Units, at: int, other: Sequence[str]) -> tuple[int, ...]:
+    """The places in `other` of the longest run that starts here."""
+    best = range(0)
+    for start in (place for place, key in enumerate(other) if key == keys[at]):
+        length = 1
+        while keys[at + length : at + length + 1] == tuple(other[start + length : start + length + 1]) != ():
+            length += 1
+        best = max(best, range(start, start + length), key=len)
+    return tuple(best)
+
+
+def _is_in_title(units: Units, at: int, length: int, title: Title) -> bool:
+    """In "emails not sending is fixed", the "not" belongs to the task. So must the word after it."""
+    here, own = " ".join(("", *units[at : at + length + 1], "")), " ".join(("", *title.units, ""))
+    ends = " ".join(("", *units[at : at + length], ""))
+    is_noun = length > 1 or (len(units[at]) > 3 and units[at] != "never")
+    return (at + length < len(units) and here in own) or (is_noun and ends in own)
+
+
+def _from_title(units: Units, keys: Units, at: int, title: Title) -> Iterator[Token]:
+    if units[at : at + len(title.id)] == title.id:
+        yield Token("title", title.id, places=tuple(range(len(title.words))))
+    places = _shared(keys, at, [word.key for word in title.words])
+    # "Server crashed" does not mention the task "Server crash": it says something of the server.
+    while places and is_past(last := units[at + len(places) - 1]) and last not in title.units:
+        places = places[:-1]
+    if places:
+        yield Token("title", units[at : at + len(places)], places=places)
+    if places := _shared(keys, at, title.aside):
+        yield Token("aside", units[at : at + len(places)])
+
+
+def _readings(units: Units, keys: Units, at: int, title: Title | None) -> Iterator[tuple[float, Token]]:
+    """Each way to read what starts here, with what settles a tie in length."""
+    is_han = not units[at].isascii()
+    own = list(_from_title(units, keys, at, title)) if title else []
+    for token in own:
+        weak = token.role == "aside" or (is_han and len(token.units) == 1)
+        yield (0.1 if weak else 0.6) + (token.role == "title") / 100, token
+    if word := word_at(units, at):
+        role, length = word
+        if (role in VETOES and title and _is_in_title(units, at, length, title)) or (
+            role in VETOES and own and max(len(token.units) for token in own) > length
+        ):
+            role = "idle"
+        rank = 0.9 if role in VETOES else 0.7 if role in ("done", "perfect") else 0.3
+        is_plain_word = role == "idle" and is_han and length == 1
+        yield (0.05 if is_plain_word else rank), Token(role, units[at : at + length])
+    if verb := verb_at(units, at):
+        is_its_verb = title is not None and any(verb.kinds & step for step in title.steps)
+        rank = 0.5 if is_its_verb or is_past(units[at]) else 0.2
+        yield rank, Token("verb", units[at : at + verb.length], verb.kinds)
+    elif title and is_past(units[at]) and root_of(units[at]) == title.opening:
+        yield 0.5, Token("verb", units[at : at + 1], frozenset({"own"}))
+    yield 0, Token("unknown", units[at : at + 1])
+
+
+def _in_context(token: Token, before: list[Token], rest: Units, title: Title | None) -> Token:
+    """Words whose sense depends on their neighbours."""
+    previous = before[-1] if before else None
+    after_verb = previous is not None and previous.role == "verb"
+    if (found := word_at(token.units, 0)) and found == ("result", len(token.units)) and after_verb:
+        return Token("result", token.units)
+    if token.text in _STATES and token.role != "title":
+        said = previous and previous.role == "copula"
+        if said and (token.text != "in" or not rest):
+            return Token("verb", ("gone", token.text), frozenset(_STATES[token.text]))
+    if token.text in ("还", "出", "接", "收", "过") and rest[:1] not in (
+        ("了",),
+        ("完",),
+        ("好",),
+        ("清",),
+        ("上",),
+    ):
+        return Token("unknown", token.units) if token.role == "verb" and not after_verb and rest else token
+    if token.role in VETOES and (verb := verb_at(token.units, 0)) and verb.length == len(token.units):
+        is_its_verb = title is not None and any(verb.kinds & step for step in title.steps)
+        if (is_its_verb and token.text != "准备") or rest[:1] in (("好",), ("完",)):
+            return Token("verb", token.units, verb.kinds)
+    return token
+
+
+def tokens_of(units: Units, title: Title | None = None) -> list[Token]:
+    keys, tokens, at = tuple(map(key_of, units)), list[Token](), 0
+    while at < len(units):
+        _, token = max(_readings(units, keys, at, title), key=lambda pair: len(pair[1].units) + pair[0])
+        at += len(token.units)
+        tokens.append(_in_context(token, tokens, units[at:], title))
+    return tokens
