@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from jizhu.session.messages import prose_lines, sentences
-from jizhu.session.reports.reading import says_done
-from jizhu.session.reports.tokens import CONTENT, Token, tokens_of
+from jizhu.session.reports.mood import says_done
+from jizhu.session.reports.tokens import CONTENT, VETOES, Token, tokens_of
 from jizhu.session.reports.units import Units, units_of
 from jizhu.text.normal import HAN, fold
 
@@ -16,30 +17,39 @@ _MOST_UNITS = 60
 Mood = Literal["told", "doubted", "unreal"]
 
 _BORDER = re.compile(
-    rf"(,(?!\d{{3}})|[;!~…]|\.{{2,}}|:(?!\d|//)|\s[-—–]+\s|—+|[()]|(?<=[了啦])\s+(?=\S)|(?<=[{HAN}]{{2}}[好完定])\s+"
-    r"|(?=\b(?:but|so(?! you know)|because|though|although|while|which|now that)\b|但是?|不过|可是|所以|因为))"
+    rf"(,(?!\d{{3}})|[;!~…]|\.{{2,}}|:(?!\d|//)|\s[-—–]+\s|—+|[()]|(?<=[了啦])\s+(?=\S)"
+    rf"|(?<=[{HAN}]{{2}}[好完定])\s+"
+    r"|(?=\b(?:but|so(?! you know)|because|though|although|while|which|now that)\b"
+    r"|但是?|不过|可是|所以|因为))"
 )
 _OPENER = re.compile(
     r"^\s*(?:but|so|because|and|though|although|while|now that|但是?|不过|可是|所以|因为|还有)\s*"
 )
 _QUESTION = re.compile(
-    r"(?:(?:and|so|hey|ok|btw)\W+)?(?:is|are|was|were|has|have(?! \w+(?:ed|nt|id|ne)\b)|had|do|does|get|check|confirm"
+    r"(?:(?:and|so|hey|ok|btw)\W+)?"
+    r"(?:is|are|was|were|has|have(?! \w+(?:ed|nt|id|ne)\b)"
+    r"|had(?= (?:i|we|you))|do|does|get|check|confirm"
     r"|did(?= (?:i|we|you|he|she|they|any\w+|it)\b)|did(?= .* (?:get|go)\b))\b"
 )
 _SUPPOSING = re.compile(
-    r"\b(?:if|unless|once|when|suppose|imagine|pretend|assum\w+|thought|dream\w+|tomorrow|ideally|goals?|example"
-    r"|translate|write|say|tell|reply)\b"
+    r"\b(?:if|unless|once|when|suppose|imagine|pretend|assum\w+|thought|dream\w+|tomorrow|ideally"
+    r"|goals?|example|translate|write|say|tell|reply)\b"
     r"|如果|要是|假如|假设|万一|一旦|只要|以为|假装|梦|希望|目标|计划|明天|比如|例如|翻译|^等(?!等)"
 )
 _HEARSAY = re.compile(
     r"\b(?:said|says|wrote|heard|according|think|guess)\b|(?<![你我])说$|听说|据说|转发|发来|好像"
 )
+_SPACED_LIST = re.compile(rf"(?<=[{HAN}]) +(?=[{HAN}][^了]{{1,40}}都)")
 _THEN = re.compile(r"(?:就|再|才|的话|告诉我|叫我|通知我|(?:跟|和)我说)")
 _QUOTED = re.compile(r"\"[^\"]{1,200}\"|「[^」]{1,200}」|`[^`]{1,200}`")
 _TICK = re.compile(
-    r"(?:(?:please|pls|you can|can you|could you|go ahead and) )*(?:mark|tick|cross|check(?= off|.* off$))"
-    r"(?: off)? (?P<en>.+?)(?: as)? ?(?:\b(?:done|complete|completed|finished|off)\b(?: (?:the|my) list)?|(?<=\w))"
-    r"(?: please)?[.?]?$|(?:请|麻烦|帮我|你|可以)*把?(?P<zh>.+?)(?:可以|帮我)?(?:标记?|改|设置?|记)[为成]?(?:已)?完成[了吧]?。?$"
+    r"(?:(?:please|pls|you can|can you|could you|go ahead and) )*(?:mark|tick|cross"
+    r"|check(?= off|.* off$))"
+    r"(?: off)? (?P<en>.+?)(?: as)? ?"
+    r"(?:\b(?:done|complete|completed|finished|off)\b(?: (?:the|my) list)?|(?<=\w))"
+    r"(?: please)?[.?]?$"
+    r"|(?:请|麻烦|帮我|你|可以)*把?(?P<zh>.+?)(?:可以|帮我)?(?:标记?|改|设置?|记)[为成]"
+    r"?(?:已)?完成[了吧]?。?$"
     r"|(?:请|麻烦|帮我|你|可以)*把?(?P<off>.+?)(?:可以|帮我)?(?:[划勾]掉|打个?勾)[了吧]*。?$"
 )
 
@@ -87,7 +97,7 @@ def _of_sentence(sentence: str, number: int, mood: Mood) -> Iterator[Clause]:
     pieces = [(text, border) for text, border in pieces if text]
     for at, (text, border) in enumerate(pieces):
         text, following = _ticked(text), pieces[at + 1][0] if at + 1 < len(pieces) else ""
-        units = units_of(text)[:_MOST_UNITS]
+        units = units_of(_SPACED_LIST.sub("、", text))[:_MOST_UNITS]
         mood = "unreal" if _QUESTION.match(text) and not text.endswith("✅") else mood
         own: Mood = "unreal" if "?" in text or border.startswith("?") else mood
         if own == "told" and (len(units) == _MOST_UNITS or (_THEN.match(following) and "已" not in text)):
@@ -140,6 +150,10 @@ def _conjuncts(units: Units) -> list[Units]:
     return [_plain(part) for part in parts if part]
 
 
+def _ending(units: Units) -> list[Token]:
+    return list(takewhile(lambda token: token.role not in CONTENT, reversed(tokens_of(units))))[::-1]
+
+
 def _completed(parts: list[Units], at: int) -> tuple[Units, bool]:
     """One of "A and B", as if it had been said in full."""
     own = parts[at]
@@ -151,7 +165,9 @@ def _completed(parts: list[Units], at: int) -> tuple[Units, bool]:
         return own + _plain([token for token in donor if token.role in CONTENT]), False
     for part in parts[at + 1 :]:
         if (frame := _frame(part)) and not frame[0]:
-            return own + frame[1], True
+            shares_its_noun = "的" not in own or "的" not in frame[1]
+            tail = frame[1] if shares_its_noun else _plain(_ending(part))
+            return own + tail, True
     for part in reversed(parts[:at]):
         if (frame := _frame(part)) and frame[0]:
             # In "sent the invoices to Harlow and Pemberton", all up to the "to" is shared.
@@ -175,6 +191,13 @@ def split_up(clause: Clause) -> list[Clause]:
     return split
 
 
+def juxtaposed(clause: Clause) -> Iterator[list[Clause]]:
+    """Ways to read "房租电费都交了" as two reports."""
+    end = clause.units.index("都") if "都" in clause.units[:16] else 0
+    for at in range(2, end - 1):
+        yield split_up(clause._replace(units=(*clause.units[:at], "、", *clause.units[at:])))
+
+
 def _is_bare_report(clause: Clause) -> bool:
     tokens = tokens_of(clause.units)
     return says_done(tokens) and not any(
@@ -186,44 +209,40 @@ def _is_plural(clause: Clause) -> bool:
     return bool({"都", "全", "均", "all", "both", "and", "和", "、"} & set(clause.units))
 
 
+def _loan(clauses: Sequence[Clause], at: int) -> tuple[Sequence[int], tuple[Units, Units] | None]:
+    """The clauses to which a report may lend its verb, the nearest first, and what it lends."""
+    clause = clauses[at]
+    before, after = range(at - 1, -1, -1), range(at + 1, len(clauses))
+    earlier, later = ([n for n in side if clauses[n].sentence == clause.sentence] for side in (before, after))
+    if _is_bare_report(clause):
+        return after if clause.heads_a_list else before if _is_plural(clause) else earlier[:1], (
+            (),
+            clause.units,
+        )
+    frame = _frame(clause.units)
+    if frame and frame[0]:
+        return later if later and "and" in clauses[later[-1]].units else [], frame
+    return earlier if _is_plural(clause) else [], frame
+
+
 def with_borrowed_verbs(clauses: list[Clause]) -> list[Clause]:
     """Lists: "Done: A, B", "A, B, 都做完了", "paid A, B and C", and "A: done"."""
     result = list(clauses)
-    told = [_is_told_done(clause.units) for clause in clauses]
-
-    def lend(donor: Clause, indices: Sequence[int], lead: Units, tail: Units) -> None:
-        for at in indices:
-            if (
-                told[at]
-                or result[at] is not clauses[at]
-                or (at != indices[0] and clauses[at].heads_a_list and not tail)
-            ):
+    settled = {at for at, clause in enumerate(clauses) if _is_told_done(clause.units)}
+    for donor in sorted(settled):
+        takers, frame = _loan(clauses, donor)
+        for at in takers if frame else ():
+            clause, is_list = clauses[at], len(takers) > 1 or at > donor or _is_plural(clauses[donor])
+            if at in settled or not frame or (is_list and _ends_the_list(clause)):
                 break
-            mood = clauses[at].mood if donor.mood == "told" else donor.mood
-            parts = (
-                _conjuncts(clauses[at].units)
-                if len(indices) > 1 or _is_plural(donor) or donor.heads_a_list
-                else [clauses[at].units]
-            )
-            units = tuple(unit for part in parts for unit in ("、", *lead, *part, *tail))[1:]
-            result[at] = clauses[at]._replace(units=units, mood=mood, is_borrowed=len(indices) > 1)
-
-    for at, clause in enumerate(clauses):
-        if not told[at]:
-            continue
-        same = [n for n, other in enumerate(clauses) if other.sentence == clause.sentence]
-        before, after = range(at - 1, -1, -1), range(at + 1, len(clauses))
-        if _is_bare_report(clause):
-            if clause.heads_a_list:
-                lend(clause, after, (), clause.units)
-            elif _is_plural(clause):
-                lend(clause, before, (), clause.units)
-            else:
-                lend(clause, [n for n in before[:1] if n in same], (), clause.units)
-        elif (frame := _frame(clause.units)) and frame[0]:
-            rest = [n for n in after if n in same]
-            if rest and "and" in clauses[rest[-1]].units:
-                lend(clause, rest, *frame)
-        elif frame and _is_plural(clause):
-            lend(clause, [n for n in before if n in same], *frame)
+            parts = _conjuncts(clause.units) if is_list else [clause.units]
+            units = tuple(unit for part in parts for unit in ("、", *frame[0], *part, *frame[1]))[1:]
+            mood = clause.mood if clauses[donor].mood == "told" else clauses[donor].mood
+            result[at] = clause._replace(units=units, mood=mood, is_borrowed=is_list)
+            settled.add(at)
     return result
+
+
+def _ends_the_list(clause: Clause) -> bool:
+    """After "Done: A. Still to do: B", B is not done."""
+    return clause.heads_a_list or any(token.role in (*VETOES, "future") for token in tokens_of(clause.units))

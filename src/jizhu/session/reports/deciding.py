@@ -5,7 +5,14 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from jizhu.records.tasks import FINISHED, Task
-from jizhu.session.reports.clauses import Clause, clauses_of, split_up, with_borrowed_verbs
+from jizhu.session.reports.clauses import (
+    Clause,
+    clauses_of,
+    has_content,
+    juxtaposed,
+    split_up,
+    with_borrowed_verbs,
+)
 from jizhu.session.reports.reading import Fit, Reading, read_clause
 from jizhu.session.reports.titles import read_title
 from jizhu.session.reports.tokens import VETOES, tokens_of
@@ -15,8 +22,9 @@ _MOST_OFFERED = 5
 _TAKING_BACK = re.compile(
     r"不对|[记说搞弄发写看]错|开玩笑|骗你|才怪|还差|还剩|除了|只是|只有|只[做写改]|退回|被退|打回|驳回|被拒|撤[回销]|回滚|失败|"
     r"重[新做写发来]|返工|还[要得]再?改|又(?:坏|挂|不行|出)|一半"
-    r"|\b(?:wait|kidding|jk|scratch that|ignore that|my mistake|except|apart from|bounced|declined|rejected|reverted"
-    r"|rolled (?:it )?back|failed|redo|again\b.*\bbroke|broke\w*|wrong|only|half|didn'?t (?:go through|work))\b"
+    r"|\b(?:wait|kidding|jk|scratch that|ignore that|my mistake|except|apart from|bounced|declined"
+    r"|rejected|reverted|rolled (?:it )?back|failed|redo"
+    r"|broke\w*|wrong|only|half|didn'?t (?:go through|work))\b"
 )
 _TICKING = re.compile(
     r"[别不][用要必]?再?(?:提醒|问|催|管|跟|记)|不用了|\b(?:remind|ask|nag|worry|clos|tick|cross|mark|remov)"
@@ -70,13 +78,35 @@ class _Judge:
             best = [r for r in likely if r.fit == Fit.EXACT or (r.share >= 0.5 and r.fit > Fit.NONE)]
         return Verdict(clause, None, tuple(reading.title.task for reading in best), about)
 
-    def verdicts(self, clause: Clause) -> list[Verdict]:
-        """ "And" may be part of one title, or stand between two reports."""
+    def _with_its_subject(self, clause: Clause, previous: Verdict) -> Clause:
+        """In "don't remind me about the gym, I cancelled it", the task is named a clause earlier."""
+        if len(previous.about) != 1 or has_content(clause.units) or not _TICKING.search(previous.clause.text):
+            return clause
+        tokens = tokens_of(previous.clause.units, read_title(previous.about[0]))
+        if sum(token.role == "unknown" for token in tokens) > 2:
+            return clause
+        subject = tuple(unit for token in tokens if token.role == "title" for unit in token.units)
+        return clause._replace(
+            units=clause.units + subject if clause.text.isascii() else subject + clause.units
+        )
+
+    def verdicts(self, clauses: Sequence[Clause]) -> list[Verdict]:
+        found: list[Verdict] = []
+        for clause in clauses:
+            found += self._of_conjuncts(self._with_its_subject(clause, found[-1]) if found else clause)
+        return found
+
+    def _of_conjuncts(self, clause: Clause) -> list[Verdict]:
+        """An "and" may be part of one title, or stand between two reports."""
         whole = self._verdict(clause)
         parts = [self._verdict(part) for part in split_up(clause)]
         several = len({part.done for part in parts if part.done}) > 1
         if several or (not whole.done and any(part.done or part.maybe for part in parts)):
             return parts
+        for pair in () if whole.done or parts else juxtaposed(clause):
+            parts = [self._verdict(part) for part in pair]
+            if len({part.done for part in parts if part.done}) == 2:
+                return parts
         return [whole]
 
 
@@ -103,6 +133,7 @@ def _takes_back(later: Verdict, task: Task) -> bool:
         return False
     vetoes = [token for token in tokens if token.role in VETOES]
     is_tag = len(clause.units) <= 3 and ("?" in clause.text or clause.units[-1] in "吧吗")
+    is_tag = is_tag and not re.search(r"\bwh|\bhow|next|else|啥|什么|还有", clause.text)
     return is_tag or any(token.role != "unreal" for token in vetoes)
 
 
@@ -133,7 +164,7 @@ def reported_done(
         return [], []
     judge = _Judge(tasks, just_finished)
     clauses = with_borrowed_verbs(clauses_of(message))
-    verdicts = list(_qualified([verdict for clause in clauses for verdict in judge.verdicts(clause)]))
+    verdicts = list(_qualified(judge.verdicts(clauses)))
     done = dict.fromkeys(v.done for v in verdicts if v.done and v.done.status not in FINISHED)
     maybe = dict.fromkeys(task for v in verdicts for task in v.maybe[:_MOST_OFFERED] if task not in done)
     return list(done), [task for task in maybe if task.status not in FINISHED]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from jizhu.records.tasks import Task
 from jizhu.session.reports.lexicon import word_at
 from jizhu.session.reports.units import Units, key_of, units_of
-from jizhu.session.reports.verbs import ANYHOW, is_past, root_of, verb_at
+from jizhu.session.reports.verbs import ANYHOW, OWN, is_past, root_of, verb_at
 from jizhu.text.normal import fold
 
 _ASIDE = re.compile(
@@ -33,6 +33,8 @@ class Word(NamedTuple):
     part: int
     """Of "buy milk and eggs", both have to be reported."""
     is_recipient: bool
+    is_generic: bool = False
+    """Such as "post" or 文章, which a report may well leave out."""
 
 
 class Title(NamedTuple):
@@ -54,12 +56,12 @@ class Title(NamedTuple):
 
 def _step_at(units: Units, at: int, may_start: bool) -> tuple[frozenset[str], int] | None:
     verb = verb_at(units, at)
+    if not verb and not at and units[1:2] in (("the",), ("a",), ("an",), ("my",), ("our",)):
+        return OWN, 1
     if not verb or is_past(units[at]) or _NOUNS.match("".join(units[at : at + 3])):
         return None
-    if units[at].isascii():
-        is_noun = units[at].endswith(("s", "ing")) and root_of(units[at]) != units[at]
-        return verb if may_start and not is_noun else None
-    return verb if may_start else None
+    is_noun = units[at].endswith(("s", "ing")) and root_of(units[at]) != units[at]
+    return verb if may_start and not is_noun else None
 
 
 def _read_segment(units: Units, segment: int, steps: list[frozenset[str]]) -> list[Word]:
@@ -85,9 +87,10 @@ def _read_segment(units: Units, segment: int, steps: list[frozenset[str]]) -> li
             is_recipient = is_recipient or (units[at] in _RECIPIENT and bool(words))
             may_start, length = False, 1
         else:
-            may_start, length = False, 1
-            if units[at] not in _EMPTY:
-                words.append(Word(key_of(units[at]), segment, part, is_recipient))
+            is_generic = role == "idle" and (length > 1 or units[at].isascii())
+            may_start, length = False, length if is_generic else 1
+            kept = (unit for unit in units[at : at + length] if unit not in _EMPTY)
+            words += [Word(key_of(unit), segment, part, is_recipient, is_generic) for unit in kept]
         at += length
     return words
 
@@ -104,7 +107,8 @@ def read_title(task: Task) -> Title:
     if not words:  # the verb is all there is, as in "报销"
         words = [Word(key_of(unit), 0, 0, False) for unit in units]
     remarks = " ".join([*_ASIDE.findall(text), task.owner or "", task.project or ""])
-    aside = tuple(map(key_of, units_of(remarks)))
+    # A verb may be named without being used: "mow the lawn is done", or the 名 of "报上名了".
+    aside = tuple(map(key_of, (*units_of(remarks), *(units[:1] if OWN in steps else units[1:2]))))
     own_id = units_of(task.id if not task.id.isdigit() else f"task {task.id}")
     specific = tuple(kinds for kinds in steps if not kinds & ANYHOW)
     keys = frozenset({*map(key_of, units), *own_id[-1:]})

@@ -6,11 +6,10 @@ from typing import NamedTuple
 from jizhu.session.reports.lexicon import Role, word_at
 from jizhu.session.reports.titles import Title
 from jizhu.session.reports.units import Units, key_of
-from jizhu.session.reports.verbs import is_past, root_of, verb_at
+from jizhu.session.reports.verbs import OWN, STATES, is_past, root_of, verb_at
 
 VETOES: tuple[Role, ...] = ("denial", "unreal", "doubt")
 CONTENT: tuple[Role, ...] = ("title", "aside", "unknown")
-_STATES = {"live": {"publish", "deploy"}, "out": {"publish", "send"}, "up": {"publish"}, "in": {"send"}}
 
 
 class Token(NamedTuple):
@@ -79,33 +78,49 @@ def _readings(units: Units, keys: Units, at: int, title: Title | None) -> Iterat
         rank = 0.5 if is_its_verb or is_past(units[at]) else 0.2
         yield rank, Token("verb", units[at : at + verb.length], verb.kinds)
     elif title and is_past(units[at]) and root_of(units[at]) == title.opening:
-        yield 0.5, Token("verb", units[at : at + 1], frozenset({"own"}))
+        yield 0.5, Token("verb", units[at : at + 1], OWN)
     yield 0, Token("unknown", units[at : at + 1])
 
 
-def _in_context(token: Token, before: list[Token], rest: Units, title: Title | None) -> Token:
-    """Words whose sense depends on their neighbours."""
-    previous = before[-1] if before else None
-    after_verb = previous is not None and previous.role == "verb"
-    if (found := word_at(token.units, 0)) and found == ("result", len(token.units)) and after_verb:
+def _english_in_context(token: Token, previous: Token | None, rest: Units) -> Token:
+    is_state = previous is not None and (previous.role == "copula" or (previous.role == "title" and not rest))
+    if token.text in STATES and token.role != "title" and is_state and (token.text != "in" or not rest):
+        return Token("verb", token.units, frozenset(STATES[token.text].split()))
+    if token.text == "one" and token.role == "idle" and (not previous or previous.role in ("verb", "done")):
+        return Token("unknown", token.units)  # a count, unlike in "the dentist one"
+    if token.text == "had" and rest[:1] in (("the",), ("a",), ("my",), ("our",)):
+        held = (verb_at(rest, at) for at in range(len(rest)))
+        return Token("done", token.units) if any(v and v.kinds & {"meet", "call"} for v in held) else token
+    return token
+
+
+def _chinese_in_context(token: Token, previous: Token | None, rest: Units) -> Token:
+    after_verb, following = previous is not None and previous.role == "verb", "".join(rest[:1])
+    if token.text == "到" and following not in ("", "了", "啦"):
+        return Token("link", token.units)
+    ends_a_word = previous is not None and previous.role == "unknown" and len(token.units) == 1
+    if token.role == "verb" and ends_a_word and following not in "了啦完好过掉给到":  # the 见 of 意见
+        return Token("unknown", token.units)
+    if after_verb and word_at(token.units, 0) == ("result", len(token.units)):
         return Token("result", token.units)
-    if token.text in _STATES and token.role != "title":
-        said = previous and previous.role == "copula"
-        if said and (token.text != "in" or not rest):
-            return Token("verb", ("gone", token.text), frozenset(_STATES[token.text]))
-    if token.text in ("还", "出", "接", "收", "过") and rest[:1] not in (
-        ("了",),
-        ("完",),
-        ("好",),
-        ("清",),
-        ("上",),
+    if token.text == "给" and not after_verb and "".join(rest) in ("了", "过了"):
+        return Token("verb", token.units, frozenset({"pay", "send"}))
+    if (
+        token.role == "verb"
+        and token.text in "还出接收"
+        and not (following and following in "了完好清上掉回到")
     ):
-        return Token("unknown", token.units) if token.role == "verb" and not after_verb and rest else token
+        return Token("unknown", token.units)  # more often "still", "out" and so on
+    return token
+
+
+def _in_context(token: Token, previous: Token | None, rest: Units, title: Title | None) -> Token:
+    """Words whose sense depends on their neighbours."""
     if token.role in VETOES and (verb := verb_at(token.units, 0)) and verb.length == len(token.units):
         is_its_verb = title is not None and any(verb.kinds & step for step in title.steps)
-        if (is_its_verb and token.text != "准备") or rest[:1] in (("好",), ("完",)):
+        if (is_its_verb and token.text not in ("准备", "draft")) or rest[:1] in (("好",), ("完",)):
             return Token("verb", token.units, verb.kinds)
-    return token
+    return (_english_in_context if token.text.isascii() else _chinese_in_context)(token, previous, rest)
 
 
 def tokens_of(units: Units, title: Title | None = None) -> list[Token]:
@@ -113,5 +128,5 @@ def tokens_of(units: Units, title: Title | None = None) -> list[Token]:
     while at < len(units):
         _, token = max(_readings(units, keys, at, title), key=lambda pair: len(pair[1].units) + pair[0])
         at += len(token.units)
-        tokens.append(_in_context(token, tokens, units[at:], title))
+        tokens.append(_in_context(token, tokens[-1] if tokens else None, units[at:], title))
     return tokens

@@ -6,9 +6,12 @@ from jizhu.session.reports.units import Units, key_of, phrases
 
 _KINDS = {
     "do": "做 弄 搞 干 办 办理 处理 执行 跑 do make run handle sort sort_out deal_with take_care_of tackle",
-    "write": """写 撰写 起草 编写 拟 画 设计 制作 准备 整理 录 录制 拍 拍摄 生成 汇总 总结 write
-        write_up draft prepare prep create make design draw record film shoot compile put_together
-        fill_in fill_out 填 填写""",
+    "write": """写 撰写 编写 画 设计 制作 准备 整理 录 录制 拍 拍摄 生成 汇总 总结 write write_up
+        prepare prep create make design draw record film shoot compile put_together fill_in fill_out 填
+        填写""",
+    "hire": "招 招聘 雇 hire recruit",
+    "restock": "补 补货 进货 restock refill",
+    "draft": "起草 拟 draft outline",
     "build": "开发 实现 搭 搭建 建 创建 新建 build implement develop create make set_up",
     "edit": """剪 剪辑 改 修改 润色 排版 校对 重写 优化 调整 重构 edit revise rewrite polish proofread
         refactor""",
@@ -17,11 +20,11 @@ _KINDS = {
     "publish": "发 发布 发表 推送 推 上线 上架 上传 publish post release launch ship upload go_out go_live",
     "deploy": "部署 上线 发布 发版 deploy release ship roll_out push go_live",
     "fix": "修 修复 修理 维修 解决 改 处理 fix repair resolve solve patch mend debug",
-    "pay": """付 支付 付款 缴 缴纳 缴费 交 交费 还 还款 转 转账 打款 结 结清 结算 充 充值 pay settle
-        transfer wire""",
+    "pay": """付 支付 付款 缴 缴纳 缴费 交 交费 还 还款 转 转账 打 打款 汇 结 结清 结算 充 充值 pay
+        settle transfer wire""",
     "renew": "续 续费 续期 续签 续订 续约 续保 renew extend",
-    "buy": "买 购买 采购 下单 订 订购 buy purchase order get pick_up grab",
-    "book": "约 预约 订 定 预订 预定 挂号 安排 book reserve schedule arrange",
+    "buy": "买 购买 采购 下单 订 订购 抢 buy purchase order get pick_up grab",
+    "book": "约 预约 订 定 预订 预定 挂号 抢 安排 book reserve schedule arrange",
     "call": "打 打电话 打过电话 回电 回电话 联系 沟通 聊 谈 call phone ring contact speak talk reach_out",
     "tell": "通知 告知 催 问 跟进 邀请 tell notify inform ask text message ping email invite chase follow_up",
     "reply": "回 回复 答复 reply answer respond get_back write_back",
@@ -54,6 +57,8 @@ _KINDS = {
     "restart": "重启 restart reboot",
     "service": "保养 年检 service",
 }
+OWN = frozenset({"own"})
+"""A title's first word, used as a verb that is in no table."""
 ANYHOW = frozenset({"do"})
 CONTACT = frozenset({"call", "tell", "reply"})
 """With these, "Mum called" and "王编辑回复了" tell of what the other person did."""
@@ -62,6 +67,8 @@ MAKING = frozenset({"write", "build", "send", "publish", "deploy", "fix", "pay",
 """What finishes a task that is only a noun, such as "Q3 report"."""
 IMPLIES = {
     "write": {"send", "publish"},
+    "draft": {"write", "send", "publish"},
+    "install": {"deploy", "build"},
     "edit": {"publish"},
     "build": {"deploy"},
     "study": {"fix"},
@@ -70,6 +77,15 @@ IMPLIES = {
     "renew": {"pay"},
 }
 """What has been sent has been written."""
+
+STATES = {
+    "live": "publish deploy",
+    "out": "publish send",
+    "up": "publish",
+    "in": "send",
+    "ready": "write build edit",
+}
+"""As in "the post is live"."""
 
 _IRREGULAR = """do:did,done make:made run:ran deal:dealt take:took,taken write:wrote,written draw:drew,drawn
     rewrite:rewrote,rewritten shoot:shot build:built send:sent go:went,gone pay:paid buy:bought get:got
