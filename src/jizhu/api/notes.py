@@ -89,12 +89,13 @@ class NotesApi(Base):
 
     def forget(self, ref: str, *, erase: bool = False, why: str | None = None) -> Forgotten:
         """Stop recalling a note. With `erase`, destroy its words too."""
-        from jizhu.session import erase as erasing
+        if erase:
+            from jizhu.upkeep.erasure import erase_everywhere
+
+            return erase_everywhere(self._workspace, self._searcher, ref)
         from jizhu.session.versions import forget
 
-        if not erase:
-            return forget(self._workspace, self._searcher, ref, why)
-        return erasing.erase(self._workspace, self._searcher, ref).result
+        return forget(self._workspace, self._searcher, ref, why)
 
     def entity(self, name: str, *, audience: str = "owner", limit: int = 50) -> Entity:
         """All that is known of one name, newest first, with sources."""

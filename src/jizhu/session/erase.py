@@ -1,7 +1,7 @@
 """Destroying a note's words: in its file, in its copies and echoes, in the ledgers and in the index."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -58,36 +58,45 @@ class _Wording:
         return shares_value or (self._is_distinct and self._bare in bare(text))
 
 
-def _is_echo(passage: Passage) -> bool:
-    """A line that we wrote from a message or from other notes. It goes whole."""
-    return passage.kind == "message" or passage.path == layout.STATE or passage.noise
-
-
-def _lines_without(wording: _Wording, passage: Passage, document: Document) -> list[str] | None:
-    """What takes the passage's place, or None if it stays."""
-    if wording.is_copy(passage) or (_is_echo(passage) and wording.is_told_by(passage.text)):
+def _lines_without(wording: _Wording, passage: Passage, lines: list[str]) -> list[str] | None:
+    """What takes the passage's place, or None if it stays. A line that we wrote from others goes whole."""
+    is_echo = passage.kind == "message" or passage.path == layout.STATE or passage.noise
+    if wording.is_copy(passage) or (is_echo and wording.is_told_by(passage.text)):
         return []
-    text, count = wording.pattern.subn(_ERASED, "\n".join(document.exact_lines(passage.start, passage.end)))
+    text, count = wording.pattern.subn(_ERASED, "\n".join(lines))
     return text.split("\n") if count else None
 
 
-def _erase_in(workspace: Workspace, path: str, wording: _Wording) -> bool:
+def _erase_in(workspace: Workspace, path: str, wording: _Wording, derived: bool) -> bool:
     def change(document: Document) -> bool:
         before, erased_from = document.to_bytes(), len(document.lines) + 1
         for passage in reversed(passages_of(path, document)):
-            if (
-                passage.end < erased_from
-                and (lines := _lines_without(wording, passage, document)) is not None
-            ):
-                document.replace(passage.start, passage.end, lines)
-                erased_from = passage.start
+            if passage.end < erased_from and (derived or not passage.noise):
+                lines = _lines_without(wording, passage, document.lines[passage.start - 1 : passage.end])
+                if lines is not None:
+                    document.replace(passage.start, passage.end, lines)
+                    erased_from = passage.start
         for block in document.blocks:
-            if block.kind == "heading" and wording.pattern.search(block.text):
-                line = wording.pattern.sub(_ERASED, document.lines[block.start - 1])
-                document.replace(block.start, block.end, [line])
+            if block.kind in ("heading", "comment") and wording.pattern.search(block.text):
+                text = wording.pattern.sub(_ERASED, "\n".join(document.lines[block.start - 1 : block.end]))
+                document.replace(block.start, block.end, text.split("\n"))
         return document.to_bytes() != before
 
     return workspace.edit(path, change)
+
+
+def _erase_from_files(workspace: Workspace, searcher: Searcher, wording: _Wording, derived: bool) -> set[str]:
+    paths = {
+        passage.path
+        for passage in searcher.corpus().passages()
+        if passage.form != "entry"
+        and passage.kind != "account"
+        and reaches(wording.note, passage.path)
+        and _lines_without(wording, passage, [*passage.headings, passage.text]) is not None
+    }
+    # The note's own file goes last, so that a run that is cut short can be repeated.
+    ordered = sorted(paths, key=wording.note.path.__eq__)
+    return {path for path in ordered if _erase_in(workspace, path, wording, derived)}
 
 
 def _erase_events(workspace: Workspace, path: str, wording: _Wording, successor: str | None) -> bool:
@@ -111,27 +120,11 @@ def _erase_events(workspace: Workspace, path: str, wording: _Wording, successor:
 
 
 def _erase_note(workspace: Workspace, searcher: Searcher, wording: _Wording) -> set[str]:
-    corpus = searcher.corpus()
-    ending = corpus.versions.ended.get(wording.note.id)
-    paths = {
-        passage.path
-        for passage in corpus.passages()
-        if passage.form != "entry"
-        and passage.kind != "account"
-        and reaches(wording.note, passage.path)
-        and (
-            wording.is_copy(passage)
-            or wording.pattern.search("\n".join((*passage.headings, passage.text)))
-            or (_is_echo(passage) and wording.is_told_by(passage.text))
-        )
-    }
-    # The note itself goes last of the files, so that a run that is cut short can be repeated.
-    ordered = sorted(paths, key=wording.note.path.__eq__)
-    changed = {path for path in ordered if _erase_in(workspace, path, wording)}
+    ending = searcher.corpus().versions.ended.get(wording.note.id)
+    successor = ending.by if ending else None
+    changed = _erase_from_files(workspace, searcher, wording, derived=False)
     ledgers = (path for path in layout.LEDGERS.values() if reaches(wording.note, path))
-    return changed | {
-        p for p in ledgers if _erase_events(workspace, p, wording, ending.by if ending else None)
-    }
+    return changed | {path for path in ledgers if _erase_events(workspace, path, wording, successor)}
 
 
 def _what_remains(searcher: Searcher, wordings: Sequence[_Wording]) -> list[str]:
@@ -141,17 +134,21 @@ def _what_remains(searcher: Searcher, wordings: Sequence[_Wording]) -> list[str]
     return [f"Other notes share its words or a value, and were left as they are: {named}."] if places else []
 
 
-def erase(workspace: Workspace, searcher: Searcher, ref: str) -> Erasure:
+def erase(workspace: Workspace, searcher: Searcher, ref: str, rederive: Callable[[], list[str]]) -> Erasure:
+    """`rederive` writes digests and entity pages anew: they may quote any part of the note."""
     with workspace.locked():
         wordings = [
             _Wording(note, read_statement(whole_text(workspace, note), in_retain=True).text, copies)
             for note in markdown_notes_at(workspace, searcher, ref)
             for copies in [copies_of(searcher, note)]
         ]
-        changed = sorted({path for wording in wordings for path in _erase_note(workspace, searcher, wording)})
+        changed = {path for wording in wordings for path in _erase_note(workspace, searcher, wording)}
+        changed.update(rederive())
+        for wording in wordings:
+            changed |= _erase_from_files(workspace, searcher, wording, derived=True)
     ids = [wording.note.id for wording in wordings]
     asked = (unanswered.question for unanswered in searcher.usage.unanswered())
     searcher.usage.erase(ids, [text for text in asked if any(w.is_hinted_at_by(text) for w in wordings)])
     searcher.scrub()
-    result = Forgotten(ids, True, changed, _what_remains(searcher, wordings))
+    result = Forgotten(ids, True, sorted(changed), _what_remains(searcher, wordings))
     return Erasure(result, [wording.text for wording in wordings])
