@@ -27,7 +27,8 @@ WORDING = {
     "en": {
         "start": "# MEMORY\n\n## Identity\n- I am Pip, Mara's assistant.\n\n## Red lines\n"
         "- Never wipe a disk.\n\n## Money\n- Any refund needs Mara's approval.\n",
-        "syllables": ("Bal Cor Dun Fen Gar Hol Jas Kel Lum Mor Nev Orm Pel Quil Ros Tam", "a e i o u ar en il",
+        "syllables": ("Bal Cor Dun Fen Gar Hol Jas Kel Lum Mor Nev Orm Pel Quil Ros Tam",
+                      "a e i o u ar en il",
                       "bury cott dale ford gate holm ley mere ness port rigg stow thorpe vale wick worth"),
         "fact": ("{name} pays {value} dollars a month for support", "how much does {name} pay for support"),
         "log": ("The {name} server moved to port {value}", "which port is the {name} server on"),
@@ -48,8 +49,9 @@ WORDING = {
     "zh": {
         "start": "# MEMORY\n\n## 身份\n- 我叫小皮，是马拉的助理\n\n## 红线\n- 绝不清空磁盘\n\n"
         "## 钱\n- 退款必须等马拉批准\n",
-        "syllables": ("青 白 赤 苍 碧 紫 金 银 翠 墨 丹 素 玄 黛 橙 绛", "松 柳 鹤 鹿 岚 溪 岩 禾 桐 荷 枫 雁",
-                      "堂 阁 坊 庄 轩 斋 居 苑 社 舍"),
+        "syllables": ("青 白 赤 苍 碧 紫 金 银 翠 墨 丹 素 玄 黛 橙 绛",
+                      "松 柳 鹤 鹿 岚 溪 岩 禾 桐 荷 枫 雁",
+                      "堂 阁 坊 庄 轩 斋 居 苑 社 舍 馆 楼"),
         "fact": ("{name}每月付 {value} 元维护费", "{name}的维护费是多少"),
         "log": ("{name}的服务器端口换成 {value}", "{name}的服务器用哪个端口"),
         "said": ("记住，{name}的门牌号是 {value}", "{name}的门牌号是多少"),
@@ -139,7 +141,7 @@ class Life:
             self.memory.remember(self.fact(old.kind, old.name).text, kind="rule", replaces=hit.id)
 
     def work(self) -> None:
-        title = self.words["task"].format(name=self.facts[-1].name)
+        title = self.words["task"].format(name=self.names.pop())
         self.open_tasks.append(self.memory.task_add(title).id)
         while len(self.open_tasks) > self.random.randint(2, 6):
             self.memory.task_done(self.open_tasks.pop(self.random.randrange(len(self.open_tasks))))

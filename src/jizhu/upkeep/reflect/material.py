@@ -82,6 +82,12 @@ class Material:
         return sorted([*logged, *filed.values()], key=lambda point: point.day)
 
     @cached_property
+    def messages(self) -> list[Passage]:
+        """All that the owner said."""
+        journals = (path for path in self.corpus.paths if layout.tier_of(path) == "journal")
+        return [passage for path in journals for passage in current_in(self.corpus, path)]
+
+    @cached_property
     def notable(self) -> list[Point]:
         return [point for point in self.points if point.weight >= NOTABLE]
 

@@ -120,7 +120,7 @@ def _problems(section: Sequence[Passage]) -> Iterator[Point]:
         told = [
             clip(_words(run), _LONGEST) for name, run in report.items() if name != "problem" or not is_named
         ]
-        words = ("；" if is_chinese(told[0]) else " ").join(part.rstrip("。；") for part in told)
+        words = ("；" if is_chinese(told[0]) else ". ").join(part.rstrip("。；.") for part in told)
         sources = tuple(passage for run in report.values() for passage in run)
         # "Reason:" alone explains a decision as often as a failure.
         is_problem = report.keys() != {"cause"}

@@ -92,8 +92,8 @@ class Promotion:
         """Newest first. None was hot before, or the owner's deleting it and `slim` would be undone."""
         material, days = self._material, dict[str, set[date]]()
         logged = sorted((p for points in material.by_log.values() for p in points), key=lambda p: p.day)
-        for point in logged:
-            days.setdefault(point.source.id, set()).add(point.day)
+        for note in (*(point.source for point in logged), *material.messages):
+            days.setdefault(note.id, set()).add(note.day or date.min)
         done = set(read_marks(self._workspace, _PROMOTED))
         hot = [
             p for path in material.corpus.paths if "/" not in path for p in current_in(material.corpus, path)

@@ -11,7 +11,7 @@ from jizhu.text.inert import one_line
 from jizhu.text.normal import bare, fold
 from jizhu.text.tokens import clip
 from jizhu.upkeep.reflect import cues
-from jizhu.upkeep.reflect.material import Material, current_in, terms_of
+from jizhu.upkeep.reflect.material import Material, terms_of
 from jizhu.upkeep.reflect.pages import Page, cited_line, fit_for
 from jizhu.upkeep.reflect.points import MARKED, Point
 from jizhu.workspace import layout
@@ -22,6 +22,7 @@ _HAPPENED = {"en": "## Happened more than once: {}", "zh": "## 不止一次发�
 _TROUBLED = {"en": "## Keeps having trouble: {}", "zh": "## 屡出问题：{}"}
 _ALIKE = 0.4
 _TROUBLED_DAYS = 3
+_MESSAGES = 5000
 _COMPARED, _MOST_GROUPS, _MOST_LINES = 400, 8, 6
 # They say that something is a correction or a report, and not what it is about.
 _FRAMING = """no not wrong told said again already times actually meant correction corrected should never
@@ -31,12 +32,11 @@ _FRAMING = """no not wrong told said again already times actually meant correcti
 
 def _corrections(material: Material) -> Iterator[Point]:
     """The journal has each time that it was said; the state file and the logs may have only the last."""
-    corpus, state_path = material.corpus, state.state_path(material.workspace)
-    for path in corpus.paths:
-        for passage in current_in(corpus, path) if layout.tier_of(path) == "journal" else ():
-            for kind, words in worth_keeping(passage.words):
-                if kind == "correction":
-                    yield Point("remark", MARKED, "", words, (passage,))
+    state_path = state.state_path(material.workspace)
+    for message in material.messages[-_MESSAGES:]:
+        for kind, words in worth_keeping(message.words):
+            if kind == "correction":
+                yield Point("remark", MARKED, "", words, (message,))
     for point in material.points:
         source = point.source
         is_captured = source.text.endswith("<!-- correction -->") or (
@@ -94,7 +94,9 @@ def _sections(heading: str, groups: dict[str, list[Point]]) -> dict[str, list[st
 
 
 def _label(group: Sequence[Point]) -> str:
-    return clip(group[0].topic or group[0].words, 20)
+    words = group[0].source.words.partition("\n")[0] if group[0].kind == "problem" else group[0].words
+    field = cues.FIELD.match(words)
+    return clip(group[0].topic or words[field.end() if field else 0 :], 24)
 
 
 def reflections(material: Material) -> Page:
