@@ -13,19 +13,19 @@ if TYPE_CHECKING:
 class PublishingApi(Base):
     def publish_claim(self, channel: str, title: str) -> Decision:
         """Ask for the sole right to publish a title on a channel. Publish only if it is `granted`."""
-        from jizhu.records.publish import claim
+        from jizhu.sync.claims import claim
 
         return claim(self._workspace, channel, title)
 
     def publish_done(self, id: str, *, url: str | None = None) -> Claim:
         """Record that a claimed title was published."""
-        from jizhu.records.publish import done
+        from jizhu.sync.claims import done
 
         return done(self._workspace, id, url)
 
     def publish_release(self, id: str, *, force: bool = False) -> Claim:
         """Give up a claim whose title was not published. With `force`, even if it was."""
-        from jizhu.records.publish import release
+        from jizhu.sync.claims import release
 
         return release(self._workspace, id, force)
 

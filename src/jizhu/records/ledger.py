@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Annotated, Literal
 
 import msgspec
@@ -41,6 +41,10 @@ def event_line(event: Event) -> str:
 
 
 def record(workspace: Workspace, scope: layout.Scope, event: Event) -> None:
+    # Events are replayed by time, and another node's clock may be ahead: one never predates its cause.
+    latest = max((past.at for past in read_versions(workspace).family(event.id)), default=event.at)
+    if latest > event.at:
+        event = msgspec.structs.replace(event, at=latest + timedelta(seconds=1))
     workspace.edit(layout.LEDGERS[scope], lambda document: document.append([event_line(event)]))
 
 

@@ -62,7 +62,8 @@ class Decision(Struct, frozen=True):
     granted: bool
     id: str
     holder: str
-    state: State
+    state: State | Literal["unknown"]
+    """`unknown` if the hub could not be asked."""
     reason: str | None
     """Why it was refused, and what to do."""
     similar: list[Claim]

@@ -109,11 +109,11 @@ class Git:
 
     def __init__(self, folder: Path, *, author: str = "jizhu", env: Mapping[str, str] | None = None) -> None:
         self._folder = folder
-        name = " ".join(re.findall(r"\w[\w.-]*", author)) or "jizhu"
+        self.author = " ".join(re.findall(r"\w[\w.-]*", author)) or "jizhu"
         identity = {
             f"GIT_{role}_{key}": value
             for role in ("AUTHOR", "COMMITTER")
-            for key, value in (("NAME", name), ("EMAIL", "jizhu@localhost"))
+            for key, value in (("NAME", self.author), ("EMAIL", "jizhu@localhost"))
         }
         self._env = {**_UNATTENDED, **identity, **(env or {})}
 

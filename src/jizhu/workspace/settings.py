@@ -61,6 +61,7 @@ class Team(_Section, frozen=True):
 
 
 class Sync(_Section, frozen=True):
+    hub: str | None = None
     include: tuple[str, ...] = ()
     """Patterns of memory files that sync besides the shared tiers."""
     timeout_seconds: Annotated[float, Meta(gt=0)] = 30

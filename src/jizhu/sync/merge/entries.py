@@ -1,4 +1,4 @@
-"""Markdown as a flat run of entries: a heading, a fenced block, or a line with all that is indented under it."""
+"""Markdown as a run of entries: a heading, a fenced block, or a line with what is indented under it."""
 
 import re
 from collections import Counter

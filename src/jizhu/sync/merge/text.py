@@ -8,17 +8,18 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Literal
 
+from jizhu.records.accounts import name_key
 from jizhu.sync.merge.changes import Changes, likeness
 from jizhu.sync.merge.entries import has_words, heading_level, split_entries, unite_entries, unite_sections
 from jizhu.sync.merge.outcome import DELETED, Disagreement
 
 Style = Literal["markdown", "log", "accounts", "plain"]
-"""A log is Markdown in which nothing moves. Accounts are `- name: value` lines, known by their names."""
+"""A log is Markdown in which nothing moves. Accounts are `- name: age:...` lines, known by their names."""
 
 
 def _name(entry: str) -> str:
-    name, colon, _ = entry.partition(": ")
-    return name if colon else ""
+    name, colon, _ = entry.rpartition("age:")
+    return name_key(name) if colon else ""
 
 
 def _same_name(one: str, other: str) -> float:

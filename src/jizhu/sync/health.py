@@ -1,0 +1,103 @@
+"""How sync stands, from what is on this machine. Nothing here uses the network."""
+
+from datetime import datetime, timedelta
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from jizhu.sync.address import hub_address
+from jizhu.sync.clashes import Clash, list_clashes
+from jizhu.sync.exchange import read_share
+from jizhu.sync.mirror import blob_id
+from jizhu.sync.node import Held, Outcome
+from jizhu.sync.shares import Share, shares_of, team_folder
+from jizhu.sync.state import State, load
+from jizhu.workspace import Workspace
+
+_OVERDUE = timedelta(days=1)
+
+
+class SyncStatus(Struct, frozen=True):
+    hub: str | None
+    team: str | None
+    """The team's folder."""
+    last_sync: datetime | None
+    """The last that succeeded."""
+    error: str | None
+    """Why the latest failed, if it did."""
+    unsent: list[str]
+    """The files that have changed here since."""
+    held: list[Held]
+    clashes: list[Clash]
+
+
+class Problem(NamedTuple):
+    severity: Literal["error", "warning", "info"]
+    message: str
+    refs: list[str]
+    remedy: str
+    """A shell command."""
+    alternatives: tuple[str, ...] = ()
+
+
+def _unsent(share: Share) -> list[str]:
+    bases = load(share.folder, State).bases
+    return [path for path, data in read_share(share, bases, {}).items() if blob_id(data) != bases.get(path)]
+
+
+def sync_status(workspace: Workspace) -> SyncStatus:
+    workspace.require()
+    hub, team = hub_address(workspace), team_folder(workspace)
+    last = load(Share(workspace).folder, Outcome) if hub else Outcome()
+    return SyncStatus(
+        hub=hub,
+        team=str(team) if team else None,
+        last_sync=last.succeeded_at,
+        error=last.error,
+        unsent=sorted(path for share in shares_of(workspace) for path in _unsent(share)) if hub else [],
+        held=last.held,
+        clashes=list_clashes(workspace),
+    )
+
+
+def _version(text: str | None) -> str:
+    if text is None:
+        return "deleted"
+    line = " ".join(text.split())
+    return f'"{line[:120]}…"' if len(line) > 120 else f'"{line}"'
+
+
+def _clash_problem(clash: Clash) -> Problem:
+    first, *others = (f"jizhu sync settle {clash.id} --keep {keep}" for keep in ("first", "second", "both"))
+    return Problem(
+        "error",
+        f"{clash.where or 'An entry'} in {clash.path} was changed in two places at once. "
+        f"First: {_version(clash.first)}. Second ({clash.agent}): {_version(clash.second)}.",
+        [f"{clash.path}:{clash.line}" if clash.line else clash.path],
+        first,
+        tuple(others),
+    )
+
+
+def _held_problem(file: Held) -> Problem:
+    if "--missing" in file.reason:
+        commands = ("jizhu sync --missing restore", ("jizhu sync --missing delete",))
+        return Problem("error", f"Not synced: {file.reason}", [file.path], *commands)
+    return Problem("error", f"Not synced: {file.reason} Then sync again.", [file.path], "jizhu sync")
+
+
+def sync_problems(workspace: Workspace) -> list[Problem]:
+    """Open clashes, files that were held back, and a hub that fails or has not been asked for a day."""
+    problems = [_clash_problem(clash) for clash in list_clashes(workspace)]
+    if not hub_address(workspace):
+        return problems
+    last = load(Share(workspace).folder, Outcome)
+    problems += map(_held_problem, last.held)
+    is_overdue = last.succeeded_at is None or workspace.now() - last.succeeded_at > _OVERDUE
+    if last.error:
+        severity: Literal["error", "warning"] = "error" if is_overdue else "warning"
+        problems.append(Problem(severity, f"The last sync failed. {last.error}", [], "jizhu sync"))
+    elif is_overdue:
+        when = f"since {last.succeeded_at:%Y-%m-%d}" if last.succeeded_at else "yet"
+        problems.append(Problem("warning", f"This workspace has not synced {when}.", [], "jizhu sync"))
+    return problems

@@ -1,0 +1,210 @@
+"""Our private copy of the hub's history, and every exchange with the hub. It has no work tree."""
+
+import hashlib
+import os
+import random
+import re
+import time
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from io import BytesIO
+from pathlib import Path
+from typing import NamedTuple
+
+from jizhu.errors import Busy, Unavailable
+from jizhu.sync.address import CLAIMS, FILES, folder_of, make_repository, with_credentials
+from jizhu.sync.git import Git, GitFailed, GitTimedOut, without_credentials
+from jizhu.workspace import Workspace
+
+Tree = dict[str, str]
+"""The blob of each file, by path."""
+
+_MOST_ATTEMPTS = 100
+_STUCK_SECONDS = 5.0
+_OVERTAKEN = re.compile(
+    r"\[rejected\]|failed to update ref|cannot lock ref|incorrect old value|already exists|failed to lock"
+)
+_MOST_LOOSE_OBJECTS = 1000
+
+
+class Tips(NamedTuple):
+    files: str | None
+    claims: str | None
+
+
+def blob_id(data: bytes | None) -> str | None:
+    if data is None:
+        return None
+    return hashlib.sha1(b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest()
+
+
+def _quoted(path: str) -> bytes:
+    return b'"%s"' % b"".join(b"\\%03o" % byte for byte in path.encode(errors="surrogateescape"))
+
+
+class Mirror:
+    def __init__(self, workspace: Workspace, folder: Path, url: str) -> None:
+        self.address = without_credentials(url)
+        self._workspace, self._url = workspace, with_credentials(url)
+        self._folder, self._repository = folder, folder / "mirror.git"
+        self._timeout = workspace.settings.sync.timeout_seconds
+        self._git = Git(folder, author=workspace.agent, env={"GIT_DIR": str(self._repository)})
+        self._complaint = ""
+
+    @contextmanager
+    def opened(self) -> Iterator[None]:
+        """For one sync or claim at a time. This lock is not the writers'."""
+        with self._workspace.lock(self._folder / "sync.lock").held(2 * self._timeout):
+            if not self._repository.exists():
+                make_repository(self._repository)
+            for left_by_a_crash in (
+                *self._repository.glob("*.lock"),
+                *self._repository.glob("refs/**/*.lock"),
+            ):
+                left_by_a_crash.unlink(missing_ok=True)
+            try:
+                yield
+            except GitFailed as error:
+                raise Unavailable(
+                    f"{error}. If that persists, delete {self._repository}: it is only a copy of the hub."
+                ) from None
+
+    def _remote(self, *command: str, refs: tuple[str, ...]) -> tuple[bool, str]:
+        try:
+            done = self._git.remote(*command, url=self._url, refs=refs, timeout=self._timeout, check=False)
+        except GitTimedOut:
+            raise Unavailable(
+                f"The hub {self.address} gave no answer in {self._timeout:g} s. Nothing is lost. Try again, "
+                "or raise `timeout_seconds` under [sync] in jizhu.toml."
+            ) from None
+        verdicts = [line.rpartition("\t")[2] for line in done.text.split("\n") if line.startswith("!")]
+        return done.status == 0, " ".join([*verdicts, done.complaint])
+
+    def fetch(self) -> Tips:
+        hub = folder_of(self._url)
+        if hub and not (hub / "HEAD").exists():
+            raise Unavailable(
+                f"There is no hub at {hub}. Mount its disk or, if it was lost, make it again with "
+                f"`jizhu sync setup {hub}`: the nodes will fill it."
+            )
+        options = ("--quiet", "--prune", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
+        fetched, complaint = self._remote("fetch", *options, refs=("+refs/heads/jizhu-sync/*:refs/hub/*",))
+        if not fetched:
+            if re.search(r"bad object|is corrupt|is empty|not a git repository: ", complaint):
+                raise GitFailed(f"Cannot fetch from the hub {self.address}: {complaint}")
+            raise Unavailable(
+                f"Cannot reach the hub {self.address}: {complaint}. Check that `git ls-remote` reaches it "
+                "without asking anything; a new hub on a server is made there with `git init --bare`."
+            )
+        listed = self._git.run("for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/hub").text
+        tips = dict(line.split() for line in listed.splitlines())
+        return Tips(*(tips.get(branch.rpartition("/")[2]) for branch in (FILES, CLAIMS)))
+
+    def attempts(self, first: Tips | None = None) -> Iterator[Tips]:
+        """The hub's tips, anew for as long as the caller's push is overtaken by another node's."""
+        tips, since = first or self.fetch(), time.monotonic()
+        for attempt in range(_MOST_ATTEMPTS):
+            self._complaint = ""
+            yield tips
+            time.sleep(random.uniform(0, min(0.05 * 2**attempt, 2)))
+            before, tips = tips, self.fetch()
+            if tips != before or not self._complaint:
+                since = time.monotonic()
+            elif time.monotonic() - since > _STUCK_SECONDS and not self._free_the_hub():
+                raise self._refusal()
+        raise Busy(f"Other nodes kept changing the hub {self.address}. Nothing is lost; try again.")
+
+    def _free_the_hub(self) -> bool:
+        """A push that is killed on a hub in a folder leaves the branch locked. A live one takes a moment."""
+        if hub := folder_of(self._url):
+            locks = [*hub.glob("refs/heads/jizhu-sync/*.lock"), *hub.glob("HEAD.lock")]
+            for lock in locks:
+                with suppress(OSError):
+                    before = lock.stat()
+                    time.sleep(1)
+                    if (lock.stat().st_ino, lock.stat().st_mtime_ns) == (before.st_ino, before.st_mtime_ns):
+                        lock.unlink()
+            return not any(lock.exists() for lock in locks) and "File exists" in self._complaint
+        return False
+
+    def _refusal(self) -> Unavailable:
+        return Unavailable(
+            f"The hub {self.address} refused the push: {self._complaint}. Nothing is lost. "
+            "Check the hub's permissions, hooks and free space."
+        )
+
+    def push(self, commit: str, branch: str) -> bool:
+        """The compare-and-swap: false if the branch is no longer where the commit started from."""
+        pushed, complaint = self._remote("push", "--porcelain", refs=(f"{commit}:refs/heads/{branch}",))
+        self._complaint = "" if pushed else complaint
+        if not pushed and not _OVERTAKEN.search(complaint):
+            raise self._refusal()
+        return pushed
+
+    def entries(self, commit: str | None) -> Iterator[tuple[str, str | None]]:
+        """Each path with its blob, or with None if it is a link or a submodule."""
+        listing = self._git.run("ls-tree", "-r", "-z", commit).data if commit else b""
+        for entry in listing.decode(errors="surrogateescape").split("\0")[:-1]:
+            about, _, path = entry.partition("\t")
+            mode, _, blob = about.split()
+            yield path, blob if mode.startswith("100") else None
+
+    def tree(self, commit: str | None) -> Tree:
+        return {path: blob for path, blob in self.entries(commit) if blob}
+
+    def blobs(self, ids: Collection[str | None]) -> dict[str | None, bytes]:
+        """Those that we hold."""
+        wanted = {blob for blob in ids if blob}
+        request = "".join(f"{blob}\n" for blob in wanted).encode()
+        answer = BytesIO(self._git.run("cat-file", "--batch", stdin=request).data if wanted else b"")
+        found: dict[str | None, bytes] = {}
+        while header := answer.readline().decode().split():
+            if len(header) == 3:
+                found[header[0]] = answer.read(int(header[2]))
+                answer.read(1)
+        return found
+
+    def commit(self, parents: Sequence[str | None], changes: Mapping[str, bytes | None], subject: str) -> str:
+        """The first parent's files with these changes; None deletes one."""
+        # Two nodes that claim in the same second must not make the very same commit: both pushes would pass.
+        message = f"{subject}\n\nAttempt: {os.urandom(8).hex()}\n".encode()
+        author = f"{self._git.author} <jizhu@localhost> {int(time.time())} +0000"
+        stream = [f"commit refs/draft\nmark :1\ncommitter {author}\ndata {len(message)}\n".encode(), message]
+        known = filter(None, parents)
+        stream += [
+            f"{word} {parent}\n".encode() for word, parent in zip(("from", "merge"), known, strict=False)
+        ]
+        for path, data in sorted(changes.items(), key=lambda change: change[1] is not None):
+            if data is None:
+                stream.append(b"D %s\n" % _quoted(path))
+            else:
+                stream += [b"M 100644 inline %s\ndata %d\n" % (_quoted(path), len(data)), data, b"\n"]
+        stream.append(b"\nget-mark :1\ndone\n")
+        return self._git.run("fast-import", "--quiet", "--force", "--done", stdin=b"".join(stream)).text
+
+    def holds(self, commit: str) -> bool:
+        return self._git.run("cat-file", "-e", commit, check=False).status == 0
+
+    def common_ancestor(self, one: str, other: str | None) -> str | None:
+        if other in (one, None):
+            return other
+        return self._git.run("merge-base", one, str(other), check=False).text or None
+
+    def versions(self, commit: str) -> dict[str, list[str]]:
+        """Every blob that each path has ever had, newest first."""
+        options = ("--raw", "-z", "--format=", "--no-abbrev", "--no-renames", "--root", "-m", "--topo-order")
+        words = self._git.run("log", *options, commit, "--").text.split("\0")
+        found: dict[str, list[str]] = {}
+        for about, path in zip(words[::2], words[1::2], strict=False):
+            _, mode, _, blob, _ = about.split()
+            if mode.startswith("100"):
+                found.setdefault(path, []).append(blob)
+        return found
+
+    def pack(self) -> None:
+        """Each version of a large file is stored whole until it is packed."""
+        objects = self._repository / "objects"
+        loose = 64 * sum(1 for _ in objects.glob("0[0-3]/*"))
+        if loose > _MOST_LOOSE_OBJECTS or len(list(objects.glob("pack/*.pack"))) > 50:
+            with suppress(GitTimedOut):
+                self._git.run("gc", "--quiet", check=False)

@@ -1,0 +1,101 @@
+"""What is not passed on: damaged files, files that vanished all at once, and secrets."""
+
+import json
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+
+from jizhu.errors import JizhuError
+from jizhu.records.accounts import exposed_lines
+from jizhu.sync.merge.files import is_json, is_markdown, is_text, lines_of, value_of
+from jizhu.sync.mirror import blob_id
+from jizhu.sync.shares import Share
+from jizhu.text.document import Document
+from jizhu.text.limits import MAX_FILE_BYTES
+from jizhu.text.masking import secret_lines
+from jizhu.workspace import layout
+
+CLASHES = "sync-clashes"
+
+_MARKER = re.compile(r"(?:<{7}|>{7})(?: |$)")
+_JSON_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
+_FEWEST_TO_VANISH = 3
+
+
+def _marker_line(path: str, data: bytes) -> int | None:
+    """A runbook may show such markers in a fenced block."""
+    if b"<<<<<<<" not in data and b">>>>>>>" not in data:
+        return None
+    document = Document(data)
+    fenced = (
+        [b for b in document.blocks if b.kind == "code" and not b.open_fence] if is_markdown(path) else []
+    )
+    marked = (number for number, line in enumerate(document.lines, 1) if _MARKER.match(line))
+    return next((n for n in marked if not any(block.start < n < block.end for block in fenced)), None)
+
+
+def damage(path: str, data: bytes) -> str | None:
+    """Why this cannot be merged or passed on, and what to do."""
+    if len(data) > MAX_FILE_BYTES:
+        return f"{path} is over the limit of 16 MB. Split it up."
+    if not is_text(data):
+        is_memory = is_markdown(path) or is_json(path)
+        return f"{path} is not UTF-8 text. Save it as UTF-8." if is_memory else None
+    if line := _marker_line(path, data):
+        return f"{path} has a conflict marker at line {line}. Keep the right lines and remove the markers."
+    if is_json(path):
+        try:
+            value_of(path, data)
+        except JizhuError as error:
+            return str(error)
+    return None
+
+
+def _unescaped(line: str) -> str:
+    def plain(string: re.Match[str]) -> str:
+        with suppress(ValueError):
+            return '"' + " ".join(json.loads(string[0]).split()) + '"'
+        return string[0]
+
+    return _JSON_STRING.sub(plain, line) if "\\" in line else line
+
+
+def exposure(path: str, data: bytes, on_hub: bytes | None) -> str | None:
+    """Why this would put a secret on the hub, and what to do."""
+    if not is_text(data):
+        return None
+    known, lines = set(lines_of(on_hub)), lines_of(data)
+    new = [number for number, line in enumerate(lines, 1) if line not in known]
+    if path.lower().endswith((".json", ".jsonl")):
+        found = [new[n - 1] for n in secret_lines("\n".join(_unescaped(lines[n - 1]) for n in new))]
+    else:
+        found = exposed_lines(path, Document(data))
+    remedy = "Move it to `jizhu secret set`, or reword the line"
+    if path == layout.ACCOUNTS:
+        remedy = "Encrypt it with `jizhu secret import`"
+    if line := min(set(found) & set(new), default=None):
+        return f"{path} has a secret in plain text at line {line}. {remedy}."
+    return None
+
+
+def vanished(share: Share, bases: Mapping[str, str], files: Mapping[str, bytes | None]) -> list[str]:
+    """Files whose absence looks like an accident: most of a tier is gone, or a JSON file is blank.
+
+    `files` has None for one that is not there.
+    """
+    gone = [
+        p for p in bases if p in files and not (files[p] or b"").strip() and bases[p] != blob_id(files[p])
+    ]
+    if not gone:
+        return []
+    present = {blob_id(data) for path, data in files.items() if path not in bases}
+    gone = [path for path in gone if bases[path] not in present and f"/{CLASHES}/" not in path]
+    suspect = {path for path in gone if is_json(path) and files[path] is not None}
+    for tier in (*share.tiers, None):
+        known = [p for p in bases if p in files and share.tier_of(p) == tier and f"/{CLASHES}/" not in p]
+        lost = [path for path in gone if share.tier_of(path) == tier]
+        is_most = len(lost) == len(known) or (len(lost) >= _FEWEST_TO_VANISH and 2 * len(lost) > len(known))
+        # Deleting the only note in a folder is not an accident.
+        is_lone_note = len(lost) == 1 and is_markdown(lost[0]) and share.place(lost[0]).parent.is_dir()
+        suspect |= set(lost) if is_most and not is_lone_note else set()
+    return sorted(suspect)

@@ -1,0 +1,66 @@
+"""What a share remembers between syncs. It is saved before each step that a crash could cut short."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+from msgspec import Struct, field
+
+from jizhu.workspace import disk
+
+T = TypeVar("T", bound=Struct)
+
+Blobs = dict[str, str | None]
+"""By path. None stands for no file."""
+
+
+class Sent(Struct, frozen=True):
+    """A push whose answer we have not heard. It may have arrived, or may yet."""
+
+    commit: str
+    parent: str | None
+    blobs: Blobs
+
+
+class Landing(Struct, frozen=True):
+    """A file that is about to be replaced or deleted, by a rename from or to `draft`."""
+
+    draft: str
+    """Its name, in the file's folder."""
+    deletes: bool
+    base: str | None
+    """Its base once that is done."""
+
+
+class State(Struct):
+    hub: str = ""
+    tip: str | None = None
+    """The hub's last commit that we know of."""
+    bases: dict[str, str] = field(default_factory=dict)
+    """For each file, the blob on the hub that it descends from. Against this a deletion shows."""
+    sent: list[Sent] = field(default_factory=list)
+    landing: dict[str, Landing] = field(default_factory=dict)
+
+    def rebase(self, blobs: Blobs) -> None:
+        for path, blob in blobs.items():
+            if blob:
+                self.bases[path] = blob
+            else:
+                self.bases.pop(path, None)
+
+
+def _file(folder: Path, kind: type[Struct]) -> Path:
+    return folder / f"{kind.__name__.lower()}.json"
+
+
+def load(folder: Path, kind: type[T]) -> T:
+    """A missing or damaged record reads as a new one."""
+    with suppress(OSError, msgspec.DecodeError):
+        return msgspec.json.decode(_file(folder, kind).read_bytes(), type=kind)
+    return kind()
+
+
+def save(folder: Path, record: Struct) -> None:
+    with disk.reporting(folder):
+        disk.replace(_file(folder, type(record)), msgspec.json.encode(record))
