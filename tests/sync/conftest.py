@@ -4,7 +4,9 @@ import shlex
 import shutil
 import socket
 import subprocess
+import sys
 import time
+from pathlib import Path
 
 import pytest
 from support import missing
@@ -86,8 +88,8 @@ class Sshd:
 @pytest.fixture
 def sshd(tmp_path, monkeypatch, hub):
     program = shutil.which("sshd", path=f"{os.environ['PATH']}:/usr/sbin") or missing("openssh-server")
-    if os.geteuid() == 0 and not os.path.isdir("/run/sshd"):  # noqa: PTH112
-        missing("/run/sshd, which sshd wants when root starts it")
+    if os.geteuid() == 0 and sys.platform == "linux":  # sshd needs it then, and its service would make it
+        Path("/run/sshd").mkdir(mode=0o755, exist_ok=True)
     subprocess.run(["git", "init", "-q", "--bare", hub], check=True)
     server = Sshd(tmp_path / "sshd", program)
     monkeypatch.setenv("GIT_SSH_COMMAND", server.client())

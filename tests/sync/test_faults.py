@@ -78,7 +78,7 @@ def test_the_record_of_a_clash_does_not_carry_a_secret_out(node, in_hub):
 @pytest.mark.parametrize("choice", ["restore", "delete"])
 def test_sudden_emptiness_waits_for_a_decision(node, accident, choice):
     a, b = node("a"), node("b")
-    a.memory.kb_add("kept", "x")
+    a.memory.kb_add(title="kept", content="x")
     sync(a, b)
     before = b.read(KB)
     if accident == "file emptied":

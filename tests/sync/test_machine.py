@@ -66,7 +66,7 @@ class Nodes(RuleBasedStateMachine):
     @rule(node=NODES, then_sync=st.booleans())
     def write(self, node, then_sync):
         self.nodes[node].remember(f"Rule {self.mark()}", kind="rule", shared=True)
-        self.nodes[node].kb_add("Entry", self.mark())
+        self.nodes[node].kb_add(title="Entry", content=self.mark())
         if then_sync:
             self.sync(node)
 

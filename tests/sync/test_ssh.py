@@ -23,7 +23,7 @@ def test_three_nodes_with_two_agents_on_one(make_space, sshd, hub, tmp_path):
     for agent in agents:
         agent.memory.sync_setup(sshd.url(hub))
         agent.memory.remember(f"Rule of the {agent.root.name}", kind="rule", shared=True)
-        agent.memory.kb_add(agent.root.name, "x")
+        agent.memory.kb_add(title=agent.root.name, content="x")
     assert [status for _, status in at_once(*(agent.command("sync") for agent in agents))] == [0] * 4
     assert [agent.memory.sync().conflicts for agent in agents] == [[]] * 4
     assert len({agent.read(RULES) + agent.read("memory/shared/knowledge-base.json") for agent in agents}) == 1

@@ -50,7 +50,7 @@ def test_two_nodes_append_to_one_day_offline(node):
 
 def test_entries_keep_their_ids_and_merge_by_field(node):
     a, b = node("a"), node("b")
-    first, second = a.memory.kb_add("甲", "one"), b.memory.kb_add("乙", "two")
+    first, second = a.memory.kb_add(title="甲", content="one"), b.memory.kb_add("乙", "two")
     sync(a, b, a)
     a.memory.kb_edit(first.id, title="甲二")
     b.memory.kb_edit(first.id, content="uno")
@@ -65,7 +65,7 @@ def test_entries_keep_their_ids_and_merge_by_field(node):
 def test_entries_from_before_the_hub_all_survive(make_space, hub):
     nodes = [make_space(name, model=False) for name in "abc"]
     for each in nodes:
-        assert each.memory.kb_add(each.root.name, "x").id == "kb-001"
+        assert each.memory.kb_add(title=each.root.name, content="x").id == "kb-001"
         each.memory.sync_setup(hub)
     sync(*nodes, *nodes)
     assert titles(nodes[0]) == ["a", "b", "c"]
@@ -104,7 +104,7 @@ def test_a_clash_settled_by_hand_goes_away(node):
 
 def test_a_clash_in_json_shows_in_doctor_with_its_remedy(node):
     a, b = node("a"), node("b")
-    entry = a.memory.kb_add("限流", "100 a minute")
+    entry = a.memory.kb_add(title="限流", content="100 a minute")
     sync(a, b)
     a.memory.kb_edit(entry.id, content="200 a minute")
     b.memory.kb_edit(entry.id, content="300 a minute")
@@ -119,7 +119,7 @@ def test_a_clash_in_json_shows_in_doctor_with_its_remedy(node):
 
 def test_an_entry_deleted_here_and_edited_there_stays_until_settled(node):
     a, b = node("a"), node("b")
-    entry = a.memory.kb_add("限流", "100")
+    entry = a.memory.kb_add(title="限流", content="100")
     sync(a, b)
     a.memory.kb_rm(entry.id)
     b.memory.kb_edit(entry.id, content="200")
@@ -157,15 +157,15 @@ def test_a_replaced_rule_is_retired_on_every_node_whatever_the_clocks_say(node):
 
 def test_a_node_that_returns_after_a_month_brings_nothing_back(node):
     a, away = node("a"), node("away")
-    doomed = a.memory.kb_add("doomed", "x")
+    doomed = a.memory.kb_add(title="doomed", content="x")
     a.write("shared-knowledge/runbooks/old.md", "# Old\n")
     sync(a, away)
-    away.memory.kb_add("written offline", "x")
+    away.memory.kb_add(title="written offline", content="x")
     a.memory.kb_rm(doomed.id)
     (a.root / "shared-knowledge/runbooks/old.md").unlink()
     for day in range(5, 30, 5):
         a.at(f"2026-03-{day:02}T10:00:00Z")
-        a.memory.kb_add(f"day {day}", "x")
+        a.memory.kb_add(title=f"day {day}", content="x")
         sync(a)
     away.at("2026-04-04T10:00:00Z")
     assert any("since 2026-03-04" in found.message for found in away.memory.doctor().findings)
@@ -176,13 +176,13 @@ def test_a_node_that_returns_after_a_month_brings_nothing_back(node):
 
 def test_deleting_the_local_folder_loses_neither_the_hub_nor_a_deletion(node):
     a, b = node("a"), node("b")
-    doomed = a.memory.kb_add("doomed", "x")
+    doomed = a.memory.kb_add(title="doomed", content="x")
     a.write(RULES, "- one\n- two\n")
     sync(a, b)
     a.memory.kb_rm(doomed.id)
     a.write(RULES, "- two\n- three\n")
     sync(a)
-    b.memory.kb_add("unsent", "x")
+    b.memory.kb_add(title="unsent", content="x")
     shutil.rmtree(b.root / ".jizhu")
     assert b.json("sync")["conflicts"] == []
     assert (titles(b), b.read(RULES)) == (["unsent"], "- two\n- three\n")

@@ -192,7 +192,7 @@ def test_nothing_private_leaks(team, node, hub, folder, in_hub):
 
     for memory, audience in ((editor.memory, "owner"), (far.memory, "owner"), (writer.memory, "subagent")):
         answers = [
-            memory.recall("陶窑 heron 上限", audience=audience).hits,
+            memory.recall("陶窑 上限 门禁", audience=audience).hits,
             memory.boot(audience=audience),
             memory.entity("陶窑", audience=audience),
             memory.history(last.id, audience=audience),

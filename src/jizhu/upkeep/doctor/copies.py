@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import timedelta
 
 from jizhu.sync.backup import last_outcome
+from jizhu.sync.health import sync_problems
 from jizhu.upkeep.doctor.findings import Finding, Severity, command
 from jizhu.upkeep.doctor.survey import Survey
 
@@ -31,3 +32,10 @@ def _backup_problems(survey: Survey) -> Iterator[tuple[Severity, str]]:
 def backup(survey: Survey) -> Iterator[Finding]:
     for severity, message in _backup_problems(survey):
         yield Finding("backup", severity, message, [], command("backup"))
+
+
+def sync(survey: Survey) -> Iterator[Finding]:
+    for found in sync_problems(survey.workspace):
+        yield Finding(
+            "sync", found.severity, found.message, found.refs, found.remedy, list(found.alternatives)
+        )

@@ -25,6 +25,7 @@ _CHECKS: tuple[Callable[[Survey], Iterator[Finding]], ...] = (
     files.merge_markers,
     files.held_lock,
     copies.backup,
+    copies.sync,
     ageing.stale_standards,
 )
 _FIXES: tuple[Callable[[Survey], Iterator[str]], ...] = (
