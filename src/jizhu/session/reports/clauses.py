@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from jizhu.session.messages import prose_lines, sentences
 from jizhu.session.reports.mood import says_done
-from jizhu.session.reports.tokens import CONTENT, VETOES, Token, tokens_of
+from jizhu.session.reports.tokens import CONTENT, Token, tokens_of, vetoes_in
 from jizhu.session.reports.units import Units, units_of
 from jizhu.text.normal import HAN, fold
 
@@ -157,6 +157,8 @@ def _ending(units: Units) -> list[Token]:
 def _completed(parts: list[Units], at: int) -> tuple[Units, bool]:
     """One of "A and B", as if it had been said in full."""
     own = parts[at]
+    if at and own[0].isdigit() and parts[at - 1][-1].isdigit():  # "chapters 3 and 4"
+        own = parts[at - 1][-2:-1] + own
     if _is_told_done(own):
         if has_content(own):
             return own, False
@@ -186,7 +188,7 @@ def split_up(clause: Clause) -> list[Clause]:
     for at, part in enumerate(parts):
         units, borrowed = _completed(parts, at)
         split.append(clause._replace(units=units, mood=mood, is_borrowed=borrowed or clause.is_borrowed))
-        if mood == "told" and any(token.role in ("unreal", "doubt", "future") for token in tokens_of(part)):
+        if mood == "told" and vetoes_in(part) - {"denial"}:
             mood = "doubted"
     return split
 
@@ -245,4 +247,4 @@ def with_borrowed_verbs(clauses: list[Clause]) -> list[Clause]:
 
 def _ends_the_list(clause: Clause) -> bool:
     """After "Done: A. Still to do: B", B is not done."""
-    return clause.heads_a_list or any(token.role in (*VETOES, "future") for token in tokens_of(clause.units))
+    return clause.heads_a_list or bool(vetoes_in(clause.units))

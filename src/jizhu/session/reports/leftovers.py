@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from jizhu.session.reports.titles import Title
 from jizhu.session.reports.tokens import Token
@@ -28,6 +28,10 @@ def _is_harmless(
     following = after[0] if after else None
     if _MANNER.fullmatch(words) or link in _MEANS:
         return True
+    if words in ("前", "后", "时") and any(token.text[0] in "昨已刚" for token in before):
+        return True
+    if words in ("him", "her") and before:
+        return before[-1].role in ("verb", "link") and not (following and following.role == "title")
     if _AMOUNT.fullmatch(words):
         is_time = link == "at" or (following is not None and following.text in ("点", "am", "pm"))
         is_term = any(token.kinds & {"renew", "pay", "book"} for token in before) and share == 1
@@ -37,7 +41,7 @@ def _is_harmless(
     ):
         return False  # it says which one: "the water bill", "小王的周报"
     if link in _PLACES:
-        return share == 1 or (share >= 0.5 and not any(word.is_recipient for word in title.words))
+        return share == 1 or (share >= 0.5 and not {*_PLACES, "for"} & set(title.units))
     # In "周报已经连夜写完了", it can only say how.
     told_how = (
         following is not None and following.role == "verb" and len(after) > 1 and after[1].role == "result"
@@ -51,7 +55,7 @@ def _is_stray_character(token: Token) -> bool:
 
 def is_understood(tokens: Sequence[Token], title: Title, share: float, on_board: frozenset[str]) -> bool:
     """False if some word might change which task is meant, or whether it is done."""
-    for token, following in zip(tokens, tokens[1:], strict=False):  # noqa: RUF007
+    for token, following in pairwise(tokens):
         if token.role == "past" and following.text in ("的", "'s") and token.text not in _THIS_TIME:
             return False
     at = 0

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
+from itertools import pairwise
 from typing import NamedTuple
 
 from jizhu.session.reports import verbs
@@ -37,7 +38,7 @@ def _with_unlisted_verb(tokens: list[Token], title: Title) -> list[Token]:
     """In "花浇了" the verb is the title's own; in "报告好了" and "稿子誊好了", 好 says enough."""
     if any(token.role in ("verb", "done") for token in tokens):
         return tokens
-    for at, (token, following) in enumerate(zip(tokens, tokens[1:], strict=False)):  # noqa: RUF007
+    for at, (token, following) in enumerate(pairwise(tokens)):
         marked = following.role in ("perfect", "result") and following.text[0] not in "已刚早"
         if marked and not title.steps and token.places in ((0,), (0, 1)) and not token.text.isascii():
             return [*tokens[:at], token._replace(role="verb", kinds=verbs.OWN), *tokens[at + 1 :]]
@@ -68,9 +69,12 @@ def _fit(tokens: Sequence[Token], title: Title) -> Fit:
     if not said:
         return Fit.GENERAL if is_done else Fit.NONE
     fits = [_fit_of_verb(token.kinds, title) for token in said]
-    earlier = verbs.PREPARING.union(*title.steps)
+    earlier = verbs.PREPARING.union(*title.steps, verbs.DELIVERING if fits[0] == Fit.EXACT else ())
     stray = any(fit == Fit.OTHER and not token.kinds & earlier for token, fit in zip(said, fits, strict=True))
-    return Fit.OTHER if stray else max(fits)
+    # In "scheduled the post to publish", only the first verb tells of something done.
+    told = [fit for token, fit in zip(said, fits, strict=True) if not is_done and says_done([token])]
+    is_only_named = bool(told) and max(told) == Fit.OTHER and fits[0] != Fit.EXACT
+    return Fit.OTHER if stray or is_only_named else max(fits)
 
 
 def _places(tokens: Sequence[Token], title: Title, fit: Fit) -> set[int]:
@@ -84,7 +88,10 @@ def _places(tokens: Sequence[Token], title: Title, fit: Fit) -> set[int]:
     }
     if all(title.words[at].is_generic for at in places) and len(places) <= last:
         return set()
-    solid = any(len(token.units) > 1 or token.text.isascii() for token in pieces if token.role == "title")
+    is_shortened = any(a.places and b.places > a.places for a, b in pairwise(tokens))  # 软著 for 软件著作权
+    solid = is_shortened or any(
+        len(token.units) > 1 or token.text.isascii() for token in pieces if token.role == "title"
+    )
     return (
         places if solid or len(places) == len(title.words) or (fit == Fit.EXACT and last in places) else set()
     )
@@ -108,6 +115,10 @@ def _has_every_part(places: set[int], title: Title, fit: Fit) -> bool:
     return fit != Fit.EXACT or max(wanted) in touched or all(w.is_recipient for w in title.words if w.part)
 
 
+def _says_finished(tokens: Sequence[Token]) -> bool:
+    return any(token.role == "done" or token.text in ("完", "好") for token in tokens)
+
+
 def _names_it(tokens: Sequence[Token], places: set[int], title: Title, is_exact: bool) -> bool:
     """The vaguer the verb, the more of the title it takes."""
     if is_exact:
@@ -116,8 +127,7 @@ def _names_it(tokens: Sequence[Token], places: set[int], title: Title, is_exact:
     if things and not places & set(things):
         return False
     share = _share(places, title)
-    says_finished = any(token.role == "done" or token.text in ("完", "好") for token in tokens)
-    if title.steps or says_finished:
+    if title.steps or _says_finished(tokens):
         return share >= 0.5 or bool(places & set(things[-1:]))
     # "Bought plants" does not finish "Water plants", whose verb we may have taken for a noun.
     return share > 0.5 or (len(places) >= (2 if title.units[0].isascii() else 4) and share == 0.5)
@@ -145,6 +155,6 @@ def read_clause(units: Units, title: Title, on_board: frozenset[str], borrowed: 
         is_plain
         and bool(places)
         and _has_every_part(places, title, fit)
-        and _names_it(tokens, places, title, fit == Fit.EXACT and not borrowed)
+        and _names_it(tokens, places, title, fit == Fit.EXACT and (not borrowed or _says_finished(tokens)))
     )
     return Reading(title, len(places), _share(places, title), fit, is_report, understood, is_sure)

@@ -16,9 +16,10 @@ _ASIDE = re.compile(
     r"|(?::|\s[-—–]\s|——)\s*(?=.*(?:wait|block|need|n't|等|卡|没|还|待)).*"
 )
 _BORDER = re.compile(r"[:《》「」\"【】\[\]]|\s[-—–]\s|——")
+_IN_A_NAME = re.compile(r" & (?=Co\b|Sons\b)|(?<=\b[A-Z])&(?=[A-Z]\b)")
 _FRONTED = frozenset("给跟和向帮把将在去找与为替")
 _RECIPIENT = frozenset({"to", "for", "with", "给"})
-_EMPTY = frozenset({"the", "a", "an", "my", "our", "'s", "的", "第", "个", "篇", "份"})
+_EMPTY = frozenset({"the", "a", "an", "my", "our", "'s", "的", "第", "个", "篇", "份", "里", "&"})
 # A noun that starts with a verb's character.
 _NOUNS = re.compile(
     "发票|发布会|报告|报表|报价|合同|订单|订阅|定价|定时|接口|配图|配色|开源|开会|交接|交通|清单|签证|转化|推广|"
@@ -83,7 +84,7 @@ def _read_segment(units: Units, segment: int, steps: list[frozenset[str]]) -> li
             continue
         if role == "and" and at:
             may_start, part = units[at] not in "和跟与及", part + 1
-        elif (role == "link" and (units[at].isascii() or units[at] in "给到")) or (fronted and not at):
+        elif (role == "link" and units[at].isascii()) or units[at] in "给到" or (fronted and not at):
             is_recipient = is_recipient or (units[at] in _RECIPIENT and bool(words))
             may_start, length = False, 1
         else:
@@ -97,7 +98,7 @@ def _read_segment(units: Units, segment: int, steps: list[frozenset[str]]) -> li
 
 @lru_cache(maxsize=4096)
 def read_title(task: Task) -> Title:
-    text = fold(task.title)
+    text = fold(_IN_A_NAME.sub(" ", task.title))
     core = _ASIDE.sub(" ", text)
     core = core if any(map(str.isalnum, core)) else text
     steps: list[frozenset[str]] = []

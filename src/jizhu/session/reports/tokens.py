@@ -10,6 +10,7 @@ from jizhu.session.reports.verbs import OWN, STATES, is_past, root_of, verb_at
 
 VETOES: tuple[Role, ...] = ("denial", "unreal", "doubt")
 CONTENT: tuple[Role, ...] = ("title", "aside", "unknown")
+_ARTICLES = frozenset({"the", "a", "an", "my", "our"})
 
 
 class Token(NamedTuple):
@@ -53,6 +54,10 @@ def _from_title(units: Units, keys: Units, at: int, title: Title) -> Iterator[To
         places = places[:-1]
     if places:
         yield Token("title", units[at : at + len(places)], places=places)
+    elif units[at].isascii() and 1 < len(units[at]) < 5 and not word_at(units, at):  # "PR" for pull request
+        start = "".join(word.key[0] for word in title.words).find(units[at])
+        if start >= 0 and units[at].isalpha() and not verb_at(units, at):
+            yield Token("title", units[at : at + 1], places=tuple(range(start, start + len(units[at]))))
     if places := _shared(keys, at, title.aside):
         yield Token("aside", units[at : at + len(places)])
 
@@ -79,11 +84,19 @@ def _readings(units: Units, keys: Units, at: int, title: Title | None) -> Iterat
         yield rank, Token("verb", units[at : at + verb.length], verb.kinds)
     elif title and is_past(units[at]) and root_of(units[at]) == title.opening:
         yield 0.5, Token("verb", units[at : at + 1], OWN)
+    elif title and is_han and units[at] == title.units[0] and (own_verb := verb_at(title.units, 0)):
+        yield 0.5, Token("verb", units[at : at + 1], own_verb.kinds)  # 导 for 导入
+    elif not title and is_past(units[at]):
+        yield 0.1, Token("verb", units[at : at + 1], OWN)
     yield 0, Token("unknown", units[at : at + 1])
 
 
-def _english_in_context(token: Token, previous: Token | None, rest: Units) -> Token:
+def _english_in_context(token: Token, before: Sequence[Token], rest: Units) -> Token:
+    previous = before[-1] if before else None
     is_state = previous is not None and (previous.role == "copula" or (previous.role == "title" and not rest))
+    is_state = is_state and not any(other.role == "verb" and is_past(other.units[0]) for other in before)
+    if token.role == "verb" and is_past(token.text) and previous and previous.text in _ARTICLES and rest:
+        return Token("unknown", token.units)  # "the shared drive"
     if token.text in STATES and token.role != "title" and is_state and (token.text != "in" or not rest):
         return Token("verb", token.units, frozenset(STATES[token.text].split()))
     if token.text == "one" and token.role == "idle" and (not previous or previous.role in ("verb", "done")):
@@ -94,8 +107,11 @@ def _english_in_context(token: Token, previous: Token | None, rest: Units) -> To
     return token
 
 
-def _chinese_in_context(token: Token, previous: Token | None, rest: Units) -> Token:
+def _chinese_in_context(token: Token, before: Sequence[Token], rest: Units) -> Token:
+    previous = before[-1] if before else None
     after_verb, following = previous is not None and previous.role == "verb", "".join(rest[:1])
+    if token.text in ("他", "她") and previous and (after_verb or previous.text == "给"):
+        return Token("idle", token.units)
     if token.text == "到" and following not in ("", "了", "啦"):
         return Token("link", token.units)
     ends_a_word = previous is not None and previous.role == "unknown" and len(token.units) == 1
@@ -114,13 +130,13 @@ def _chinese_in_context(token: Token, previous: Token | None, rest: Units) -> To
     return token
 
 
-def _in_context(token: Token, previous: Token | None, rest: Units, title: Title | None) -> Token:
+def _in_context(token: Token, before: Sequence[Token], rest: Units, title: Title | None) -> Token:
     """Words whose sense depends on their neighbours."""
     if token.role in VETOES and (verb := verb_at(token.units, 0)) and verb.length == len(token.units):
         is_its_verb = title is not None and any(verb.kinds & step for step in title.steps)
         if (is_its_verb and token.text not in ("准备", "draft")) or rest[:1] in (("好",), ("完",)):
             return Token("verb", token.units, verb.kinds)
-    return (_english_in_context if token.text.isascii() else _chinese_in_context)(token, previous, rest)
+    return (_english_in_context if token.text.isascii() else _chinese_in_context)(token, before, rest)
 
 
 def tokens_of(units: Units, title: Title | None = None) -> list[Token]:
@@ -128,5 +144,18 @@ def tokens_of(units: Units, title: Title | None = None) -> list[Token]:
     while at < len(units):
         _, token = max(_readings(units, keys, at, title), key=lambda pair: len(pair[1].units) + pair[0])
         at += len(token.units)
-        tokens.append(_in_context(token, tokens[-1] if tokens else None, units[at:], title))
+        tokens.append(_in_context(token, tokens, units[at:], title))
     return tokens
+
+
+def vetoes_in(units: Units) -> set[Role]:
+    """Without a title to go by. Inside a clause, 会 and 要 are as likely to be part of 会议纪要."""
+    tokens = tokens_of(units)
+    return {
+        token.role
+        for token, following in zip(tokens, [*tokens[1:], None], strict=True)
+        if token.role in (*VETOES, "future")
+        if len(token.text) > 1
+        or token.text in "没未不你吗吧"
+        or (following and following.role not in CONTENT and token is tokens[0])
+    }

@@ -21,7 +21,8 @@ _CONTRACTED = [
     for short, full in {
         r"n't\b|(?<=\b(?:did|was|has|had))nt\b|(?<=\b(?:is|do|ca|wo))nt\b|(?<=\bhave)nt\b": " not",
         r"'ll\b": " will",
-        r"'d\b": " would",
+        r"\b(i|we|you|he|she|they|it|that)'d\b": r"\1 would",
+        r"'d\b": "ed",
         r"'ve\b|(?<=\bi)ve\b": " have",
         r"'(?:m|re)\b": " are",
         r"(?<=\d)(?:st|nd|rd|th)\b": "",

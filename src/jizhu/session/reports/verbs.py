@@ -5,26 +5,28 @@ from typing import NamedTuple
 from jizhu.session.reports.units import Units, key_of, phrases
 
 _KINDS = {
-    "do": "做 弄 搞 干 办 办理 处理 执行 跑 do make run handle sort sort_out deal_with take_care_of tackle",
+    "do": "做 弄 搞 干 办 办理 处理 do handle sort sort_out deal_with take_care_of tackle",
     "write": """写 撰写 编写 画 设计 制作 准备 整理 录 录制 拍 拍摄 生成 汇总 总结 write write_up
         prepare prep create make design draw record film shoot compile put_together fill_in fill_out 填
         填写""",
     "hire": "招 招聘 雇 hire recruit",
     "restock": "补 补货 进货 restock refill",
+    "run": "跑 执行 运行 run execute",
     "draft": "起草 拟 draft outline",
     "build": "开发 实现 搭 搭建 建 创建 新建 build implement develop create make set_up",
     "edit": """剪 剪辑 改 修改 润色 排版 校对 重写 优化 调整 重构 edit revise rewrite polish proofread
         refactor""",
     "send": """发 发送 寄 邮寄 交 提交 递交 上交 交付 转发 送 投 传 上传 申报 报 申请 send email mail
-        post submit file deliver forward hand_in turn_in drop_off ship upload share apply go_out""",
+        post submit submission file deliver forward hand_in turn_in drop_off ship upload share apply
+        go_out""",
     "publish": "发 发布 发表 推送 推 上线 上架 上传 publish post release launch ship upload go_out go_live",
     "deploy": "部署 上线 发布 发版 deploy release ship roll_out push go_live",
     "fix": "修 修复 修理 维修 解决 改 处理 fix repair resolve solve patch mend debug",
     "pay": """付 支付 付款 缴 缴纳 缴费 交 交费 还 还款 转 转账 打 打款 汇 结 结清 结算 充 充值 pay
-        settle transfer wire""",
-    "renew": "续 续费 续期 续签 续订 续约 续保 renew extend",
+        settle payment transfer wire""",
+    "renew": "续 续费 续期 续签 续订 续约 续保 renew renewal extend",
     "buy": "买 购买 采购 下单 订 订购 抢 buy purchase order get pick_up grab",
-    "book": "约 预约 订 定 预订 预定 挂号 抢 安排 book reserve schedule arrange",
+    "book": "约 预约 订 定 预订 预定 挂号 挂 抢 安排 book reserve schedule arrange",
     "call": "打 打电话 打过电话 回电 回电话 联系 沟通 聊 谈 call phone ring contact speak talk reach_out",
     "tell": "通知 告知 催 问 跟进 邀请 tell notify inform ask text message ping email invite chase follow_up",
     "reply": "回 回复 答复 reply answer respond get_back write_back",
@@ -34,10 +36,11 @@ _KINDS = {
     "study": "查 排查 调研 研究 分析 investigate research look_into analyse analyze",
     "update": "更新 升级 升 update upgrade bump refresh",
     "change": "换 更换 替换 更新 轮换 改 修改 重置 change replace swap rotate switch reset update",
-    "install": "装 安装 配 配置 设置 接 接入 开通 启用 加 添加 install configure set_up enable add hook_up",
+    "install": """装 安装 配 配置 设置 接 接入 开通 启用 加 添加 install setup configure set_up enable
+        add hook_up""",
     "move": "搬 迁 迁移 移 转移 导入 导出 同步 move migrate transfer import export sync",
-    "clean": """清 清理 清除 删 删除 打扫 收拾 整理 洗 扔 倒 clean clear delete remove tidy purge wash
-        empty take_out""",
+    "clean": """清 清理 清除 删 删除 打扫 收拾 整理 洗 扔 倒 clean cleanup clear delete remove tidy
+        purge wash empty take_out""",
     "fetch": "取 拿 领 接 收 get pick_up collect fetch",
     "cancel": "取消 退订 注销 退 关 关闭 停 cancel unsubscribe close disable turn_off shut_down",
     "return": "还 归还 退 退货 return give_back take_back send_back",
@@ -63,8 +66,11 @@ ANYHOW = frozenset({"do"})
 CONTACT = frozenset({"call", "tell", "reply"})
 """With these, "Mum called" and "王编辑回复了" tell of what the other person did."""
 PREPARING = frozenset({"write", "edit", "print", "sign", "review", "test"})
-MAKING = frozenset({"write", "build", "send", "publish", "deploy", "fix", "pay", "buy", "book", "install"})
+MAKING = frozenset(
+    {"write", "build", "send", "publish", "deploy", "fix", "pay", "buy", "book", "install", "run"}
+)
 """What finishes a task that is only a noun, such as "Q3 report"."""
+DELIVERING = frozenset({"send", "publish", "deploy"})
 IMPLIES = {
     "write": {"send", "publish"},
     "draft": {"write", "send", "publish"},
