@@ -17,7 +17,8 @@ _MOST_UNITS = 60
 Mood = Literal["told", "doubted", "unreal"]
 
 _BORDER = re.compile(
-    rf"(,(?!\d{{3}})|[;!~…]|\.{{2,}}|:(?!\d|//)|\s[-—–]+\s|—+|[()]|(?<=[了啦])\s+(?=\S)"
+    rf"(,(?!\d{{3}})|[;!~…]|\.{{2,}}|:(?!\d|//)|\s[-—–]+\s|—+|[()]|(?<=[了啦])(?:\s+(?=\S)|(?=你|别|不用|可以|还有|然后|谢))"
+    rf""
     rf"|(?<=[{HAN}]{{2}}[好完定])\s+"
     r"|(?=\b(?:but|so(?! you know)|because|though|although|while|which|now that)\b"
     r"|但是?|不过|可是|所以|因为))"
@@ -40,7 +41,7 @@ _HEARSAY = re.compile(
     r"\b(?:said|says|wrote|heard|according|think|guess)\b|(?<![你我])说$|听说|据说|转发|发来|好像"
 )
 _SPACED_LIST = re.compile(rf"(?<=[{HAN}]) +(?=[{HAN}][^了]{{1,40}}都)")
-_THEN = re.compile(r"(?:就|再|才|的话|告诉我|叫我|通知我|(?:跟|和)我说)")
+_THEN = re.compile(r"(?:我们?|你|咱们?)?(?:就|再|才|记得|的话|告诉我|叫我|通知我|(?:跟|和)我说)")
 _QUOTED = re.compile(r"\"[^\"]{1,200}\"|「[^」]{1,200}」|`[^`]{1,200}`")
 _TICK = re.compile(
     r"(?:(?:please|pls|you can|can you|could you|go ahead and) )*(?:mark|tick|cross"
@@ -88,6 +89,12 @@ def _without_quoted_reports(sentence: str) -> str:
     return _QUOTED.sub(lambda quote: " saying " if _is_told_done(units_of(quote[0])) else quote[0], sentence)
 
 
+def _names_a_speaker(units: Units) -> bool:
+    """Before a colon, as in "Sam:" or "同事的消息：". What follows may be pasted from another chat."""
+    roles = {token.role for token in tokens_of(units)}
+    return "unknown" in roles and "me" not in roles and not _is_told_done(units)
+
+
 def _of_sentence(sentence: str, number: int, mood: Mood) -> Iterator[Clause]:
     parts = _BORDER.split(_without_quoted_reports(sentence))
     pieces = [
@@ -107,7 +114,10 @@ def _of_sentence(sentence: str, number: int, mood: Mood) -> Iterator[Clause]:
             r"if\b|once\b|when\b|如果|要是|假如|等", text
         ):
             mood = "unreal"
-        elif mood == "told" and _HEARSAY.search(text):
+        elif mood == "told" and (
+            _HEARSAY.search(text)
+            or (border == ":" and _names_a_speaker(units) and has_content(units_of(following)))
+        ):
             mood = "doubted"
 
 
@@ -121,7 +131,13 @@ def clauses_of(message: str) -> list[Clause]:
         if clauses and clauses[-1].heads_a_list:
             last = clauses[-1]
             unreal = last.mood == "unreal" or _SUPPOSING.search(last.text)
-            mood = "unreal" if unreal else "doubted" if _HEARSAY.search(last.text) else "told"
+            mood = (
+                "unreal"
+                if unreal
+                else "doubted"
+                if _HEARSAY.search(last.text) or _names_a_speaker(last.units)
+                else "told"
+            )
     return [clause for clause in clauses if clause.units][:_MOST_CLAUSES]
 
 

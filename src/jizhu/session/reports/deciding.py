@@ -21,10 +21,11 @@ from jizhu.session.reports.units import key_of
 _MOST_OFFERED = 5
 _TAKING_BACK = re.compile(
     r"不对|[记说搞弄发写看]错|开玩笑|骗你|才怪|还差|还剩|除了|只是|只有|只[做写改]|退回|被退|打回|驳回|被拒|撤[回销]|回滚|失败|"
-    r"重[新做写发来]|返工|还[要得]再?改|又(?:坏|挂|不行|出)|一半"
+    r"重[新做写发来]|返工|挂了|崩了|没人接|没打通|"
+    r"还[要得]再?改|又(?:坏|挂|不行|出)|一半"
     r"|\b(?:wait|kidding|jk|scratch that|ignore that|my mistake|except|apart from|bounced|declined"
     r"|rejected|reverted|rolled (?:it )?back|failed|redo"
-    r"|broke\w*|wrong|only|half|didn'?t (?:go through|work))\b"
+    r"|broke\w*|crash\w*|no answer|pick up|wrong|only|half|didn'?t (?:go through|work))\b"
 )
 _TICKING = re.compile(
     r"[别不][用要必]?再?(?:提醒|问|催|管|跟|记)|不用了|\b(?:remind|ask|nag|worry|clos|tick|cross|mark|remov)"
@@ -127,6 +128,8 @@ def _takes_back(later: Verdict, task: Task) -> bool:
     if _TICKING.search(clause.text):
         return False
     tokens = tokens_of(clause.units)
+    if any("reply" in token.kinds for token in tokens) and "reply" not in read_title(task).kinds:
+        return False  # "sent it, no reply yet"
     if later.about == (task,):
         return any(token.role in ("denial", "doubt") for token in tokens)
     if sum(token.role == "unknown" for token in tokens) > 1 or later.about:

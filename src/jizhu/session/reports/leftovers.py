@@ -34,7 +34,7 @@ def _is_harmless(
         return before[-1].role in ("verb", "link") and not (following and following.role == "title")
     if _AMOUNT.fullmatch(words):
         is_time = link == "at" or (following is not None and following.text in ("点", "am", "pm"))
-        is_term = any(token.kinds & {"renew", "pay", "book"} for token in before) and share == 1
+        is_term = any(token.kinds & {"renew", "pay", "book", "buy"} for token in before) and share == 1
         return is_time or (is_term and bool(link or not before[-1].text.isascii()))
     if following and (
         following.text in ("的", "'s") or (following.role == "title" and len(following.text) > 1)

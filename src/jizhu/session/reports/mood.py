@@ -1,13 +1,14 @@
 """Whether a clause tells of something done, and done by the owner."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from jizhu.session.reports import verbs
 from jizhu.session.reports.lexicon import WEEKDAYS
 from jizhu.session.reports.titles import Title
 from jizhu.session.reports.tokens import CONTENT, Token
 
-_ALSO_ORDERS = frozenset({"complete", "完成", "搞定", "结束"})
+_ALSO_ORDERS = frozenset({"complete", "完成", "搞定"})
 _BYGONE = frozenset({"yesterday", "this_morning", "last_night", "earlier"})
 _NOT_THE_DOER = frozenset({"is", "are", "was", "were", "been", "给", "跟", "向"})
 
@@ -19,7 +20,9 @@ def _is_finished(tokens: Sequence[Token], at: int) -> bool:
     if "perfect" in roles:
         return True
     if token.role == "done":  # "周五完成报告" is a plan, and "报告完成" a report
-        return token.text not in _ALSO_ORDERS or not set(roles[at:]) & set(CONTENT)
+        is_deadline = any(other.role == "past" and other.text[0] not in "昨前上" for other in tokens[:at])
+        is_plan = bool(set(roles[at:]) & set(CONTENT)) or (is_deadline and not token.text.isascii())
+        return token.text not in _ALSO_ORDERS or not is_plan
     if token.text in verbs.STATES:
         return True
     if token.units[0] in verbs.UNCHANGING:
@@ -51,6 +54,8 @@ def _is_anothers(tokens: Sequence[Token], title: Title) -> bool:
     texts = [token.text for token in before]
     if "给我" in "".join(texts) or any(token.text in ("我", "我们", "me") for token in after):
         return True
+    if any(a.text == "by" and b.role == "title" for a, b in pairwise(after)) and "by" not in title.units:
+        return True
     subject = [token for token in before if token.role == "title"]
     if not subject or _NOT_THE_DOER & set(texts):
         return False
@@ -62,9 +67,9 @@ def _is_anothers(tokens: Sequence[Token], title: Title) -> bool:
     rest = [token for token in after if token.role in ("title", "link")]
     # In "账单发会计了", what follows the verb is the recipient.
     has_object = bool(rest) and any(not title.words[place].is_recipient for place in rest[0].places)
-    in_titles_order = "".join(subject[-1].units + verb.units) in "".join(title.units)
+    in_titles_order = not only_person and "".join(subject[-1].units + verb.units) in "".join(title.units)
     is_contact = bool(title.steps and verb.kinds & verbs.CONTACT & title.steps[-1])
-    is_topic = "的" in texts or "那边" in texts
+    is_topic = bool({"的", "那边", "都"} & set(texts))
     return not in_titles_order and not is_topic and (only_person or has_object or is_contact)
 
 
@@ -74,4 +79,14 @@ def is_doubtful(tokens: Sequence[Token], title: Title) -> bool:
     told = {"me", "aside", "past"} & set(roles) or any(text[0] in "已刚早终总顺" for text in texts)
     own_days = {day for day in WEEKDAYS if day in "".join(title.units)}
     other_day = bool(own_days and set(texts) & set(WEEKDAYS) - own_days)
-    return "doubt" in roles or ("把" in texts and not told) or other_day or _is_anothers(tokens, title)
+    # "Fixed a login bug" need not be the one on the board; "wrote about it" is not "wrote it".
+    is_vague = ("a" in texts and "the" in title.units and "a" not in title.units and "the" not in texts) or (
+        ("verb", "about") in zip(roles, texts[1:], strict=False) and "about" not in title.units
+    )
+    return (
+        is_vague
+        or "doubt" in roles
+        or ("把" in texts and not told)
+        or other_day
+        or _is_anothers(tokens, title)
+    )

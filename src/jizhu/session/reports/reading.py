@@ -43,7 +43,11 @@ def _with_unlisted_verb(tokens: list[Token], title: Title) -> list[Token]:
         if marked and not title.steps and token.places in ((0,), (0, 1)) and not token.text.isascii():
             return [*tokens[:at], token._replace(role="verb", kinds=verbs.OWN), *tokens[at + 1 :]]
         if token.text in ("好", "完", "妥") and following.role == "perfect":
-            has_verb = token.text == "好" and at > 1 and tokens[at - 1].role == "unknown"
+            has_verb = at > 0 and tokens[at - 1].role in ("unknown", "link")
+            if has_verb and (token.text != "好" or at < 2):  # 用完了 and 卖完了 finish nothing
+                break
+            if not has_verb and title.steps and not title.kinds & {"write", "build", "fix", "install"}:
+                break
             return [*tokens[: at - has_verb], Token("done", token.units), *tokens[at + 1 :]]
     return tokens
 
@@ -54,9 +58,10 @@ def _fit_of_verb(kinds: frozenset[str], title: Title) -> Fit:
     if not title.steps:
         # "Database upgrade" names its verb, if as a noun.
         own = (verbs.verb_at(title.units, at) for at in range(len(title.units)))
-        if any(verb and verb.kinds & kinds and (verb.length > 1 or title.units[0].isascii()) for verb in own):
+        is_whole = title.units[0].isascii() or "renew" in kinds
+        if any(verb and verb.kinds & kinds and (verb.length > 1 or is_whole) for verb in own):
             return Fit.EXACT
-        return Fit.GENERAL if kinds & (verbs.MAKING | verbs.ANYHOW) else Fit.OTHER
+        return Fit.GENERAL if kinds & (verbs.MAKING | verbs.ANYHOW) and "decide" not in kinds else Fit.OTHER
     implied = {later for kind in title.steps[-1] for later in verbs.IMPLIES.get(kind, ())}
     return Fit.GENERAL if kinds & (implied | verbs.ANYHOW) else Fit.OTHER
 
@@ -71,10 +76,10 @@ def _fit(tokens: Sequence[Token], title: Title) -> Fit:
     fits = [_fit_of_verb(token.kinds, title) for token in said]
     earlier = verbs.PREPARING.union(*title.steps, verbs.DELIVERING if fits[0] == Fit.EXACT else ())
     stray = any(fit == Fit.OTHER and not token.kinds & earlier for token, fit in zip(said, fits, strict=True))
-    # In "scheduled the post to publish", only the first verb tells of something done.
-    told = [fit for token, fit in zip(said, fits, strict=True) if not is_done and says_done([token])]
-    is_only_named = bool(told) and max(told) == Fit.OTHER and fits[0] != Fit.EXACT
-    return Fit.OTHER if stray or is_only_named else max(fits)
+    # The deed is the last verb in the past tense, else the last: "printed it to send", "改版设计好了".
+    deed = max(range(len(said)), key=lambda at: (says_done([said[at]]), at))
+    falls_short = fits[deed] == Fit.OTHER and not said[deed].kinds & verbs.DELIVERING
+    return Fit.OTHER if stray or falls_short else max(fits)
 
 
 def _places(tokens: Sequence[Token], title: Title, fit: Fit) -> set[int]:
@@ -101,7 +106,7 @@ def _share(places: set[int], title: Title) -> float:
     """Of the segment that is best covered."""
     segments: dict[int, list[bool]] = {}
     for at, word in enumerate(title.words):
-        if at in places or not word.is_generic:
+        if at in places or not word.is_generic or word.key.isascii():
             segments.setdefault(word.segment, []).append(at in places)
     return max((sum(held) / len(held) for held in segments.values()), default=0)
 
@@ -123,14 +128,15 @@ def _names_it(tokens: Sequence[Token], places: set[int], title: Title, is_exact:
     """The vaguer the verb, the more of the title it takes."""
     if is_exact:
         return True
-    things = [at for at, word in enumerate(title.words) if not word.is_recipient and not word.is_generic]
-    if things and not places & set(things):
+    things = [at for at, word in enumerate(title.words) if not word.is_recipient]
+    is_english, share = title.units[0].isascii(), _share(places, title)
+    if not places & set(things) and (things or is_english):  # "Prepare for the meeting" has no thing at all
         return False
-    share = _share(places, title)
     if title.steps or _says_finished(tokens):
-        return share >= 0.5 or bool(places & set(things[-1:]))
+        head = [at for at in things if is_english or not title.words[at].is_generic][-1:]
+        return share > 0.5 or bool(places & set(head))
     # "Bought plants" does not finish "Water plants", whose verb we may have taken for a noun.
-    return share > 0.5 or (len(places) >= (2 if title.units[0].isascii() else 4) and share == 0.5)
+    return share > 0.5 or (len(places) >= (2 if is_english else 4) and share == 0.5)
 
 
 def _is_named_by_its_verb(tokens: Sequence[Token], title: Title) -> bool:

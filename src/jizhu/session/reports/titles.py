@@ -18,7 +18,6 @@ _ASIDE = re.compile(
 _BORDER = re.compile(r"[:《》「」\"【】\[\]]|\s[-—–]\s|——")
 _IN_A_NAME = re.compile(r" & (?=Co\b|Sons\b)|(?<=\b[A-Z])&(?=[A-Z]\b)")
 _FRONTED = frozenset("给跟和向帮把将在去找与为替")
-_RECIPIENT = frozenset({"to", "for", "with", "给"})
 _EMPTY = frozenset({"the", "a", "an", "my", "our", "'s", "的", "第", "个", "篇", "份", "里", "&"})
 # A noun that starts with a verb's character.
 _NOUNS = re.compile(
@@ -34,6 +33,7 @@ class Word(NamedTuple):
     part: int
     """Of "buy milk and eggs", both have to be reported."""
     is_recipient: bool
+    """Whether it says for whom or where, rather than what."""
     is_generic: bool = False
     """Such as "post" or 文章, which a report may well leave out."""
 
@@ -48,6 +48,10 @@ class Title(NamedTuple):
     aside: Units
     id: Units
     keys: frozenset[str]
+
+    @property
+    def kinds(self) -> frozenset[str]:
+        return frozenset[str]().union(*self.steps)
 
     @property
     def opening(self) -> str:
@@ -77,6 +81,8 @@ def _read_segment(units: Units, segment: int, steps: list[frozenset[str]]) -> li
             continue
         seeking = fronted and len(steps) == known and bool(words)
         closes = not steps and at == len(units) - 2 and not units[at].isascii()  # as in "Hugo 升级"
+        hands_over = units[at + 1 : at + 2] == ("给",) or (bool(steps) and units[at + 2 : at + 3] == ("给",))
+        seeking = seeking or hands_over
         step = _step_at(units, at, may_start or seeking or closes)
         if step and (step[1] == 2 or not closes or may_start or seeking):
             steps.append(step[0])
@@ -85,7 +91,7 @@ def _read_segment(units: Units, segment: int, steps: list[frozenset[str]]) -> li
         if role == "and" and at:
             may_start, part = units[at] not in "和跟与及", part + 1
         elif (role == "link" and units[at].isascii()) or units[at] in "给到" or (fronted and not at):
-            is_recipient = is_recipient or (units[at] in _RECIPIENT and bool(words))
+            is_recipient = is_recipient or units[at] == "for" or (bool(words) and units[at] != "到")
             may_start, length = False, 1
         else:
             is_generic = role == "idle" and (length > 1 or units[at].isascii())

@@ -1,6 +1,7 @@
 """A clause, cut into words with one task's title in mind."""
 
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from jizhu.session.reports.lexicon import Role, word_at
@@ -50,8 +51,8 @@ def _from_title(units: Units, keys: Units, at: int, title: Title) -> Iterator[To
         yield Token("title", title.id, places=tuple(range(len(title.words))))
     places = _shared(keys, at, [word.key for word in title.words])
     # "Server crashed" does not mention the task "Server crash": it says something of the server.
-    while places and is_past(last := units[at + len(places) - 1]) and last not in title.units:
-        places = places[:-1]
+    said = takewhile(lambda unit: not is_past(unit) or unit in title.units, units[at : at + len(places)])
+    places = places[: len(list(said))]
     if places:
         yield Token("title", units[at : at + len(places)], places=places)
     elif units[at].isascii() and 1 < len(units[at]) < 5 and not word_at(units, at):  # "PR" for pull request
@@ -79,7 +80,7 @@ def _readings(units: Units, keys: Units, at: int, title: Title | None) -> Iterat
         is_plain_word = role == "idle" and is_han and length == 1
         yield (0.05 if is_plain_word else rank), Token(role, units[at : at + length])
     if verb := verb_at(units, at):
-        is_its_verb = title is not None and any(verb.kinds & step for step in title.steps)
+        is_its_verb = title is not None and bool(verb.kinds & title.kinds)
         rank = 0.5 if is_its_verb or is_past(units[at]) else 0.2
         yield rank, Token("verb", units[at : at + verb.length], verb.kinds)
     elif title and is_past(units[at]) and root_of(units[at]) == title.opening:
@@ -99,6 +100,8 @@ def _english_in_context(token: Token, before: Sequence[Token], rest: Units) -> T
         return Token("unknown", token.units)  # "the shared drive"
     if token.text in STATES and token.role != "title" and is_state and (token.text != "in" or not rest):
         return Token("verb", token.units, frozenset(STATES[token.text].split()))
+    if token.text == "myself" and previous and previous.text in ("for", "to"):
+        return Token("doubt", token.units)
     if token.text == "one" and token.role == "idle" and (not previous or previous.role in ("verb", "done")):
         return Token("unknown", token.units)  # a count, unlike in "the dentist one"
     if token.text == "had" and rest[:1] in (("the",), ("a",), ("my",), ("our",)):
@@ -133,7 +136,7 @@ def _chinese_in_context(token: Token, before: Sequence[Token], rest: Units) -> T
 def _in_context(token: Token, before: Sequence[Token], rest: Units, title: Title | None) -> Token:
     """Words whose sense depends on their neighbours."""
     if token.role in VETOES and (verb := verb_at(token.units, 0)) and verb.length == len(token.units):
-        is_its_verb = title is not None and any(verb.kinds & step for step in title.steps)
+        is_its_verb = title is not None and bool(verb.kinds & title.kinds)
         if (is_its_verb and token.text not in ("准备", "draft")) or rest[:1] in (("好",), ("完",)):
             return Token("verb", token.units, verb.kinds)
     return (_english_in_context if token.text.isascii() else _chinese_in_context)(token, before, rest)

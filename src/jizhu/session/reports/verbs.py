@@ -5,25 +5,26 @@ from typing import NamedTuple
 from jizhu.session.reports.units import Units, key_of, phrases
 
 _KINDS = {
-    "do": "做 弄 搞 干 办 办理 处理 do handle sort sort_out deal_with take_care_of tackle",
+    "do": """做 弄 搞 干 办 办理 处理 完成 搞定 finish complete do handle sort sort_out deal_with
+        take_care_of tackle""",
     "write": """写 撰写 编写 画 设计 制作 准备 整理 录 录制 拍 拍摄 生成 汇总 总结 write write_up
         prepare prep create make design draw record film shoot compile put_together fill_in fill_out 填
         填写""",
     "hire": "招 招聘 雇 hire recruit",
     "restock": "补 补货 进货 restock refill",
-    "run": "跑 执行 运行 run execute",
+    "run": "跑 执行 运行 run rerun execute",
     "draft": "起草 拟 draft outline",
     "build": "开发 实现 搭 搭建 建 创建 新建 build implement develop create make set_up",
-    "edit": """剪 剪辑 改 修改 润色 排版 校对 重写 优化 调整 重构 edit revise rewrite polish proofread
-        refactor""",
+    "edit": """剪 剪辑 改 修改 润色 排版 校对 重写 优化 调整 重构 改版 edit revise rewrite polish
+        proofread refactor""",
     "send": """发 发送 寄 邮寄 交 提交 递交 上交 交付 转发 送 投 传 上传 申报 报 申请 send email mail
-        post submit submission file deliver forward hand_in turn_in drop_off ship upload share apply
-        go_out""",
+        post submit submission file deliver forward hand_in go_in turn_in drop_off ship upload share
+        apply go_out""",
     "publish": "发 发布 发表 推送 推 上线 上架 上传 publish post release launch ship upload go_out go_live",
     "deploy": "部署 上线 发布 发版 deploy release ship roll_out push go_live",
     "fix": "修 修复 修理 维修 解决 改 处理 fix repair resolve solve patch mend debug",
-    "pay": """付 支付 付款 缴 缴纳 缴费 交 交费 还 还款 转 转账 打 打款 汇 结 结清 结算 充 充值 pay
-        settle payment transfer wire""",
+    "pay": """付 支付 付款 缴 缴纳 缴费 交 交费 还 还款 转 转账 打 打款 汇 钱 款 费 费用 结 结清 结算 充
+        充值 pay settle payment transfer wire""",
     "renew": "续 续费 续期 续签 续订 续约 续保 renew renewal extend",
     "buy": "买 购买 采购 下单 订 订购 抢 buy purchase order get pick_up grab",
     "book": "约 预约 订 定 预订 预定 挂号 挂 抢 安排 book reserve schedule arrange",
@@ -46,11 +47,11 @@ _KINDS = {
     "return": "还 归还 退 退货 return give_back take_back send_back",
     "decide": "定 确定 决定 敲定 选 确认 decide choose pick confirm finalise finalize",
     "issue": "开 开具 出",
-    "meet": "开 召开 见 参加 面试 拜访 meet hold attend visit see interview",
+    "meet": "开 召开 结束 见 参加 面试 拜访 meet hold attend visit see interview",
     "register": "注册 登记 报名 报 register sign_up enrol enroll",
     "sign": "签 签署 签字 签订 盖章 sign",
     "merge": "合 合并 合入 merge land",
-    "approve": "批 审批 批准 approve sign_off",
+    "approve": "批 审批 批准 通过 approve sign_off",
     "back up": "备份 back_up backup",
     "claim": "报销 报 claim expense",
     "print": "打印 打 印 print",
@@ -78,6 +79,8 @@ IMPLIES = {
     "edit": {"publish"},
     "build": {"deploy"},
     "study": {"fix"},
+    "send": {"approve"},
+    "claim": {"approve", "send"},
     "buy": {"book"},
     "pay": {"renew"},
     "renew": {"pay"},
@@ -97,7 +100,7 @@ _IRREGULAR = """do:did,done make:made run:ran deal:dealt take:took,taken write:w
     rewrite:rewrote,rewritten shoot:shot build:built send:sent go:went,gone pay:paid buy:bought get:got
     ring:rang,rung speak:spoke,spoken tell:told give:gave,given choose:chose,chosen meet:met hold:held
     see:saw,seen feed:fed find:found sell:sold bring:brought hang:hung teach:taught throw:threw,thrown
-    sweep:swept"""
+    sweep:swept rerun:reran redo:redid,redone"""
 _BASE_OF = {
     past: entry.partition(":")[0] for entry in _IRREGULAR.split() for past in entry.split(":")[1].split(",")
 }
