@@ -225,3 +225,24 @@ def test_past_the_limit_is_refused_and_a_batch_goes_on(plain_space):
     first, second = map(json.loads, plain_space.run("turn", "--batch", stdin=stdin).stdout.splitlines())
     assert (first["error"]["code"], second["kept"][0]["kind"]) == ("too-large", "name")
     plain_space.run("turn", status=2)
+
+
+def test_a_report_closes_its_task_once_and_a_dry_run_closes_none(plain_space):
+    memory, report = plain_space.memory, "I renewed the domain"
+    task = memory.task_add("Renew the domain")
+    before = plain_space.files()
+    assert [closed.id for closed in memory.turn(report, dry_run=True).closed] == [task.id]
+    assert plain_space.files() == before
+    assert f"Closed {task.id}: Renew the domain" in plain_space.run("turn", report, "--message-id", 1).stdout
+    memory.task_reopen(task.id)
+    assert memory.turn(report, message_id="1").closed == []
+    assert [left.id for left in memory.task_list().tasks] == [task.id]
+
+
+def test_a_retry_closes_the_task_that_a_failed_write_left_open(plain_space):
+    task = plain_space.memory.task_add("Renew the domain")
+    plain_space.write("memory/daily-tasks", "a file where the folder belongs")
+    with pytest.raises(WriteFailed):
+        plain_space.memory.turn("I renewed the domain", message_id="1")
+    (plain_space.root / "memory/daily-tasks").unlink()
+    assert [t.id for t in plain_space.memory.turn("I renewed the domain", message_id="1").closed] == [task.id]

@@ -58,6 +58,10 @@ def boot(app: App, /, **options: Any) -> None:
 
 def _turn_text(turn: Turn) -> str:
     lines = [f"Kept ({kept.kind}) at {kept.path}:{kept.line}" for kept in turn.kept]
+    lines += [f"Closed {task.id}: {task.title}" for task in turn.closed]
+    lines += [
+        f"Maybe done: {task.title}. If so, run `jizhu task done {task.id}`." for task in turn.maybe_done
+    ]
     return "\n".join([*lines, turn.context]).strip()
 
 

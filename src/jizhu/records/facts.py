@@ -21,6 +21,12 @@ _ABOUT = re.compile(r"(?P<entities>@[^\s:：/@]{1,100}(?: @[^\s:：/@]{1,100})*)
 _STAMP = re.compile(r"\[(?=\d)(?P<day>\d{4}-\d\d-\d\d)?[ T]?(?:\d\d?:\d\d(?::\d\d)?)?\](?!\()\s*")
 _COMMENT = re.compile(r"\s*<!--.{0,500}?-->")
 _RETAIN_HEADING = re.compile(r"(?:retain|retained)\b|[^\x00-\x7f]{1,6} retain$")
+# "Remember: X" is the note X, or the owner's message would go on speaking for X after it was replaced.
+_ASKING_TO_KEEP = re.compile(
+    r"^(?:(?:ok|okay|also|好的|对了|另外)[,.。] ?"
+    r"|(?:please )?(?:remember|note|keep in mind)(?: that |(?: this)?[:,] ?)"
+    r"|(?:fyi|from now on|going forward)[:, ] ?|请?(?:帮我)?(?:记住|记一下|别忘了|以后|今后)[:,]?)+(?=\w.)"
+)
 _SPACE_BY_HAN = re.compile(f" (?=[{HAN},;:])|(?<=[{HAN},;:]) ")
 
 
@@ -39,7 +45,7 @@ class Statement(NamedTuple):
     def id(self) -> str:
         """A hash of the words, so that it is the same in any file and under any stamp or Retain letter."""
         words = " ".join(fold(self.text).replace("\\", "").split())
-        words = _SPACE_BY_HAN.sub("", words).rstrip(".。! ")
+        words = _ASKING_TO_KEEP.sub("", _SPACE_BY_HAN.sub("", words).rstrip(".。! "))
         about = "".join(f"@{fold(entity_name(name))}" for name in self.entities)
         return hashlib.sha256(f"{about}\n{words}".encode()).hexdigest()[:12]
 

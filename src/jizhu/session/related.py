@@ -7,15 +7,13 @@ from msgspec.structs import replace
 
 from jizhu.recall.quoting import quote_hits
 from jizhu.recall.results import Hit, Query
-from jizhu.records import ledger
 from jizhu.records.facts import read_statement, without_comments
 from jizhu.session.capture import worth_keeping
 from jizhu.session.cues import QUESTION, REQUEST
-from jizhu.session.outdated import Outdated
 from jizhu.text.inert import inert_item, quoted_block
 from jizhu.text.normal import fold
 from jizhu.text.tokens import clip, count_tokens
-from jizhu.workspace import Workspace, layout
+from jizhu.workspace import Workspace
 from jizhu.workspace.audience import Audience
 
 if TYPE_CHECKING:
@@ -67,10 +65,7 @@ def related_block(workspace: Workspace, searcher: "Searcher", text: str, wanted:
         without_paths=wanted.without,
         without_ids=_own_ids(text),
     )
-    found = [replace(hit, text=without_comments(hit.text)) for hit in searcher.related(query)]
-    if any(hit.kind == "message" or hit.path == layout.STATE for hit in found):
-        outdated = Outdated(ledger.read_versions(workspace), workspace.zone)
-        found = [hit for hit in found if not outdated.is_echo(hit) and not _only_asks(hit)]
+    found = [replace(h, text=without_comments(h.text)) for h in searcher.related(query) if not _only_asks(h)]
     hits: list[Hit] = []
     for hit in found:
         if count_tokens(_block([*hits, hit])) <= budget:

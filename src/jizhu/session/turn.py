@@ -1,5 +1,6 @@
 """One incoming message: on disk first, then what memory has to say about it."""
 
+import re
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, Literal
@@ -9,9 +10,12 @@ from msgspec import Struct
 from jizhu.errors import BadInput, JizhuError
 from jizhu.records import journal, ledger, state
 from jizhu.records.state import Captured, Kind
+from jizhu.records.tasks import Task, list_tasks, set_status
+from jizhu.records.tasks.changes import record_path
 from jizhu.session.capture import worth_keeping
-from jizhu.session.messages import is_small_talk, typed_text
+from jizhu.session.messages import ends_of, is_small_talk, typed_text
 from jizhu.session.related import Wanted, related_block
+from jizhu.session.reports import Reports, close_reported
 from jizhu.text.limits import checked
 from jizhu.text.masking import mask
 from jizhu.workspace import Workspace, layout
@@ -30,8 +34,8 @@ class Kept(Struct, frozen=True):
 class Turn(Struct, frozen=True):
     kept: list[Kept]
     """What this call wrote to the state file."""
-    closed: list[object]
-    maybe_done: list[object]
+    closed: list[Task]
+    maybe_done: list[Task]
     """Tasks that the message may have reported done, for the agent to settle."""
     context: str
     """Related memory as one quoted block, or nothing."""
@@ -65,14 +69,37 @@ def _keep(workspace: Workspace, lines: Sequence[Captured], dry_run: bool) -> lis
     return [Kept(line.kind, line.text, path, line.start) for line in placed]
 
 
-def _record(workspace: Workspace, text: str, key: str | None) -> list[Kept]:
+def _still_to_close(workspace: Workspace, earlier: journal.Heard) -> list[Task]:
+    """A task with a record since the message was closed then. If it is open now, someone reopened it."""
+    records = (
+        line
+        for day in {earlier.at.date(), workspace.today()}
+        for line in workspace.read(record_path(day)).lines
+        if (state.heard_at(line, day) or "") >= state.stamp(earlier.at)
+    )
+    settled = {found for line in records for found in re.findall(r"\(id ([^;)]+)", line)}
+    return [task for task in list_tasks(workspace) if task.id in set(earlier.closes) - settled]
+
+
+def _record(workspace: Workspace, text: str, key: str | None) -> tuple[list[Kept], Reports]:
+    """The journal goes first and names the tasks to close, so that a retry can finish the rest."""
     with workspace.locked():
-        now = workspace.now()
-        if earlier := key and journal.find_message(workspace, key):
+        if key and (earlier := journal.find_message(workspace, key)):
             lines = _lines_of(text, earlier.at) if earlier.says(text) else []
-            return _keep(workspace, _unwritten(workspace, lines, earlier.at), False)
-        journal.append_message(workspace, text, now, key, [])
-        return _keep(workspace, _lines_of(text, now), False)
+            kept = _keep(workspace, _unwritten(workspace, lines, earlier.at), False)
+            closed = [set_status(workspace, task.id, "done") for task in _still_to_close(workspace, earlier)]
+            return kept, Reports(closed, [])
+        now, reports = workspace.now(), close_reported(workspace, ends_of(text), dry_run=True)
+        journal.append_message(workspace, text, now, key, [task.id for task in reports.closed])
+        kept = _keep(workspace, _lines_of(text, now), False)
+        return kept, close_reported(workspace, ends_of(text)) if reports.closed else reports
+
+
+def _try(workspace: Workspace, text: str, key: str | None) -> tuple[list[Kept], Reports]:
+    if key and journal.find_message(workspace, key):
+        return [], Reports([], [])
+    kept = _keep(workspace, _lines_of(text, workspace.now()), True)
+    return kept, close_reported(workspace, ends_of(text), dry_run=True)
 
 
 def turn(
@@ -92,17 +119,13 @@ def turn(
     text = typed_text(checked(message, "message")) if message.strip("\ufeff \t\r\n") else ""
     if is_small_talk(text):
         return Turn([], [], [], "", [])
-    text, kept = mask(text), []
+    text, kept, reports = mask(text), list[Kept](), Reports([], [])
     if wanted.audience.role == "owner" and mode != "read":
         key = journal.message_key(session, message_id) if message_id else None
-        kept = (
-            _keep(workspace, _lines_of(text, workspace.now()), True)
-            if mode == "try"
-            else _record(workspace, text, key)
-        )
+        kept, reports = (_try if mode == "try" else _record)(workspace, text, key)
     context, warnings = "", []
     try:
         context = related_block(workspace, searcher(), text, wanted) if searcher else ""
     except Exception as error:  # the message is on disk: no fault of the search may make that look untrue
         warnings = [f"Nothing was recalled. {error if isinstance(error, JizhuError) else repr(error)}"]
-    return Turn(kept, [], [], context, warnings)
+    return Turn(kept, reports.closed, reports.maybe_done, context, warnings)

@@ -10,7 +10,6 @@ from jizhu.recall.sources import passages_of, shown_lines
 from jizhu.records import ledger
 from jizhu.records.state import is_placeholder
 from jizhu.session.boot.parts import Entry, entries_of
-from jizhu.session.outdated import Outdated
 from jizhu.text.document import Document
 from jizhu.workspace import Workspace, layout
 from jizhu.workspace.audience import Audience
@@ -59,7 +58,6 @@ class Reader:
         self.skipped = {path: why for path, why in listing.skipped.items() if audience.may_read(path)}
         ledgers = (self.document(path) for path in layout.LEDGERS.values() if path in listing.files)
         self._versions = ledger.Versions(e for document in ledgers for _, e in ledger.read_events(document))
-        self._outdated = Outdated(self._versions, workspace.zone)
 
     def wanted(self, path: str) -> bool:
         return path.lower() not in self._skip
@@ -81,7 +79,7 @@ class Reader:
     def _is_hidden(self, passage: Passage) -> bool:
         if passage.noise and layout.tier_of(passage.path) == "daily" and passage.form != "heading":
             return True
-        return ending_of(passage, self._versions) is not None or self._outdated.is_echo(passage)
+        return ending_of(passage, self._versions) is not None
 
     def entries(self, path: str, without: Collection[int] = (), reach: int | None = None) -> list[Entry]:
         """With `reach`, only so many bytes are wanted, and the rest does not count as left out."""
