@@ -198,3 +198,29 @@ def test_a_bad_message_is_named_and_nothing_is_written(plain_space):
     with pytest.raises(BadInput, match="Message 2"):
         plain_space.memory.flush([MORNING[8], {"text": "hello"}])
     assert list(plain_space.files()) == ["jizhu.toml"]
+
+
+def test_each_fix_stands_under_its_own_problem(plain_space):
+    plain_space.memory.flush(
+        chat(
+            "The cron job didn't run last night",
+            "## Findings\n\nThe server was on UTC, so it ran at 11.\n\n**Fix:**\n- Set `TZ` in the crontab",
+            "The printer is broken",
+            "That needs a technician.",
+            "Restart nginx",
+            "I restarted nginx on oak.",
+            "代理连不上了",
+            "端口被占用了，把 7890 换成 7891 之后恢复。",
+            "太好了，中午吃啥好呢",
+        )
+    )
+    assert plain_space.read(LOG).split("\n")[4:] == [
+        "- The cron job didn't run last night",
+        "  - The server was on UTC, so it ran at 11.",
+        "  - Fix: Set `TZ` in the crontab",
+        "- 代理连不上了",
+        "  - 端口被占用了，把 7890 换成 7891 之后恢复。",
+        "### Work done",
+        "- I restarted nginx on oak.",
+        "",
+    ]

@@ -73,13 +73,13 @@ def _is_statement(stated: str) -> bool:
     return count_tokens(stated.strip(".!。")) >= _SUBSTANCE_TOKENS and not cues.PASSING.search(stated)
 
 
-def _has_sure_cue(sentence: str) -> bool:
+def has_sure_cue(sentence: str) -> bool:
     return any(cue.search(fold(sentence[:1000])) for _, cue in cues.SURE)
 
 
 def is_cued(text: str) -> bool:
     """Whether its wording shows it to be worth keeping. If not, it is kept for want of a sign against it."""
-    return _has_sure_cue(text) or _likely_kind(fold(text[:1000])) is not None
+    return has_sure_cue(text) or _likely_kind(fold(text[:1000])) is not None
 
 
 def _own_words(text: str) -> list[str]:
@@ -111,7 +111,7 @@ def worth_keeping(text: str) -> tuple[tuple[Kind, str], ...]:
         return ((min(found, key=cues.PRECEDENCE.index), one_line(text)),)
     if count_tokens(text) > _TYPED_TOKENS:
         kinds = [
-            kind if kind and _has_sure_cue(part) else None for kind, part in zip(kinds, parts, strict=True)
+            kind if kind and has_sure_cue(part) else None for kind, part in zip(kinds, parts, strict=True)
         ]
     lines: list[tuple[Kind, str]] = []
     for index, (kind, part) in enumerate(zip(kinds, parts, strict=True)):

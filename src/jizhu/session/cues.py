@@ -214,7 +214,7 @@ LIKELY: tuple[tuple[Kind, re.Pattern[str]], ...] = (
         \b(?:is|are|'s|been|all|now|got|was|were) (?:\w+ly |now |all |already )?(?:done|finished|completed?|sorted|fixed|resolved|paid|sent|shipped|merged|deployed|published|posted|live|out|signed|submitted|filed|booked|renewed|handled|closed|cancell?ed|delivered|approved|taken care of|wrapped up)\b
         (?:^|\b(?:i|we|i've|we've|already|just|finally|have) )(?:finished|completed|sorted|fixed|paid|sent|shipped|merged|deployed|published|posted|signed|submitted|filed|booked|renewed|handled|closed|cancell?ed|ordered|bought|emailed|called|uploaded|migrated|replaced|returned|took care|wrapped up|done with|did the)\b
         \b(?:done|finished|sent|paid|merged|shipped|fixed|submitted|renewed|filed|booked|signed)(?:[,.!]|$)|\b(?:went (?:out|live|through)|(?:cross|tick|check) (?:\w+ ){1,3}off|mark .{1,40} (?:done|complete))\b
-        已经?.{0,12}(?:[了啦]|完成|完毕)|已(?:发|交|付|寄|上线|提交|完成|处理|解决|续|签|合并)|搞定|办妥|完成了|完事|[完好掉]了(?:[,。!]|$)|[完好过]啦|划掉
+        已经?.{0,12}(?:[了啦]|完成|完毕)|已(?:发|交|付|寄|上线|提交|完成|处理|解决|续|签|合并)|搞定|办妥|完成了|完事|(?<![太就可最真])[完好掉]了(?:[,。!]|$)|[完好过]啦|划掉
         (?:发|交|付|寄|签|续|订|买|缴|发布|上线|提交|合并|解决|处理|取消|报销|续费)(?:出去|过去|上去|过)?了
     """)),
     ("todo", any_of(rf"""
@@ -232,8 +232,8 @@ LIKELY: tuple[tuple[Kind, re.Pattern[str]], ...] = (
         (?:^|[,;。 你时就也都请]|[^特区分级类性告识个差错])别(?!人|的|说|提)|不要|不用加|少[用说放发]|尽量|必须|都[要用得按走发放写]|只[用要能发看]|一定要|每[天周月年晚]|优先
     """)),
     ("decision", any_of(r"""
-        \b(?:switch(?:ed|ing)? (?:over )?to|mov(?:ed|ing) (?:\w+ ){0,3}to|instead of|going with|dropping|scrap(?:ped|ping)?|called off|postponed|pushed (?:back )?to|on hold|approved|green ?light|it is[.!]?$|wins\b|the plan is|we won't|we'll|we're not|let's)
-        改[成为到在走]|换[成到为]|[挪推延提迁搬][迟期前移]?[到至]|不[做搞用上要买续办].{0,10}了|砍掉|放弃|搁置|暂停|停掉|取消|采用|选了|选[a-z\d方第]|按.{1,12}[来办走做]|方案|咱们?就|那就|就这个|先[做上不]
+        \b(?:switch(?:ed|ing)? (?:over )?to|mov(?:ed|ing) (?:\w+ ){0,3}to|instead of|going with|dropping|scrap(?:ped|ping)?|called off|postponed|pushed (?:back )?to|on hold|approved|green ?light|it is[.!]?$|^[\w.-]+,? then[.!]?$|wins\b|the plan is|we won't|we'll|we're not|let's)
+        改[成为到在走]|换[成到为]|[挪推延提迁搬][迟期前移]?[到至]|(?<![连登接跟对赶])不[做搞用上要买续办].{0,10}了|砍掉|放弃|搁置|暂停|停掉|取消|采用|选了|选[a-z\d方第]|按.{1,12}[来办走做]|方案|咱们?就|那就|就这个|先[做上不]
         \b(?:go ahead with|hold off|turn(?:ing)? down|is enough|signed off|starting next)\b|放一放|就够了|不去了|再说$|还是[^,]{1,6}$|那[版个家套]$
     """)),
     ("name", any_of(r"""

@@ -13,6 +13,10 @@ PROBLEM = any_of(r"""
     \b(?:not|stopped|isn't|aren't) (?:\w+ing)\b|\b(?:can't|cannot|won't|doesn't|didn't|couldn't|unable to) (?!wait|think|believe|matter)\w+
     报错|出错|失败|[挂崩坏断卡满]了|故障|异常|超时|问题|不通|[打连登收发起跑用看访问][不没][开上到出来了动]|没反应|不工作|不生效|太慢|很慢|丢了|乱码|白屏|过期|宕机|怎么回事|(?<!\d)[45]0\d(?!\d)
 """)
+LOOKING = any_of(r"""
+    \b(?:check|look|try|fix|debug|investigate|logs?|again)\b
+    [查看试修]|日志
+""")
 CAUSE = any_of(r"""
     \b(?:root cause|the (?:cause|culprit|reason|problem|issue|bug) (?:was|is)|caused by|turn(?:s|ed) out|was due to|found (?:it|the|that)|traced it|because)\b|^(?:cause|reason|diagnosis):
     原因|根因|是因为|由于|导致|造成|问题[出在是]|原来是|查到了|找到了|定位到|发现
@@ -25,7 +29,7 @@ RESULT = any_of(r"""
     (?:^|\b(?:i|we)(?:'ve| have)? (?:just |also |now |already )?|\band )(?:finished|completed|published|posted|sent|deployed|merged|shipped|submitted|renewed|booked|paid|ordered|migrated|moved|upgraded|updated|installed|configured|created|added|removed|deleted|changed|switched|raised|lowered|increased|reduced|replaced|restarted|rolled back|reverted|set|wrote|written|saved|uploaded|resized|renamed|scheduled|enabled|disabled|cleared|rotated)\b \S
     \b(?:is|are|was|were|has been|have been) (?:now |all |successfully )?(?:done|finished|complete|completed|published|posted|sent|deployed|merged|live|submitted|migrated|renewed|uploaded|saved)\b|^done\b.{12}
     已经?(?:把|将|成功|全部)?.{0,24}(?:完成|发布|发出|发送|部署|上线|合并|提交|续|迁|升级|更新|安装|配置|创建|添加|加上|删|改|切|调|换|重启|回滚|保存|上传|设|清理|导出|写)
-    [改调换切迁升加补][成为到上].{1,30}了|[写做改配装传跑弄发建搬理][完好]了|搞定|完成了|上线了|发布了|发出去了
+    [改调换切迁升加补][成为到上].{1,30}了|(?<![太就可最真])[完好]了(?:[,。!]|$)|搞定|完成了|上线了|发布了|发出去了
 """)
 UNSETTLED = any_of(r"""
     \b(?:if|might|may|maybe|perhaps|probably|possibly|could|would|should|will|'ll|going to|let me|once|trying|not yet|yet to|still|couldn't|can't|cannot|haven't|hasn't|isn't|wasn't|didn't (?:help|work|fix)|not (?:been )?(?:fixed|solved|resolved|done))\b
@@ -36,7 +40,7 @@ ABOUT_MEMORY = any_of(r"""
     记住了|记下了|我会记|已记[录下住]
 """)
 DECIDED = any_of(r"""
-    \b(?:(?:we|i)(?:'ve| have)? (?:decided|agreed|chose|settled on)|we(?:'ll|'re| will| are) go(?:ing)? with)\b|^(?:decision|conclusion):
+    \b(?:(?:we|i)(?:'ve| have)? (?:decided|agreed|chose|settled on)|we(?:'ll|'re| will| are) go(?:ing)? with)\b|^(?:decision|conclusion):|^(?:got it, )?[\w.-]+ it is[.!]?$
     决定(?![权性了])|决定了\S|结论[是:]|最终(?:采用|选|方案)|敲定
 """)
 PROPOSAL = any_of(r"""
@@ -53,7 +57,7 @@ NEXT_STEP = any_of(r"""
 """)
 IN_HAND = any_of(r"""
     \b(?:(?:i|we)(?:'m|'re| am| are) (?:now |currently |still )?(?:working on|in the middle of|halfway|partway)|currently \w+ing)\b|^(?:current task|working on|in progress)\b
-    当前任务|(?:^|我们?|现在|目前)正在|现在在做|[做写改跑]到(?:一半|第)|[了到]一半|完成了? ?\d+ ?[/%]
+    (?:当前|现在|目前)的?任务|(?:^|我们?|现在|目前)正在|现在在做|[做写改跑]到(?:一半|第)|[了到]一半|完成了? ?\d+ ?[/%]
     \b\d+ (?:of|out of) (?:the )?\d+\b|\bso far\b
 """)
 UNDERTAKING = any_of(r"""

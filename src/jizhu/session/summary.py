@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from jizhu.records.state import Kind, Progress
 from jizhu.session import cues, outcomes
-from jizhu.session.capture import is_cued, worth_keeping
+from jizhu.session.capture import has_sure_cue, is_cued, worth_keeping
 from jizhu.session.messages import ends_of, is_small_talk, prose_lines, sentences, typed_text
 from jizhu.text.inert import one_line
 from jizhu.text.masking import mask
@@ -20,6 +20,7 @@ Topic = Kind | Literal["solved", "did"]
 
 _SENTENCE_TOKENS = 120
 _SAYS_SOMETHING_TOKENS = 4
+_TITLE_TOKENS = 5
 _MOST_PER_REPLY = 4
 
 
@@ -136,22 +137,23 @@ class _Listener:
             self._note("decision", self._proposal)
             said, kept = [], ()
         self._proposal = None
-        self._points += [Point(kind, words) for kind, words in kept if is_cued(words)]
+        trouble = _first(said, outcomes.PROBLEM)
+        if trouble and any(has_sure_cue(words) for _, words in kept):  # "If a backup fails, wake me"
+            trouble = None
+        self._points += [Point(kind, words) for kind, words in kept if is_cued(words) and words != trouble]
         self._doubtful = [Point(kind, words) for kind, words in kept if not is_cued(words)]
         if self._problem and _first([s for s in said if s.is_settled], outcomes.FIX):
             self._findings += [sentence.text for sentence in said[:_MOST_PER_REPLY]]
             self._end_problem(solved=True)
             self._work.agent(said, has_result=True)
-        elif any(kind in ("preference", "remember", "decision", "name") for kind, _ in kept):
-            self._work.owner(said, None)
-        else:
-            trouble = _first(said, outcomes.PROBLEM)
-            if trouble and self._problem and _first(said, outcomes.UNSETTLED):  # "still broken"
-                return
-            if trouble:
+        elif not (trouble and self._problem and _first(said, outcomes.UNSETTLED)):  # "still broken"
+            is_rule = any(kind in ("preference", "remember", "decision") for kind, _ in kept)
+            request = trouble or (None if is_rule else _first(said, outcomes.ASSIGNMENT, cues.REQUEST))
+            # Another request changes the subject, unless it only asks to look further.
+            if trouble or (request and not _first(said, outcomes.LOOKING)):
                 self._end_problem(solved=False)
                 self._problem = trouble
-            self._work.owner(said, trouble or _first(said, outcomes.ASSIGNMENT, cues.REQUEST))
+            self._work.owner(said, request)
 
     def agent(self, text: str) -> None:
         if outcomes.ABOUT_MEMORY.search(fold(text[:200])):
@@ -162,10 +164,11 @@ class _Listener:
         results = [sentence for sentence in settled if sentence.shows(outcomes.FIX, outcomes.RESULT)]
         fixed = _first(settled, outcomes.FIX) is not None
         causes = [s for s in settled if s.shows(outcomes.CAUSE)] if self._problem or fixed else []
-        fixed = fixed or bool(self._problem and results and (causes or self._findings))
+        fixed = fixed or bool(self._problem and results and not _first(said[-1:], outcomes.UNDERTAKING))
         telling = [s for s in settled if s in causes or (fixed and s in results)]
         if fixed and self._problem:  # what stands before the fix is its diagnosis, in whatever words
-            telling = [s for s in settled if s in telling or s in settled[: settled.index(results[0])][-2:]]
+            before = [s for s in settled[: settled.index(results[0])] if count_tokens(s.text) > _TITLE_TOKENS]
+            telling = [s for s in settled if s in telling or s in before[-2:]]
         self._findings += [sentence.text for sentence in telling[:_MOST_PER_REPLY]]
         if fixed:
             self._end_problem(solved=True)
