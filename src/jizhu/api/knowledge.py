@@ -44,11 +44,12 @@ class KnowledgeApi(Base):
         """The entries in file order, cold ones last; with a `query`, those that match, best first."""
         from jizhu.records.knowledge import Entries
         from jizhu.session.lookup import list_entries
+        from jizhu.upkeep.cold import cold_ids
 
         entries = list_entries(
             self._workspace,
             self._searcher,
-            frozenset,
+            lambda: cold_ids(self._workspace, self._searcher.usage),
             project=project,
             tag=tag,
             category=category,

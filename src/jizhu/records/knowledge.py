@@ -28,8 +28,8 @@ _CONTENT = ("content", "value", "text", "body")
 _CREATED = ("created", "createdAt", "created_at", "added", "date", "timestamp")
 _UPDATED = ("updated", "updatedAt", "updated_at")
 _NOT_PROSE = {"id", "version", "lang", "agent", "tags", "category", "project", "source", *_CREATED, *_UPDATED}
-_REMOVED = "removed:"
-_NUMBERED = re.compile(rf"(?:{_REMOVED})?kb-(\d{{1,15}})(?:-\w+)?")
+REMOVED = "removed:"
+_NUMBERED = re.compile(rf"(?:{REMOVED})?kb-(\d{{1,15}})(?:-\w+)?")
 
 Fields = Mapping[str, str | Sequence[str] | None]
 """What a caller gives for an entry. None leaves a field alone."""
@@ -253,7 +253,7 @@ def remove_entry(workspace: Workspace, entry_id: str) -> Entry:
         event = ledger.Event(
             at=workspace.now().replace(microsecond=0),
             action="forgotten",
-            id=_REMOVED + entry.id,
+            id=REMOVED + entry.id,
             text=f"{entry.title}: {entry.content}",
             path=entry.path,
             agent=None if scope == "private" else workspace.agent,

@@ -66,7 +66,7 @@ def _parser() -> "MarkdownIt":
     return parser
 
 
-def _front_matter_end(lines: list[str]) -> int:
+def front_matter_end(lines: list[str]) -> int:
     if len(lines) < 3 or lines[0].rstrip() != "---" or not _YAML_KEY.match(lines[1]):
         return 0
     return next((n for n, line in enumerate(lines[1:], 2) if line.rstrip() in ("---", "...")), 0)
@@ -170,7 +170,7 @@ class _Reader:
 def parse_blocks(lines: list[str]) -> list[Block]:
     """Every block in file order. Each line that holds words is in at least one."""
     reader = _Reader(lines)
-    if skip := _front_matter_end(lines):
+    if skip := front_matter_end(lines):
         reader.add("front_matter", 1, skip)
     source = "\n" * skip + "\n".join(lines[skip:]).translate(_WIDE_SPACES)
     tokens = _parser().parse(source)

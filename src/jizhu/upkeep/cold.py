@@ -50,18 +50,23 @@ class Cooling:
     def note_new_entries(self) -> None:
         write_marks(self._workspace, _FIRST_SEEN, self._seen)
 
+    def cold_days(self) -> dict[str, date]:
+        """The day on which each entry goes cold, unless it is used first."""
+        used, counted = _last_uses(self._usage, date.min), self._usage.counting_since().isoformat()
+        wait = timedelta(self._workspace.settings.retention.knowledge_days + 1)
+        latest = {
+            entry_id: max(counted, used.get(entry_id, ""), self._seen[entry_id], str(entry.day or ""))
+            for entry_id, entry in self._entries.items()
+            if not _is_permanent(entry)
+        }
+        return {key: min(date.fromisoformat(day), date.max - wait) + wait for key, day in latest.items()}
+
     def steps(self) -> list[Step]:
-        today = self._workspace.today()
-        limit = today - timedelta(self._workspace.settings.retention.knowledge_days)
-        used, before = _last_uses(self._usage, limit), read_marks(self._workspace, _COLD)
-        counted_long_enough = self._usage.counting_since() < limit
+        today, before = self._workspace.today(), read_marks(self._workspace, _COLD)
         cold = {
             entry_id: before.get(entry_id, today.isoformat())
-            for entry_id, entry in self._entries.items()
-            if counted_long_enough
-            and entry_id not in used
-            and max(self._seen[entry_id], str(entry.day or "")) < limit.isoformat()
-            and not _is_permanent(entry)
+            for entry_id, day in self.cold_days().items()
+            if day <= today
         }
         actions = [
             Action("cool" if entry_id in cold else "warm", entry_id, None, entry.text.split("\n")[0][:60])

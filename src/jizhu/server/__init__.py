@@ -1,0 +1,1 @@
+"""`jizhu serve`: the HTTP API and the dashboard."""

@@ -1,0 +1,79 @@
+"""The web application: routes, the OpenAPI document and the dashboard's files, behind the guard."""
+
+import mimetypes
+from collections.abc import Awaitable, Callable
+from functools import cache
+from pathlib import Path
+
+from anyio import CapacityLimiter, to_thread
+from starlette.applications import Starlette
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import FileResponse, Response
+from starlette.routing import BaseRoute, Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from jizhu.errors import JizhuError
+from jizhu.server import dashboard_routes, openapi, routes
+from jizhu.server.desk import Desk
+from jizhu.server.endpoint import Endpoint
+from jizhu.server.guards import Guard, read_body
+from jizhu.server.replies import failure, failure_of, reply
+
+GROUPS = (*routes.GROUPS, dashboard_routes.dashboard)
+
+_ASSETS = Path(__file__).with_name("dashboard")
+_THREADS = 4
+"""For reads, and as many for writes, so that writers who wait for the lock cannot shut the readers out."""
+
+
+def _call(desk: Desk, endpoint: Endpoint, request: Request, body: bytes) -> Response:
+    arguments = endpoint.arguments(request.scope["query_string"], body)
+    result = endpoint.function(desk, *request.path_params.values(), **arguments)
+    return reply(result, 409 if endpoint.refused and endpoint.refused(result) else 200)
+
+
+def _handler(
+    desk: Desk, by_method: dict[str, Endpoint], readers: CapacityLimiter, writers: CapacityLimiter
+) -> Callable[[Request], Awaitable[Response]]:
+    async def handle(request: Request) -> Response:
+        endpoint = by_method["GET" if request.method == "HEAD" else request.method]
+        limiter = readers if endpoint.method == "GET" else writers
+        try:
+            body = await read_body(request)
+            return await to_thread.run_sync(_call, desk, endpoint, request, body, limiter=limiter)
+        except JizhuError as error:
+            return failure_of(error)
+        except ClientDisconnect:
+            return failure("bad-input", "The body was cut short. Send it again.")
+
+    return handle
+
+
+async def _no_route(request: Request, error: Exception) -> Response:
+    message = f"There is no route {request.method} {request.url.path[:200]}. /openapi.json lists them all."
+    status = getattr(error, "status_code", 404)
+    return failure("not-found", message, status, getattr(error, "headers", None))
+
+
+async def _fault(request: Request, error: Exception) -> Response:
+    return failure("failed", "The server met a fault. Its standard error has the details; please report it.")
+
+
+def make_app(desk: Desk, token: str | None = None) -> ASGIApp:
+    # Some systems call .js plain text, and browsers refuse such a module.
+    mimetypes.add_type("text/javascript", ".js")
+    by_path: dict[str, dict[str, Endpoint]] = {}
+    for group in GROUPS:
+        for endpoint in group.endpoints:
+            by_path.setdefault(endpoint.path, {})[endpoint.method] = endpoint
+    limiters = CapacityLimiter(_THREADS), CapacityLimiter(_THREADS)
+    described = cache(lambda: openapi.document(GROUPS, needs_token=bool(token)))
+    table: list[BaseRoute] = [
+        *(Route(path, _handler(desk, each, *limiters), methods=list(each)) for path, each in by_path.items()),
+        Route("/openapi.json", lambda _: reply(described())),
+        Route("/", lambda _: FileResponse(_ASSETS / "index.html")),
+        Mount("/assets", StaticFiles(directory=_ASSETS)),
+    ]
+    app = Starlette(routes=table, exception_handlers={404: _no_route, 405: _no_route, Exception: _fault})
+    return Guard(app, token)

@@ -1,0 +1,92 @@
+import { act } from "../actions.js";
+import { call, get } from "../api.js";
+import { h } from "../dom.js";
+import { CHECKS, SEVERITIES } from "../labels.js";
+import { day, language, number, t } from "../language.js";
+import { live } from "../live.js";
+import { badge, button, card, empty, fileLink, meta, pager, prose } from "../widgets.js";
+
+const PAIRS_AT_FIRST = 10;
+const REFS_SHOWN = 6;
+
+/** @param {any} own @param {any} other */
+function side(own, other) {
+  const kept = t("Kept. The other is now an old version.", "已保留，另一条成为旧版本。");
+  const keep = () => act(() => call("POST", "dashboard/conflicts/keep", { keep: own.id, over: other.id }), kept);
+  return h(
+    "div",
+    { class: "side-of-pair" },
+    h("p", { class: "text" }, own.text),
+    meta(fileLink(own.path, own.line), own.date && day(own.date)),
+    button(t("Keep this one", "保留这条"), keep),
+  );
+}
+
+/** @param {any} pair */
+function pairRow({ sure, reason, a, b }) {
+  const dismissed = t("Both stay. You will not be asked again.", "两条都保留，不会再问你。");
+  const dismiss = () => act(() => call("POST", "dashboard/conflicts/dismiss", { a: a.id, b: b.id }), dismissed);
+  const verdict = sure
+    ? badge(t("Contradiction", "矛盾"), "error")
+    : badge(t("Possible contradiction", "可能矛盾"), "warning");
+  const both = button(t("Both are fine", "两条都没问题"), dismiss, { "data-key": `${a.id}:${b.id}` });
+  return h(
+    "li",
+    { class: "pair" },
+    h("div", { class: "split" }, meta(verdict, reason), both),
+    h("div", { class: "columns two" }, side(a, b), side(b, a)),
+  );
+}
+
+/** @param {string} ref */
+function refLink(ref) {
+  const [, path, line] = ref.match(/^(.*?)(?::(\d+))?$/s) ?? [];
+  return fileLink(path, Number(line));
+}
+
+/** @param {any} finding */
+function findingRow({ check, severity, message, refs, remedy, alternatives }) {
+  const [title, chineseAdvice] = CHECKS[check] ?? [check];
+  // A link to the file stands in for a remedy that only opens an editor on it.
+  const commands = [remedy, ...alternatives].filter((command) => !command.includes("EDITOR") || !refs.length);
+  const rest = refs.length - REFS_SHOWN;
+  return h(
+    "li",
+    { class: "finding" },
+    h("div", { class: "toolbar" }, badge(SEVERITIES[severity], severity), h("strong", {}, title)),
+    language === "zh" && chineseAdvice && h("p", {}, chineseAdvice),
+    h("p", { lang: "en", class: t("", "muted") }, prose(message)),
+    refs.length > 0 &&
+      meta(
+        refs.slice(0, REFS_SHOWN).map(refLink),
+        rest > 0 && t(`and ${number(rest)} more`, `另有 ${number(rest)} 处`),
+      ),
+    commands.map((command) => h("pre", { class: "command" }, command)),
+  );
+}
+
+export function page() {
+  const paged = pager();
+  /** @param {{conflicts: any[]}} found */
+  function pairs({ conflicts }) {
+    const next = t(
+      "When two rules disagree, they appear here side by side for you to choose.",
+      "两条规则不一致时，会并排出现在这里，由你来选。",
+    );
+    const body = conflicts.length
+      ? paged(conflicts, pairRow, "pairs", PAIRS_AT_FIRST)
+      : empty(t("No contradictions", "没有矛盾"), next);
+    return card(t("Contradictions", "互相矛盾的记忆"), conflicts.length > 0 && badge(number(conflicts.length)), body);
+  }
+  /** @param {{findings: any[]}} health */
+  function others(health) {
+    const findings = health.findings.filter(({ check }) => !["conflict", "possible-conflict"].includes(check));
+    const next = t(
+      "Nothing to do. `jizhu doctor` runs the same checks.",
+      "无需处理。`jizhu doctor` 做的是同样的检查。",
+    );
+    const body = findings.length ? paged(findings, findingRow) : empty(t("No other findings", "没有其他问题"), next);
+    return card(t("Other findings", "其他检查结果"), findings.length > 0 && badge(number(findings.length)), body);
+  }
+  return [live(() => get("dashboard/conflicts"), pairs), live(() => get("health"), others)];
+}
