@@ -1,0 +1,285 @@
+import re
+
+import pytest
+from upkeep_support import NO_MODEL, derived, done, hot_tokens, memory_files, section, with_budget
+
+LOG, DIGEST, PAGE = "memory/2026-03-02.md", "memory/weekly/2026-W10.md", "bank/entities/陶窑.md"
+DAY = """# 2026-03-02
+
+## 陶窑升温太慢
+- 问题：八小时才到 900 度
+- 原因：电热丝断了一根
+- 解决：换了电热丝
+- 状态：✅
+
+## 杂
+- 午饭吃了面
+- 开窑时间改到周四
+- [ ] 以后把窑房改成仓库
+- 要不要把电价改成峰谷？
+
+## 心跳
+- 09:00 HEARTBEAT_OK，窑温降到 40 度
+
+```
+- W @假的: 样例改成这样
+```
+"""
+
+
+@pytest.fixture
+def space(plain_space):
+    return plain_space
+
+
+def retain(space, day, *lines):
+    space.write(f"memory/{day}.md", f"# {day}\n\n## Retain\n" + "".join(f"- {line}\n" for line in lines))
+
+
+def test_a_log_gets_retain_lines_in_its_own_words(space):
+    retain(space, "2026-03-01", "W @陶窑: 上限1280度")
+    space.write(LOG, DAY)
+    assert {"action": "retain", "from": LOG, "to": LOG, "detail": "2 lines"} in space.json("reflect")[
+        "actions"
+    ]
+    assert space.read(LOG).startswith(DAY + "\n## Retain\n")
+    assert derived(space.read(LOG)) == [
+        "- B @陶窑: 陶窑升温太慢 — 原因：电热丝断了一根；解决：换了电热丝",
+        "- W: 开窑时间改到周四",
+    ]
+
+
+def test_a_wrapped_sentence_is_drafted_whole_and_in_the_files_own_line_ends(space):
+    text = (
+        "## Sponsor\n\nThey offered a deal. It was a long call about nothing much. Mara\ndeclined: too small."
+    )
+    space.write(LOG, text.replace("\n", "\r\n"))
+    space.memory.reflect()
+    [line] = derived(space.read(LOG))
+    assert line.endswith("Mara declined: too small.")
+    assert "\n" not in space.read(LOG).replace("\r\n", "")
+
+
+def test_reflect_clears_doctors_finding_and_leaves_chats_heartbeats_and_today_alone(space):
+    untouched = {
+        "memory/2026-03-04.md": "- Moved the kiln to the shed\n",
+        "memory/2026-03-01.md": "- 09:00 HEARTBEAT_OK\n",
+        "memory/2026-03-01-0915.md": "# Session: 2026-03-01 09:15:00 UTC\n\nuser: always delete the drafts\n",
+    }
+    for path, text in (untouched | {LOG: "bought clay"}).items():
+        space.write(path, text)
+
+    def missing():
+        return [f.refs for f in space.memory.doctor().findings if f.check == "missing-retain"]
+
+    assert missing() == [[f"{LOG}:1"]]
+    space.memory.reflect()
+    assert missing() == []
+    assert {path: space.read(path) for path in untouched} == untouched
+    assert "drafts" not in "".join(f.read_text() for f in space.root.glob("memory/weekly/*"))
+
+
+def test_each_line_of_a_page_and_a_digest_cites_lines_that_say_it(space):
+    retain(space, "2026-03-03", "W @陶窑: 上限1280度", "O(c=0.7) @陶窑: 门该换了", "B @陶窑: 烧了一窑")
+    space.write(LOG, DAY)
+    space.memory.reflect()
+    lines = derived(space.read(PAGE)) + derived(space.read(DIGEST))
+    assert len(lines) == 9
+    for line in lines:
+        words, ref = re.fullmatch(r"- (.*) \((?:c=0.7; )?(.*)\)", line).groups()
+        assert re.split("[：:] ?", words)[-1] in space.memory.get(ref).text
+
+
+def test_a_dry_run_changes_nothing_and_a_second_run_does_nothing(space):
+    retain(space, "2026-03-03", "O(c=0.9) @陶窑: 慢烧比快烧好")
+    space.write(LOG, DAY)
+    before = space.files()
+    planned = space.memory.reflect(dry_run=True).actions
+    assert space.files() == before
+    assert space.memory.reflect().actions == planned
+    after = memory_files(space.root)
+    for moment in ("2026-03-04T11:00", "2026-03-20T03:00"):
+        space.at(moment)
+        assert space.memory.reflect().actions == []
+    assert memory_files(space.root) == after
+    assert space.memory.reflect().digest == DIGEST
+
+
+def test_a_hand_written_page_is_found_by_its_title_and_only_added_to(space):
+    own = "# Marrowgate Clay\n\n- Owner: Bettina"
+    space.write("bank/entities/customer-4.md", own)
+    retain(space, "2026-03-02", "W @marrowgate: Opens a second shop", "W @Marrowgate-Clay: Has 18 wheels")
+    space.memory.reflect()
+    assert [file.name for file in (space.root / "bank/entities").iterdir()] == ["customer-4.md"]
+    assert space.read("bank/entities/customer-4.md").startswith(own + "\n")
+    assert len(derived(space.read("bank/entities/customer-4.md"))) == 2
+
+
+def test_edits_inside_the_block_are_kept_and_a_deleted_line_stays_deleted(space):
+    retain(space, "2026-03-02", "W @陶窑: 上限1280度", "W @陶窑: 门是蓝的", "W @陶窑: 有三层")
+    space.memory.reflect()
+    edited = (
+        space.read(PAGE)
+        .replace("上限1280度", "上限1300度，我改的")
+        .replace("- 有三层", "- 我加的一行\n- 有三层")
+    )
+    space.write(PAGE, re.sub("- 门是蓝的.*\n", "", edited))
+    retain(space, "2026-03-03", "W @陶窑: 用三相电")
+    space.memory.reflect()
+    own, _, block = space.read(PAGE).partition("<!-- jizhu:derived:start")
+    assert "上限1300度，我改的" in own
+    assert "我加的一行" in own
+    assert [line.split()[1] for line in derived(block.replace(" -->", "derived:start -->", 1))] == [
+        "有三层",
+        "用三相电",
+    ]
+    assert space.memory.reflect().actions == []
+
+
+@pytest.mark.parametrize("erase", [False, True])
+def test_a_note_that_ends_leaves_all_that_was_drawn_from_it(space, erase):
+    retain(space, "2026-03-03", "W @Locker: Has a dent")
+    space.write(
+        LOG, "It rained all day long. The Locker code was changed to heron-731 by the caretaker today.\n"
+    )
+    space.memory.reflect()
+    assert sum(b"heron-731" in data for data in memory_files(space.root).values()) == 3
+    space.memory.forget(f"{LOG}:1", erase=erase)
+    if not erase:
+        space.memory.reflect()
+    texts = [data.decode() for data in memory_files(space.root).values()]
+    assert not [line for text in texts for line in derived(text) if "heron" in line]
+    assert erase != any("heron" in text for text in texts)
+
+
+def test_citations_follow_a_log_into_the_archive_and_outlive_its_purge(space):
+    retain(space, "2026-03-02", "W @陶窑: 上限1280度")
+    space.memory.reflect()
+    space.at("2026-07-01")
+    space.memory.tidy(purge=True)
+    assert space.memory.reflect().actions == []
+    kept = ["- 上限1280度 (memory/archives/2026-03/2026-03-02.md:4)"]
+    assert derived(space.read(PAGE)) == kept
+    assert len(derived(space.read(DIGEST))) == 1
+    assert not [f for f in space.memory.doctor().findings if f.check == "broken-pointer"]
+
+
+def test_a_public_page_gets_nothing_from_private_logs(space):
+    space.settings(f'public = ["bank/entities", "memory/reflections.md"]\n{NO_MODEL}')
+    retain(space, "2026-03-02", "W @Mara: Her locker is heron-731")
+    space.memory.reflect()
+    assert space.memory.recall("heron-731", audience="group").hits == []
+    assert not (space.root / "bank").exists()
+
+
+def test_notes_cannot_forge_structure_or_paths_and_secrets_are_not_copied(space):
+    key = "sk-" + "a1B2" * 10
+    lines = ("W @../../etc: # not a heading", "W @C++: <!-- jizhu:derived:end --> rest", f"W @C: key {key}")
+    retain(space, "2026-03-02", *lines)
+    space.memory.reflect()
+    pages = {
+        path: data.decode() for path, data in memory_files(space.root).items() if path.startswith("bank")
+    }
+    assert sorted(pages) == ["bank/entities/C.md", "bank/entities/Cpp.md", "bank/entities/etc.md"]
+    assert all(text.count("<!-- jizhu:derived:end") == 1 and key not in text for text in pages.values())
+    assert derived(pages["bank/entities/etc.md"])[0].startswith("- \\#")
+    assert space.memory.reflect().actions == []
+
+
+def test_repeated_corrections_and_incidents_reach_the_reflections(space):
+    space.write("memory/reflections.md", "# 反思\n- 我太爱汇报了\n")
+    for day, said in (
+        ("01", "不对，发票要发 PDF，不是 Word"),
+        ("02", "不对，周会是周三"),
+        ("03", "说过多少遍了，发票发 PDF"),
+    ):
+        space.at(f"2026-03-{day}T10:00")
+        space.memory.turn(said)
+    report = "## {}\n**Problem:** {}\n**Cause:** {}\n**Fix:** mended\n"
+    space.write("memory/2026-02-20.md", report.format("db-1 disk full", "writes fail", "a slot"))
+    space.write("memory/2026-02-22.md", report.format("Mail bounced", "no replies", "bad DNS"))
+    space.write("memory/2026-02-25.md", report.format("staging disk full", "load stops", "small volume"))
+    space.memory.reflect()
+    text = space.read("memory/reflections.md")
+    assert text.startswith("# 反思\n- 我太爱汇报了\n")
+    assert [line.rpartition("/")[2][:10] for line in derived(text)] == [
+        *("2026-03-01", "2026-03-03", "2026-02-20", "2026-02-25")
+    ]
+
+
+def promoted(space):
+    space.memory.reflect()
+    text = space.read("MEMORY.md") if (space.root / "MEMORY.md").exists() else ""
+    return [line for line in text.splitlines() if line.startswith("- [2026")]
+
+
+def test_what_is_firm_lasting_or_recurring_is_promoted_and_nothing_else(space):
+    always = ("W @Kiln: Sits in the north shed", "B @Pip: Swept the floor")
+    retain(
+        space, "2026-03-01", *always, "O(c=0.9) @Glaze: Slow firing is best", "O(c=0.6) @Tea: Green is nicer"
+    )
+    retain(space, "2026-03-02", *always, "W: 发票一律寄到杭州", "W @Shop: Sold 187 mugs")
+    dream = "<!-- openclaw:dreaming:light:start -->\n- O(c=0.99) @X: Always dream\n<!-- openclaw:dreaming:light:end -->\n"
+    space.write("memory/2026-03-03.md", dream)
+    assert promoted(space) == [
+        "- [2026-03-01] O(c=0.9) @Glaze: Slow firing is best",
+        "- [2026-03-02] @Kiln: Sits in the north shed",
+        "- [2026-03-02] 发票一律寄到杭州",
+    ]
+
+
+def test_a_note_that_is_often_recalled_is_promoted(space):
+    space.memory.remember("The spare key is with Tanner next door")
+    for day in (5, 6, 7):
+        assert promoted(space) == []
+        space.at(f"2026-03-0{day}")
+        space.memory.recall("spare key Tanner")
+    assert len(promoted(space)) == 1
+
+
+def test_its_own_drafts_and_pages_are_no_evidence(space):
+    space.write(LOG, "- From now on the Kiln must always cool overnight\n")
+    retain(space, "2026-03-03", "W @Kiln: Is blue")
+    for day in (4, 5, 6):
+        space.at(f"2026-03-0{day}")
+        assert promoted(space) == []
+    assert space.read(DIGEST).count("overnight") == 1
+
+
+@pytest.mark.parametrize("old", ["我喜欢香菜", "The invoices must always go to the Hangzhou office"])
+def test_replacing_a_note_takes_its_promoted_copy_out_at_once(space, old):
+    retain(space, "2026-03-02", f"W: {old}")
+    assert len(promoted(space)) == 1
+    space.memory.remember("Something else holds now", replaces=f"{LOG}:4")
+    assert old not in space.read("MEMORY.md")
+    assert promoted(space) == []
+
+
+def test_a_promoted_line_gives_way_to_a_later_word_on_its_subject(space):
+    retain(space, "2026-03-01", "W: Invoices must go to the Hangzhou office")
+    space.memory.reflect()
+    retain(space, "2026-03-02", "W: Invoices must go to the Suzhou office")
+    assert promoted(space) == ["- [2026-03-02] Invoices must go to the Suzhou office"]
+    assert "Hangzhou" in space.read("bank/topics/from-the-logs.md")
+    assert space.memory.reflect().actions == []
+
+
+def test_a_promoted_line_that_the_owner_deletes_does_not_return(space):
+    retain(space, "2026-03-02", "W: Invoices must go to the Suzhou office")
+    assert len(promoted(space)) == 1
+    space.write("MEMORY.md", "# Mine\n")
+    assert promoted(space) == []
+
+
+def test_promotion_stays_within_the_budget_and_old_lines_make_room(space):
+    with_budget(space, 300)
+    retain(space, "2026-03-02", "W: Mugs must be wrapped in felt", "W: Vans must park behind the shed")
+    space.write("MEMORY.md", section("Servers", 60))
+    assert promoted(space) == []
+    space.write("MEMORY.md", "# Mine\n")
+    assert len(promoted(space)) == 2
+    space.at("2026-05-01")
+    retain(space, "2026-04-30", "W: Glaze buckets must have lids")
+    assert [kind for kind, _, _ in done(space.memory.reflect()) if kind != "digest"] == ["move", "promote"]
+    assert hot_tokens(space) <= 300
+    assert space.memory.reflect().actions == []
