@@ -219,7 +219,8 @@ def test_what_is_firm_lasting_or_recurring_is_promoted_and_nothing_else(space):
         space, "2026-03-01", *always, "O(c=0.9) @Glaze: Slow firing is best", "O(c=0.6) @Tea: Green is nicer"
     )
     retain(space, "2026-03-02", *always, "W: 发票一律寄到杭州", "W @Shop: Sold 187 mugs")
-    dream = "<!-- openclaw:dreaming:light:start -->\n- O(c=0.99) @X: Always dream\n<!-- openclaw:dreaming:light:end -->\n"
+    dream = "<!-- openclaw:dreaming:light:start -->\n- O(c=0.99) @X: Always dream\n"
+    dream += "<!-- openclaw:dreaming:light:end -->\n"
     space.write("memory/2026-03-03.md", dream)
     assert promoted(space) == [
         "- [2026-03-01] O(c=0.9) @Glaze: Slow firing is best",

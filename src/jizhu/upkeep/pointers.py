@@ -9,6 +9,7 @@ from urllib.parse import quote, unquote
 from jizhu.text.document import Document
 
 _LINK = re.compile(r"(\]\(<|\]\(|^\s{0,3}\[[^\]]+\]:\s+<?)((?<=<)[^>#]+|[^\s()<>#]+)")
+_IN_A_PATH = re.compile(r"(?!(?<=\\)[nt])[A-Za-z0-9_./~-]")  # but for a line break or a tab in JSON
 
 
 def _any_of(names: set[str]) -> str:
@@ -68,9 +69,8 @@ class Repointer:
         for found in reversed(list(self._name.finditer(text))):
             for written, new in self._spellings(holder, found[0]):
                 start = found.end() - len(written)
-                if text.endswith(written, 0, found.end()) and not re.search(
-                    r"[A-Za-z0-9_./~-]$", text[:start][-1:]
-                ):
+                is_inside = _IN_A_PATH.search(text, max(start - 1, 0), start)
+                if text.endswith(written, 0, found.end()) and not is_inside:
                     text = text[:start] + new + text[found.end() :]
                     break
         return re.sub(r"(?<=\[\[)memory/[^\]|#]+", self._wikilink, text)

@@ -1,13 +1,15 @@
 """Upkeep lists its steps, backs up, then takes them. A dry run stops after the list."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
+from pathlib import Path
 from typing import NamedTuple
 
 from jizhu.errors import Busy, JizhuError, Unavailable
 from jizhu.sync.backup import back_up
 from jizhu.upkeep.results import Action
-from jizhu.workspace import Workspace, disk
+from jizhu.workspace import Workspace, disk, layout
 
 
 class Step(NamedTuple):
@@ -38,7 +40,13 @@ class Round:
             self.warnings.append(f"No backup was made first. {error}")
 
     def _clear_drafts(self) -> None:
-        folders = {(self._workspace.root / path).parent for path in self._workspace.scan().files}
+        """A writer that was killed may have left one in a folder that holds nothing else yet."""
+        root = self._workspace.root
+        folders = [root]
+        for top in layout.FOLDERS:
+            for folder, inner, _ in os.walk(root / top):
+                inner[:] = filter(layout.is_searched_folder, inner)
+                folders.append(Path(folder))
         with self._workspace.locked():
             for folder in folders:
                 disk.remove_drafts(folder)

@@ -33,8 +33,9 @@ class _LogMover:
     def _may_hold_pointers(self, path: str) -> bool:
         if path.endswith(".jsonl") or layout.is_copy(path) or layout.is_accounts_file(path):
             return False
-        # In a folder that a team shares, memory/2026-03-04.md may be any member's log.
-        return not (self._workspace.settings.team.folder and layout.scope_of(path) == "team")
+        # In a file that others share, memory/2026-03-04.md may be any member's log.
+        settings, scope = self._workspace.settings, layout.scope_of(path)
+        return scope == "private" or not (settings.sync.hub or (settings.team.folder and scope == "team"))
 
     def _changes(self, path: str, document: Document) -> dict[int, str]:
         changes = self._repointer.changes(path, document)

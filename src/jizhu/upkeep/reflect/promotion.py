@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import date, timedelta
 from functools import partial
+from itertools import takewhile
 
 from jizhu.recall.passage import Passage
 from jizhu.recall.usage import Usage
@@ -62,8 +63,10 @@ def _reason(point: Point, days_written: int, days_recalled: int) -> str | None:
 
 
 def _same_subject(one: Passage | Statement, words: str, other: Passage) -> bool:
+    if likeness(words, other.words) < _SAME_SUBJECT:
+        return False
     names = [set(map(entity_key, note.entities)) for note in (one, other)]
-    return (not all(names) or names[0] == names[1]) and likeness(words, other.words) >= _SAME_SUBJECT
+    return not all(names) or names[0] == names[1]
 
 
 class Promotion:
@@ -84,9 +87,9 @@ class Promotion:
 
     def _is_outdated(self, note: Passage | Statement, words: str, day: date) -> bool:
         """Something much like it was said later. Which of them holds is not for us to say."""
-        later = (point.source for point in self._material.notable if point.day >= day)
-        sources = [p for p in later if _same_subject(note, words, p)]
-        return bool(sources) and sources[-1].id != note.id
+        later = takewhile(lambda point: point.day >= day, reversed(self._material.notable))
+        last = next((point.source for point in later if _same_subject(note, words, point.source)), None)
+        return last is not None and last.id != note.id
 
     def _candidates(self) -> Iterator[tuple[Point, str]]:
         """Newest first. None was hot before, or the owner's deleting it and `slim` would be undone."""
