@@ -1,6 +1,8 @@
 """The best passages of a ranking: each note once, and the current version before the old."""
 
+from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -8,12 +10,15 @@ import numpy as np
 from jizhu.recall.corpus import Corpus, Mask, Rows, Scores
 from jizhu.recall.endings import ending_of
 from jizhu.recall.passage import Passage
-from jizhu.recall.ranking import Ranking
+from jizhu.recall.ranking import Ranking, Scored
+from jizhu.recall.segment import Column
 from jizhu.recall.standing import Standing
 from jizhu.recall.traits import is_noise
 
 JUST_ABOVE = 0.001
 _SHORTLIST = 160
+_MOST_LOOKED_AT = 3000
+_REPEAT = 1.5
 
 
 class Candidate(NamedTuple):
@@ -60,22 +65,32 @@ def _marks(passage: Passage) -> set[tuple[str, str]]:
     return {own} if passage.form == "entry" else {own, (passage.path, str(passage.start))}
 
 
-def candidates(corpus: Corpus, standing: Standing, ranking: Ranking, count: int) -> list[Candidate]:
-    chosen: list[Candidate] = []
-    seen: set[tuple[str, str]] = set()
+def _in_order(standing: Standing, ranking: Ranking, count: int) -> Iterator[tuple[int, Scored, int]]:
     for rows in _shortlists(ranking.rough, ranking.matched & standing.wanted, max(_SHORTLIST, 2 * count)):
         scored = ranking.score(rows)
         for index in np.argsort(-scored.total, kind="stable").tolist():
-            row = _first_hand(corpus, standing, int(rows[index]))
-            passage = corpus.passage(row)
-            if seen.isdisjoint(marks := _marks(passage)) and standing.is_shown(passage):
-                seen |= marks
-                parts = {name: part.item(index) for name, part in scored.parts.items()}
-                chosen.append(
-                    Candidate(row, passage, scored.total.item(index), parts, scored.covered.item(index))
-                )
-                if len(chosen) == count:
-                    return best_first(chosen)
+            yield rows.item(index), scored, index
+
+
+def candidates(corpus: Corpus, standing: Standing, ranking: Ranking, count: int) -> list[Candidate]:
+    """Lines that differ only in their numbers give way to others, unless the question names a date."""
+    chosen: list[Candidate] = []
+    seen: set[tuple[str, str]] = set()
+    series, taken, varied = corpus[Column.SERIES], Counter[int](), 0
+    for found, scored, index in islice(_in_order(standing, ranking, count), max(_MOST_LOOKED_AT, 2 * count)):
+        repeats = 0 if ranking.question.periods else taken[series.item(found)]
+        if repeats >= count:
+            continue
+        row = _first_hand(corpus, standing, found)
+        passage = corpus.passage(row)
+        if seen.isdisjoint(marks := _marks(passage)) and standing.is_shown(passage):
+            seen |= marks
+            taken[series.item(found)] += 1
+            parts = {name: part.item(index) for name, part in scored.parts.items()}
+            candidate = Candidate(row, passage, scored.total.item(index), parts, scored.covered.item(index))
+            chosen.append(candidate.moved(-_REPEAT * (repeats - 1), "repeat") if repeats > 1 else candidate)
+            if (varied := varied + (repeats <= 1)) == count:
+                break
     return best_first(chosen)
 
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from jizhu.recall.passage import Passage
 from jizhu.recall.segment import Column, Segment, key_of
 from jizhu.recall.terms import term_hash
+from jizhu.recall.traits import Trait
 from jizhu.records.ledger import Versions
 from jizhu.workspace import layout
 from jizhu.workspace.audience import Audience
@@ -104,6 +105,12 @@ class Corpus:
     def second_hand(self) -> Mask:
         """Backups, the journal and the ledgers: the note itself should come before its echo there."""
         return self.in_files(_is_second_hand)
+
+    @cached_property
+    def real(self) -> Mask:
+        """All but noise, which would skew what counts as a rare word or a close meaning."""
+        real: Mask = self[Column.TRAITS] & Trait.NOISE.value == 0
+        return real
 
     @cached_property
     def section_starts(self) -> Rows:

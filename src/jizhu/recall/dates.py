@@ -161,7 +161,10 @@ _TABLE: list[tuple[str, Callable[[Fields, date], Period]]] = [
     (r"(?:最近|过去|[前这近])(?P<count>{n}|几) ?个?(?P<unit>天|周|星期|礼拜|月)", _past),
     (r"(?P<back>上上|[上这本])个?月" + _ZH_WITHIN + "?", _relative_month),
     (_ZH_YEAR + r"(?P<month>{n}) ?月" + _ZH_WITHIN + "?", _calendar),
-    (r"(?P<back>上上|[上这本])" + _WEEK + "(?P<weekday>[一二三四五六日天末1-7](?![次共般下直些]))?", _week),
+    (
+        r"(?P<back>上上|[上这本])" + _WEEK + "(?P<weekday>[一二三四五六日天末1-7](?![次共般直些]|下(?!午)))?",
+        _week,
+    ),
     (r"(?<![每下一两个])(?:周|星期|礼拜)(?P<weekday>[一二三四五六日天末])(?![次共般])", _week),
     (_EN_DAY + r" (?:of )?(?P<month>{month})" + _EN_YEAR + "?", _calendar),
     (r"(?P<month>{month})\.? (?:the )?" + _EN_DAY + _EN_YEAR + "?", _calendar),

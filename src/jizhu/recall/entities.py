@@ -12,7 +12,7 @@ from jizhu.recall.hits import as_hit
 from jizhu.recall.passage import Passage
 from jizhu.recall.results import Hit, Query
 from jizhu.recall.standing import Standing
-from jizhu.recall.terms import facet, words_of
+from jizhu.recall.terms import facet, letter_pairs, words_of
 from jizhu.text.limits import MAX_QUERY_BYTES, checked
 from jizhu.text.normal import bare, fold
 from jizhu.workspace import Workspace, layout
@@ -36,11 +36,8 @@ def _mention(name: str) -> re.Pattern[str]:
 
 
 def _may_mention(corpus: Corpus, name: str) -> Mask:
-    # A Chinese name can be cut differently in each sentence, so its letters are looked for as well.
-    spelled = name.encode()
-    rows = corpus.in_files(lambda path: spelled in corpus.segments[path].packed)
-    for word in words_of(name):
-        rows |= corpus.holding(word.term)
+    terms = [*(word.term for word in words_of(name)), *letter_pairs(name)]
+    rows: Mask = np.any([corpus.holding(term) for term in terms], axis=0)
     return rows
 
 

@@ -1,13 +1,14 @@
 """BM25 over a question's words, as a share of what a perfect match would score."""
 
 import math
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from jizhu.recall.corpus import Corpus, Mask, Rows, Scores
 from jizhu.recall.segment import Column
-from jizhu.recall.terms import STOP_WORDS, Word, words_of
+from jizhu.recall.terms import STOP_WORDS, Word, letter_pairs, words_of
 
 _K1, _B = 1.2, 0.5
 _HEADING_WEIGHT = 0.6
@@ -45,18 +46,28 @@ def content_words(text: str) -> list[Word]:
     return ([word for word in words if word.written not in STOP_WORDS] or words)[:_MAX_TERMS]
 
 
+def _occurrences(corpus: Corpus, term: str) -> tuple[Rows, Mask]:
+    rows, in_body = corpus.occurrences(term)
+    if len(rows) or len(term) < 3 or not (pairs := letter_pairs(term)):
+        return rows, in_body
+    rows = reduce(np.intersect1d, (corpus.occurrences(pair)[0] for pair in pairs))
+    return rows, np.zeros(len(rows), bool)
+
+
 def match_keywords(corpus: Corpus, text: str, visible: Mask) -> Matches:
     """Only visible passages count, so that a hidden note cannot show through the statistics."""
     scores, terms = np.zeros(corpus.size, np.float32), []
-    lengths, count = corpus[Column.BODY_TERMS], int(visible.sum())
+    lengths, count = corpus[Column.BODY_TERMS], int(np.count_nonzero(visible & corpus.real))
     usual_length = max(float(lengths.mean()), 1) if corpus.size else 1
     for word in content_words(text):
-        rows, in_body = corpus.occurrences(word.term)
+        rows, in_body = _occurrences(corpus, word.term)
         seen = visible[rows]
         rows, weights = rows[seen], np.where(in_body[seen], 1, _HEADING_WEIGHT)
         starts = np.flatnonzero(np.diff(rows, prepend=-1))
         rows, frequency = rows[starts], np.add.reduceat(weights, starts)
-        idf = math.log(1 + (count - len(rows) + 0.5) / (len(rows) + 0.5))
+        # At least one, or among few notes an unknown word would outweigh all the known.
+        holders = max(int(np.count_nonzero(corpus.real[rows])), 1)
+        idf = math.log(1 + (max(count, 1) - holders + 0.5) / (holders + 0.5))
         saturation = _K1 * (1 - _B + _B * lengths[rows] / usual_length)
         scores[rows] += idf * frequency * (_K1 + 1) / (frequency + saturation)
         terms.append(Term(word, idf, rows))

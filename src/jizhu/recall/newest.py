@@ -1,6 +1,5 @@
 """Of several notes on one thing, the latest comes first, though nobody said that it replaced the others."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -18,7 +17,6 @@ AS_APT = 0.55
 """How well an update must match the question, as a share of the note that it overtakes."""
 SAME_SUBJECT = 0.3
 """The centred cosine from which two notes are taken to be about one thing."""
-REPEAT = 1.5
 _LEADERS = 3
 
 Directions = Callable[[Sequence[int]], NDArray[np.float32]]
@@ -47,7 +45,7 @@ def _updates_first(
     rows = [candidate.row for candidate in rivals]
     days, traits = corpus[Column.LAST_DAY][rows], corpus[Column.TRAITS][rows]
     tells_change = traits & Trait.CHANGE.value > 0
-    is_update = (tells_change | (question.tense == "now")) & (traits & Trait.NOISE.value == 0)
+    is_update = (tells_change | (question.tense == "now")) & corpus.real[rows]
     if question.wants:
         is_update &= traits & question.wants.value > 0
     scores = np.array([candidate.score for candidate in rivals])
@@ -65,15 +63,6 @@ def _updates_first(
     return best_first(lifted + chosen[RIVALS:])
 
 
-def _thin_out_series(corpus: Corpus, chosen: list[Candidate]) -> list[Candidate]:
-    series, seen, thinned = corpus[Column.SERIES], Counter[int](), []
-    for candidate in chosen:
-        repeats = seen[series[candidate.row]] - 1
-        seen[series[candidate.row]] += 1
-        thinned.append(candidate.moved(-REPEAT * repeats, "repeat") if repeats > 0 else candidate)
-    return best_first(thinned)
-
-
 def newest_first(
     corpus: Corpus,
     standing: Standing,
@@ -86,4 +75,4 @@ def newest_first(
             chosen = _latest_of_series(corpus, standing, chosen)
         if directions:
             chosen = _updates_first(corpus, question, chosen, directions)
-    return chosen if question.periods else _thin_out_series(corpus, chosen)
+    return chosen

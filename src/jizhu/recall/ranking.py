@@ -51,7 +51,7 @@ class Scored(NamedTuple):
 
 def _meaning(corpus: Corpus, visible: Mask, question: Question, likeness: Likeness) -> Scores:
     """In standard deviations above the usual note."""
-    known = visible & likeness.known
+    known = visible & likeness.known & corpus.real
     among = slice(None) if known.all() else known
     scores = np.zeros(corpus.size, np.float32)
     for share, cosines, unrelated in zip(
@@ -127,5 +127,4 @@ class Ranking:
 
 
 def _worth(corpus: Corpus) -> Scores:
-    noise = corpus[Column.TRAITS] & Trait.NOISE.value
-    return np.where(noise, NOISE, np.where(corpus.second_hand, SECOND_HAND, 1)).astype(np.float32)
+    return np.where(corpus.real, np.where(corpus.second_hand, SECOND_HAND, 1), NOISE).astype(np.float32)

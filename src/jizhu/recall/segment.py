@@ -10,8 +10,8 @@ import msgspec
 from msgspec import Struct
 
 from jizhu.recall.passage import Passage
-from jizhu.recall.terms import facet, term_hash, words_of
-from jizhu.recall.traits import label_of, traits_of
+from jizhu.recall.terms import facet, letter_pairs, term_hash, words_of
+from jizhu.recall.traits import is_noise, label_of, traits_of
 from jizhu.records.facts import is_retain_heading
 from jizhu.text.normal import is_chinese
 from jizhu.text.tokens import clip, count_tokens
@@ -50,7 +50,7 @@ class Segment(Struct, array_like=True, gc=False):
     columns: bytes
     """int64, a row of `Column`s for each passage."""
     terms: bytes
-    """uint32 hashes: for each passage its body's, then its context's, then its facets'."""
+    """uint32 hashes: for each passage its body's, then its context's, then its facets' and letter pairs'."""
 
     def passages(self) -> list[Passage]:
         return _decode_passages(self.packed)
@@ -74,6 +74,11 @@ def _is_generic(title: str) -> bool:
 
 
 def embedded_text(passage: Passage) -> str:
+    """Noise is found by its words alone, so all of it shares one vector."""
+    return "…" if is_noise(passage) else with_headings(passage)
+
+
+def with_headings(passage: Passage) -> str:
     about = [*_titles(passage)[-2:], passage.context, *passage.entities[:1]]
     lead = clip(" / ".join(dict.fromkeys(filter(None, about))), 60)
     words = " ".join(passage.words.split())
@@ -115,14 +120,14 @@ def make_segment(
         if about not in contexts:
             contexts[about] = list(dict.fromkeys(term_hash(word.term) for word in words_of(about)))
         body = [term_hash(word.term) for word in words_of(passage.words)]
-        facets = [term_hash(term) for term in _facets(passage)]
+        pairs = sorted(set(map(term_hash, letter_pairs(passage.words))).difference(body))
+        facets = [*map(term_hash, _facets(passage)), *pairs]
         terms.extend([*body, *contexts[about], *facets])
-        embedded = embedded_text(passage)
         days = [day.toordinal() for day in ((passage.day,) * 2 if passage.day else period or ())] or [0, 0]
-        columns.extend([key_of(embedded), key_of(passage.id), *days, section])
+        columns.extend([key_of(embedded_text(passage)), key_of(passage.id), *days, section])
         columns.extend([len(body), len(contexts[about]), len(facets), count_tokens(passage.text)])
         columns.extend([is_chinese(passage.words), traits_of(passage), term_hash(label_of(passage.words))])
-        columns.append(key_of(_NUMBER.sub("0", embedded)))
+        columns.append(key_of(_NUMBER.sub("0", with_headings(passage))))
     packed = msgspec.msgpack.encode(passages)
     return Segment(
         stamp, crc32(data), False, problem, len(passages), packed, columns.tobytes(), terms.tobytes()

@@ -9,6 +9,7 @@ from zlib import crc32
 from jizhu.text.normal import HAN, bare, plain
 
 _RUN = re.compile(rf"([{HAN}]+)|([^\W{HAN}]+(?:[-./:@'][^\W{HAN}]+)*(?:\+\+|#(?!\w))?)")
+_HAN_PAIR = re.compile(f"(?=([{HAN}]{{2}}))")
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+")
 _CLITIC = re.compile(r"'(?:s|re|ve|ll|d|m)$")
 
@@ -70,6 +71,11 @@ def words_of(text: str) -> list[Word]:
     for chinese, latin in _RUN.findall(plain(text)):
         words += _chinese_words(chinese) if chinese else _latin_words(latin)
     return words
+
+
+def letter_pairs(text: str) -> list[str]:
+    """Each two Chinese characters in a row. They find a word wherever the sentence around it was cut."""
+    return _HAN_PAIR.findall(plain(text))
 
 
 def term_hash(term: str) -> int:
