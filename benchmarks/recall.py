@@ -22,8 +22,8 @@ from jizhu import Memory
 UNRELATED = Path(__file__).with_name("unrelated.txt").read_text(encoding="utf-8").splitlines()
 
 
-def ask(workspace: Path, questions: list[Row], flags: list[str]) -> list[Row]:
-    command = ["-w", str(workspace), "recall", "--batch", "--budget", "2500", "--limit", "200", *flags]
+def ask(workspace: Path, questions: list[Row], flags: list[str], limit: int = 200) -> list[Row]:
+    command = ["-w", str(workspace), "recall", "--batch", "--budget", "2500", "--limit", str(limit), *flags]
     lines = "".join(json.dumps(question) + "\n" for question in questions)
     done = subprocess.run(
         [sys.executable, "-m", "jizhu", *command], input=lines.encode(), stdout=subprocess.PIPE, check=True

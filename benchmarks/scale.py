@@ -36,7 +36,7 @@ def medians(rows: Iterable[tuple[float, ...]]) -> list[float]:
 
 
 def whole_process(command: list[str], runs: int = 7, **options: object) -> list[float]:
-    """Median milliseconds and peak megabytes. A child's peak starts at its parent's, so keep this one small."""
+    """Median milliseconds and peak megabytes. A child's peak starts at its parent's size."""
 
     def once() -> tuple[float, float]:
         start = time.perf_counter()
