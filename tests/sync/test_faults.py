@@ -93,6 +93,17 @@ def test_sudden_emptiness_waits_for_a_decision(node, accident, choice):
     assert (b.files().get(KB) or b"").decode() == (before if choice == "restore" else "")
 
 
+def test_a_blank_note_is_held_but_a_deleted_one_is_passed_on(node):
+    a, b = node("a"), node("b")
+    a.write(RULES, "# Rules\n\n- one\n")
+    sync(a, b)
+    a.write(RULES, "")
+    assert sync(a).conflicts == [RULES]
+    (a.root / RULES).unlink()
+    sync(a, b)
+    assert RULES not in b.files()
+
+
 def test_renaming_a_whole_folder_is_no_accident(node):
     a, b = node("a"), node("b")
     for name in "xyz":

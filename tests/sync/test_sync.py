@@ -50,7 +50,7 @@ def test_two_nodes_append_to_one_day_offline(node):
 
 def test_entries_keep_their_ids_and_merge_by_field(node):
     a, b = node("a"), node("b")
-    first, second = a.memory.kb_add(title="甲", content="one"), b.memory.kb_add("乙", "two")
+    first, second = a.memory.kb_add(title="甲", content="one"), b.memory.kb_add(title="乙", content="two")
     sync(a, b, a)
     a.memory.kb_edit(first.id, title="甲二")
     b.memory.kb_edit(first.id, content="uno")

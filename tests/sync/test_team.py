@@ -157,6 +157,20 @@ def test_a_deletion_holds_whichever_member_syncs_it(team, node, hub):
     assert far.read(RULES) == writer.read(RULES) == "- one\n"
 
 
+def test_joining_and_leaving_bring_no_deletion_back(plain_space, node, hub, folder):
+    member, far = plain_space, node("far")
+    member.memory.sync_setup(hub)
+    far.write(RULES, "- one\n- two\n- three\n")
+    for change in (lambda: member.memory.team_join(folder), member.memory.team_leave):
+        far.memory.sync()
+        member.memory.sync()
+        far.write(RULES, far.read(RULES).partition("\n")[2])
+        far.memory.sync()
+        change()
+    member.memory.sync()
+    assert member.read(RULES) == "- three\n"
+
+
 def test_a_lost_team_folder_deletes_nothing_and_is_filled_again(team, node, hub, folder):
     writer, far = team[0], node("far")
     writer.memory.sync_setup(hub)

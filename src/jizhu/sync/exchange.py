@@ -67,13 +67,12 @@ class Exchange:
             if mirror.common_ancestor(sent.commit, tip) == sent.commit:
                 state.rebase(sent.blobs)
                 state.tip = sent.commit
-        if tip and not state.tip:
-            state.bases = history.likely_bases(mirror, tip, read_share(self._share, {}, {}))
+        share = self._share
+        if not state.tip or state.tiers != share.tiers:  # new, or it has joined or left a team
+            kept = {p: b for p, b in state.bases.items() if share.tier_of(p) or layout.scope_of(p) != "team"}
+            state.bases = (history.likely_bases(mirror, tip, read_share(share, {}, {})) if tip else {}) | kept
         state.sent = [sent for sent in state.sent if sent.parent == tip]
-        state.hub, state.tip = mirror.address, tip
-        # A share that has passed to or from a team starts afresh there.
-        is_ours = self._share.tier_of
-        state.bases = {p: b for p, b in state.bases.items() if is_ours(p) or layout.scope_of(p) != "team"}
+        state.hub, state.tiers, state.tip = mirror.address, share.tiers, tip
         self._save()
         return True
 
@@ -106,7 +105,7 @@ class Exchange:
         return self._push(tip, hub) and not was_interrupted
 
     def _guard_vanished(self, files: Files) -> None:
-        for path in screening.vanished(self._share, self._state.bases, files):
+        for path in screening.vanished(self._share, self._mirror, self._state.bases, files):
             if self._missing == "restore":
                 del self._state.bases[path]
             elif self._missing is None:

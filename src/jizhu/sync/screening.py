@@ -8,7 +8,7 @@ from contextlib import suppress
 from jizhu.errors import JizhuError
 from jizhu.records.accounts import exposed_lines
 from jizhu.sync.merge.files import is_json, is_markdown, is_text, lines_of, value_of
-from jizhu.sync.mirror import blob_id
+from jizhu.sync.mirror import Mirror, blob_id
 from jizhu.sync.shares import Share
 from jizhu.text.document import Document
 from jizhu.text.limits import MAX_FILE_BYTES
@@ -78,23 +78,26 @@ def exposure(path: str, data: bytes, on_hub: bytes | None) -> str | None:
     return None
 
 
-def vanished(share: Share, bases: Mapping[str, str], files: Mapping[str, bytes | None]) -> list[str]:
-    """Files whose absence looks like an accident: most of a tier is gone, or a JSON file is blank.
+def vanished(
+    share: Share, mirror: Mirror, bases: Mapping[str, str], files: Mapping[str, bytes | None]
+) -> list[str]:
+    """Files whose loss looks like an accident: one that is blank, or most of a tier gone.
 
     `files` has None for one that is not there.
     """
-    gone = [
-        p for p in bases if p in files and not (files[p] or b"").strip() and bases[p] != blob_id(files[p])
-    ]
+    known = [path for path in bases if path in files and f"/{CLASHES}/" not in path]
+    gone = [p for p in known if not (files[p] or b"").strip() and bases[p] != blob_id(files[p])]
     if not gone:
         return []
-    present = {blob_id(data) for path, data in files.items() if path not in bases}
-    gone = [path for path in gone if bases[path] not in present and f"/{CLASHES}/" not in path]
-    suspect = {path for path in gone if is_json(path) and files[path] is not None}
+    renamed = {blob_id(data) for path, data in files.items() if path not in bases}
+    gone = [path for path in gone if bases[path] not in renamed]
+    blank = [path for path in gone if files[path] is not None]
+    before = mirror.blobs([bases[path] for path in blank])
+    suspect = {p for p in blank if is_json(p) or len(lines_of(before.get(bases[p]))) >= _FEWEST_TO_VANISH}
     for tier in (*share.tiers, None):
-        known = [p for p in bases if p in files and share.tier_of(p) == tier and f"/{CLASHES}/" not in p]
+        size = sum(share.tier_of(path) == tier for path in known)
         lost = [path for path in gone if share.tier_of(path) == tier]
-        is_most = len(lost) == len(known) or (len(lost) >= _FEWEST_TO_VANISH and 2 * len(lost) > len(known))
+        is_most = len(lost) == size or (len(lost) >= _FEWEST_TO_VANISH and 2 * len(lost) > size)
         # Deleting the only note in a folder is not an accident.
         is_lone_note = len(lost) == 1 and is_markdown(lost[0]) and share.place(lost[0]).parent.is_dir()
         suspect |= set(lost) if is_most and not is_lone_note else set()

@@ -35,6 +35,7 @@ class Landing(Struct, frozen=True):
 
 class State(Struct):
     hub: str = ""
+    tiers: tuple[str, ...] = ()
     tip: str | None = None
     """The hub's last commit that we know of."""
     bases: dict[str, str] = field(default_factory=dict)

@@ -128,7 +128,7 @@ def _knowledge_merges(workspace: Workspace, folder: Path) -> dict[Path, Merged]:
 
 def _share_board(workspace: Workspace, folder: Path) -> list[str]:
     path, board = workspace.locate(*_BOARDS), folder / TEAM_LOCAL / layout.BOARD
-    own = workspace.resolve(path)
+    own = workspace.resolve(path) if workspace.exists(path) else board
     changed = own != board and _write(board, _merged(path, own, board).data)
     if not board.exists():
         disk.replace(board, b"")
