@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 DEFAULT_ENCODER = "ibm-granite/granite-embedding-97m-multilingual-r2"
 DEFAULT_RERANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
+DEFAULT_JUDGE = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
 
 
 class Encoder(Protocol):
@@ -28,6 +29,15 @@ class Reranker(Protocol):
         """A logit for each text: how well it answers the query. Thread-safe. Raises `Unavailable`."""
 
 
+class Judge(Protocol):
+    @property
+    def name(self) -> str:
+        """The model and its weights."""
+
+    def contradiction(self, pairs: Sequence[tuple[str, str]]) -> "NDArray[np.float32]":
+        """For each pair, the log-odds that its texts contradict. Thread-safe. Raises `Unavailable`."""
+
+
 def local_encoder(model: str, *, progress: bool = False) -> Encoder:
     """The process's one encoder for a hub name or a folder, downloaded and built if it has to be."""
     from jizhu.models.local import LocalEncoder
@@ -40,6 +50,13 @@ def local_reranker(model: str, *, progress: bool = False) -> Reranker:
     from jizhu.models.local import LocalReranker
 
     return LocalReranker.shared(model, progress)
+
+
+def local_judge(model: str, *, progress: bool = False) -> Judge:
+    """The process's one inference model for a hub name or a folder, downloaded and built if it has to be."""
+    from jizhu.models.local import LocalJudge
+
+    return LocalJudge.shared(model, progress)
 
 
 def remote_encoder(url: str, model: str, api_key: str | None, *, timeout: float = 60) -> Encoder:

@@ -1,6 +1,6 @@
-"""The two transformer families as ONNX graphs.
+"""The transformer families as ONNX graphs.
 
-Both give the first token's state alone, so their last layer computes only that row.
+All give the first token's state alone, so their last layer computes only that row.
 """
 
 from typing import Any
@@ -9,12 +9,14 @@ import numpy as np
 
 from jizhu.models.checkpoint import Checkpoint
 from jizhu.models.graph import Graph, Linear, Value
-from jizhu.models.network import MASKED, MAX_TOKENS
+from jizhu.models.network import MASKED, MAX_PAIR_TOKENS, MAX_TOKENS
 
 
 def first_token_state(graph: Graph, model: Checkpoint) -> Value:
     """(batch, hidden)"""
-    body = _modernbert if model.family == "modernbert" else _xlm_roberta
+    body = {"modernbert": _modernbert, "xlm-roberta": _xlm_roberta, "deberta-v2": _deberta}[
+        model.config["model_type"]
+    ]
     return graph.op("Squeeze", body(graph, model), [1])
 
 
@@ -25,6 +27,19 @@ def unit_vector(graph: Graph, state: Value) -> Value:
 def relevance_logit(graph: Graph, model: Checkpoint, state: Value) -> Value:
     pooled = graph.op("Tanh", graph.exact(state, _linear(model, "classifier.dense")))
     return graph.exact(pooled, _linear(model, "classifier.out_proj"))
+
+
+def contradiction_odds(graph: Graph, model: Checkpoint, state: Value) -> Value:
+    """The log-odds of "contradiction" against the other labels."""
+    pooled = graph.op("Gelu", graph.exact(state, _linear(model, "pooler.dense")))
+    logits = graph.exact(pooled, _linear(model, "classifier"))
+    label = model.contradiction_label()
+    others = graph.op(
+        "Gather", logits, [n for n in range(len(model.config["id2label"])) if n != label], axis=1
+    )
+    return graph.op(
+        "Sub", graph.op("Gather", logits, [label], axis=1), graph.op("ReduceLogSumExp", others, [1])
+    )
 
 
 def _modernbert(graph: Graph, model: Checkpoint) -> Value:
@@ -98,6 +113,58 @@ def _xlm_roberta(graph: Graph, model: Checkpoint) -> Value:
         if layer == layers - 1:
             x, query, mask = graph.first_token(x), graph.first_token(query), graph.first_token(mask, 2)
         attended = op("MultiHeadAttention", query, key, value, None, None, mask, num_heads=heads)
+        [change] = graph.project(attended, _linear(model, f"{at}.attention.output.dense"))
+        x = add_and_norm(x, change, f"{at}.attention.output")
+
+        [inner] = graph.project(x, _linear(model, f"{at}.intermediate.dense"))
+        inner = _activate(graph, model, inner, config["hidden_act"])
+        [change] = graph.project(inner, _linear(model, f"{at}.output.dense"))
+        x = add_and_norm(x, change, f"{at}.output")
+    return x
+
+
+def _deberta(graph: Graph, model: Checkpoint) -> Value:
+    """DeBERTa-v3 (He et al., 2021): a token also attends to its distance from the other, and that to it."""
+    config, op = model.config, graph.op
+    heads, layers, epsilon = (
+        config["num_attention_heads"],
+        config["num_hidden_layers"],
+        config["layer_norm_eps"],
+    )
+    scale = (3 * config["hidden_size"] / heads) ** -0.5
+
+    def add_and_norm(x: Value, change: Value, name: str) -> Value:
+        return _norm(graph, model, op("Add", x, change), f"{name}.LayerNorm", epsilon)
+
+    reach, middle = MAX_PAIR_TOKENS - 1, config["position_buckets"]
+    distances = model.tensor("encoder.rel_embeddings.weight")[middle - reach : middle + reach + 1]
+    distances = (distances - distances.mean(1, keepdims=True)) / np.sqrt(
+        distances.var(1, keepdims=True) + epsilon
+    )
+    distances = distances * model.tensor("encoder.LayerNorm.weight") + model.tensor("encoder.LayerNorm.bias")
+    # Where, in a flattened (tokens, distances) table, each query and key find their score.
+    asking, asked = np.indices((MAX_PAIR_TOKENS, MAX_PAIR_TOKENS))
+    by_query, by_key = (
+        op("Slice", token * len(distances) + asking - asked + reach, [0, 0], op("Shape", graph.mask, start=2))
+        for token in (asking, asked)
+    )
+
+    def distance_scores(x: Value, projection: Linear, places: Value) -> Value:
+        table = (distances @ projection.weight.T + projection.bias) * np.float32(scale)
+        by_head = op("Transpose", op("Reshape", x, [0, 0, heads, -1]), perm=[0, 2, 1, 3])
+        scores = op("MatMul", by_head, table.reshape(len(distances), heads, -1).transpose(1, 2, 0))
+        return op("Gather", op("Reshape", scores, [0, 0, -1]), places, axis=2)
+
+    x, mask = _norm(graph, model, graph.words, "embeddings.LayerNorm", epsilon), graph.mask
+    for layer in range(layers):
+        at = f"encoder.layer.{layer}"
+        parts = [_linear(model, f"{at}.attention.self.{part}_proj") for part in ("query", "key", "value")]
+        query, key, value = graph.project(x, *parts)
+        bias = op("Add", distance_scores(query, parts[1], by_query), distance_scores(key, parts[0], by_key))
+        bias = op("Add", bias, mask)
+        if layer == layers - 1:
+            x, query, bias = graph.first_token(x), graph.first_token(query), graph.first_token(bias, 2)
+        attended = op("MultiHeadAttention", query, key, value, None, None, bias, num_heads=heads, scale=scale)
         [change] = graph.project(attended, _linear(model, f"{at}.attention.output.dense"))
         x = add_and_norm(x, change, f"{at}.attention.output")
 

@@ -64,6 +64,8 @@ def write_graph(folder: Path, checkpoint: Checkpoint, role: cache.Role, precisio
         state = architectures.first_token_state(graph, checkpoint)
         if role == "encoder":
             output, width = architectures.unit_vector(graph, state), hidden
+        elif role == "judge":
+            output, width = architectures.contradiction_odds(graph, checkpoint, state), 1
         else:
             output, width = architectures.relevance_logit(graph, checkpoint, state), 1
     graph.save(folder / f"{precision}.onnx", output, hidden, width)
@@ -91,6 +93,8 @@ def _write_fastest_faithful_graph(folder: Path, checkpoint: Checkpoint, role: ca
     def outputs(precision: cache.Precision) -> Floats:
         write_graph(folder, checkpoint, role, precision)
         network = Network(folder, precision)
+        if role == "judge":
+            return network.compare([(_SAMPLES[3], sample) for sample in _SAMPLES])
         return network.encode(_SAMPLES) if role == "encoder" else network.score(_QUESTION, _SAMPLES)
 
     def remove(precision: cache.Precision) -> None:

@@ -21,7 +21,7 @@ MANIFEST = "manifest.json"
 
 _SILENCE_REMEMBERED = 300  # seconds
 
-Role = Literal["encoder", "reranker"]
+Role = Literal["encoder", "reranker", "judge"]
 Precision = Literal["int8", "float32"]
 
 

@@ -1,5 +1,6 @@
 """A model as its publisher saved it: finding its files, refusing what we cannot run, reading its weights."""
 
+import base64
 import hashlib
 import json
 import shutil
@@ -12,14 +13,24 @@ import numpy as np
 from safetensors import safe_open
 
 from jizhu.errors import Unavailable
-from jizhu.models import DEFAULT_ENCODER, DEFAULT_RERANKER, cache
+from jizhu.models import DEFAULT_ENCODER, DEFAULT_JUDGE, DEFAULT_RERANKER, cache
 from jizhu.models.download import HubFiles
 from jizhu.models.network import WORD_TABLE, Floats
-from jizhu.models.vocabulary import BYTE_PAIRS, SENTENCE_PIECES, BytePairs
+from jizhu.models.vocabulary import BYTE_PAIRS, SENTENCE_PIECES, UNIGRAMS, BytePairs, Unigrams
 
 _WORD_TENSORS = {
     "modernbert": "embeddings.tok_embeddings.weight",
     "xlm-roberta": "embeddings.word_embeddings.weight",
+    "deberta-v2": "embeddings.word_embeddings.weight",
+}
+_PREFIXES = {"encoder": "", "reranker": "roberta.", "judge": "deberta."}
+_DEBERTA_V3 = {
+    "model_type": "deberta-v2",
+    "position_buckets": 256,
+    "position_biased_input": False,
+    "share_att_key": True,
+    "norm_rel_ebd": "layer_norm",
+    "type_vocab_size": 0,
 }
 _ROWS_AT_ONCE = 8192
 
@@ -33,21 +44,23 @@ class Checkpoint:
         self._hub = None if cache.is_folder(model) else HubFiles(model)
         self.config: dict[str, Any] = self._json("config.json")
         self.family = self.config.get("model_type")
-        if self.family not in _WORD_TENSORS:
+        if role == "judge":
+            self._check_judge()
+        elif self.family not in ("modernbert", "xlm-roberta"):
             raise self.unsupported(f"its architecture is {self.family}, not ModernBERT or XLM-RoBERTa")
-        if role == "encoder":
+        elif role == "encoder":
             self._check_encoder()
         else:
             self._check_reranker()
-        self._vocabulary = self._file("tokenizer.json" if self.family == "modernbert" else SENTENCE_PIECES)
+        self._vocabulary = self._file(SENTENCE_PIECES if self.family == "xlm-roberta" else "tokenizer.json")
         self._weights = self._file("model.safetensors")
-        self._prefix = "roberta." if role == "reranker" else ""
+        self._prefix = _PREFIXES[role]
 
     def unsupported(self, cause: str) -> Unavailable:
         remedy = (
             f"Use {DEFAULT_ENCODER}, or serve the model behind an OpenAI-compatible endpoint"
             if self._role == "encoder"
-            else f"Use {DEFAULT_RERANKER}"
+            else f"Use {DEFAULT_JUDGE if self._role == 'judge' else DEFAULT_RERANKER}"
         )
         return Unavailable(f"jizhu cannot run {self._model} as its {self._role}: {cause}. {remedy}.")
 
@@ -80,6 +93,14 @@ class Checkpoint:
             shutil.copyfile(self._vocabulary, folder / SENTENCE_PIECES)
             return
         match self._json("tokenizer.json"):
+            case {
+                "normalizer": {"normalizers": steps},
+                "model": {"type": "Unigram", "unk_id": 3, "vocab": pieces},
+            } if self._role == "judge":
+                rules = next(
+                    (step["precompiled_charsmap"] for step in steps if step["type"] == "Precompiled"), ""
+                )
+                Unigrams.save(folder / UNIGRAMS, pieces, base64.b64decode(rules))
             case {
                 "normalizer": None,
                 "pre_tokenizer": {
@@ -117,11 +138,22 @@ class Checkpoint:
         if kinds != ["XLMRobertaForSequenceClassification"] or len(labels) != 1:
             raise self.unsupported("it is not an XLM-RoBERTa cross-encoder with one output")
 
+    def _check_judge(self) -> None:
+        if any(self.config.get(key) != value for key, value in _DEBERTA_V3.items()):
+            raise self.unsupported("it is not a DeBERTa-v3 model")
+        self.contradiction_label()
+
+    def contradiction_label(self) -> int:
+        for number, label in self.config.get("id2label", {}).items():
+            if label.lower() == "contradiction":
+                return int(number)
+        raise self.unsupported('it has no label "contradiction"')
+
     def _open(self) -> Any:
         return safe_open(self._weights, "numpy")
 
     def _key(self, name: str) -> str:
-        return name if name.startswith("classifier.") else self._prefix + name
+        return name if name.startswith(("classifier.", "pooler.")) else self._prefix + name
 
     def _json(self, name: str) -> Any:
         try:

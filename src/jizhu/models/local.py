@@ -73,6 +73,13 @@ class LocalReranker(_LocalModel):
         return self._loaded().score(query, texts)
 
 
+class LocalJudge(_LocalModel):
+    role = "judge"
+
+    def contradiction(self, pairs: Sequence[tuple[str, str]]) -> "Floats":
+        return self._loaded().compare(pairs)
+
+
 def _built(model: str, role: cache.Role, progress: bool) -> cache.Build:
     build = cache.find(model) or _build_in_child(model, role, progress)
     if build.role != role:

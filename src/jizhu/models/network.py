@@ -12,6 +12,7 @@ from jizhu.models.cache import Precision, Role
 from jizhu.models.vocabulary import load_vocabulary
 
 MAX_TOKENS = 512
+MAX_PAIR_TOKENS = 128  # for the judge: up to here, DeBERTa tells every distance apart
 MASKED = -1e4  # added to the attention score of a token that must not be seen
 WORD_TABLE = "words.float16"
 
@@ -58,6 +59,12 @@ class Network:
         head = [words.start, *words.ids(query, _MAX_QUERY_TOKENS), words.end, words.end]
         room = MAX_TOKENS - len(head) - 1
         return self._run([[*head, *words.ids(text, room), words.end] for text in texts])[:, 0]
+
+    def compare(self, pairs: Sequence[tuple[str, str]]) -> Floats:
+        words, room = self._vocabulary, (MAX_PAIR_TOKENS - 3) // 2
+        return self._run(
+            [[words.start, *words.ids(a, room), words.end, *words.ids(b, room), words.end] for a, b in pairs]
+        )[:, 0]
 
     def probe(self) -> Floats:
         """The output for a fixed input, to tell whether the graph still computes what it did."""

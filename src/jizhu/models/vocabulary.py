@@ -14,6 +14,7 @@ from typing import Protocol
 
 BYTE_PAIRS = "vocabulary.sqlite"
 SENTENCE_PIECES = "sentencepiece.bpe.model"
+UNIGRAMS = "unigrams.model"
 
 _UNKNOWN = sys.maxsize
 _LONGEST_WORD = 1024  # bytes; merging is quadratic, so a longer run without a break is taken in parts
@@ -31,6 +32,8 @@ class Vocabulary(Protocol):
 def load_vocabulary(folder: Path) -> Vocabulary:
     if (folder / BYTE_PAIRS).exists():
         return BytePairs(folder / BYTE_PAIRS)
+    if (folder / UNIGRAMS).exists():
+        return Unigrams(folder / UNIGRAMS)
     return SentencePieces(folder / SENTENCE_PIECES)
 
 
@@ -105,3 +108,25 @@ class SentencePieces:
 
     def ids(self, text: str, limit: int) -> list[int]:
         return [piece + 1 if piece else 3 for piece in self._pieces.encode(_head(text, limit))[:limit]]
+
+
+class Unigrams(SentencePieces):
+    """DeBERTa's vocabulary: SentencePiece's own ids, after [PAD], [CLS], [SEP] and [UNK]."""
+
+    start = 1
+
+    @staticmethod
+    def save(path: Path, pieces: list[tuple[str, float]], normalisation: bytes) -> None:
+        """From the contents of a tokenizer.json, which not every copy has a SentencePiece model beside."""
+        from sentencepiece import sentencepiece_model_pb2
+
+        model = sentencepiece_model_pb2.ModelProto()
+        model.normalizer_spec.precompiled_charsmap = normalisation
+        kinds = model.SentencePiece
+        special = (kinds.CONTROL, kinds.CONTROL, kinds.CONTROL, kinds.UNKNOWN)
+        for index, (piece, score) in enumerate(pieces):
+            model.pieces.add(piece=piece, score=score, type=special[index] if index < 4 else kinds.NORMAL)
+        path.write_bytes(model.SerializeToString())
+
+    def ids(self, text: str, limit: int) -> list[int]:
+        return list(self._pieces.encode(_head(text, limit))[:limit])
