@@ -1,11 +1,12 @@
 """How well `doctor` tells rules that contradict from rules that only look alike.
 
     uv run python benchmarks/conflicts.py [PAIRS.jsonl] [--keyword-only] [--errors]
-    uv run python benchmarks/conflicts.py --fit [--keyword-only]
+    uv run python benchmarks/conflicts.py --fit
 
 Each line of PAIRS is {a, b, conflict, kind}. The rules of about 100 pairs at a time are shuffled into one
 MEMORY.md, so a pair has to be found before it can be judged. The default pairs are model-written and
 model-labelled, and the judge's weights are fitted to them: only another set gives a fair score.
+The clash weights build on the topic weights: when those have changed, fit again.
 """
 
 import argparse
@@ -14,11 +15,22 @@ import random
 import tempfile
 from collections import Counter, defaultdict
 from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 
+import numpy as np
+
 from jizhu import Memory
+from jizhu.recall.searcher import Searcher
+from jizhu.upkeep.doctor.conflicts import judge
+from jizhu.upkeep.doctor.conflicts.pairs import compare
+from jizhu.upkeep.doctor.conflicts.reading import read_pairs
+from jizhu.upkeep.doctor.survey import Survey
+from jizhu.workspace import Workspace
 
 DEVELOPMENT_PAIRS = Path(__file__).parent / "data" / "conflicts-dev.jsonl"
+# The rules of one business are all somewhat alike. These hold no contradiction.
+COMPATIBLE_RULES = sorted(DEVELOPMENT_PAIRS.parent.glob("compatible-*.md"))
 PAIRS_A_FILE = 100
 
 
@@ -29,9 +41,9 @@ def batches(path):
 
 
 @contextmanager
-def shuffled_workspace(pairs, keyword_only):
+def shuffled_workspace(pairs, keyword_only, others=()):
     """A workspace, and the rule on each line of its MEMORY.md."""
-    rules = list(dict.fromkeys(pair[side] for pair in pairs for side in "ab"))
+    rules = [*dict.fromkeys(pair[side] for pair in pairs for side in "ab"), *others]
     random.Random(0).shuffle(rules)
     with tempfile.TemporaryDirectory() as folder, Memory(folder) as memory:
         Path(folder, "MEMORY.md").write_text("# Rules\n" + "".join(f"- {rule}\n" for rule in rules), "utf-8")
@@ -70,13 +82,61 @@ def score(path, keyword_only, show_errors):
     print(f"Raised across pairs, so unlabelled: {strays.total()}, of which {strays['conflict']} as sure")
 
 
+def logistic_weights(examples, caution):
+    """Newton's method, with `caution` pulling each weight towards zero."""
+    names = list(examples[0][0])
+    x = np.array([[values[name] for name in names] for values, _ in examples], float)
+    y, weights = np.array([label for _, label in examples], float), np.zeros(len(names))
+    pull = np.diag([0 if name == "bias" else caution for name in names])
+    for _ in range(30):
+        p = 1 / (1 + np.exp(-x @ weights))
+        weights -= np.linalg.solve((x.T * p * (1 - p)) @ x + pull, x.T @ (p - y) + pull @ weights)
+    return dict(zip(names, weights.round(1).tolist(), strict=True))
+
+
+def rules_in(file):
+    return [line[2:] for line in file.read_text("utf-8").splitlines() if line.startswith("- ")]
+
+
+def examples_from(pairs, others, keyword_only):
+    """A labelled pair is on one topic; two rules from different pairs are taken not to be."""
+    labels = {frozenset((pair["a"], pair["b"])): pair["conflict"] for pair in pairs}
+    with shuffled_workspace(pairs, keyword_only, others) as (memory, _):
+        workspace = Workspace(memory.path)
+        survey = Survey(workspace, Searcher(workspace))
+        for pair in compare(survey)[0]:
+            texts = (pair.a.words, pair.b.words)
+            label = labels.get(frozenset(texts))
+            topic = judge.topic(pair.found, pair.near)
+            yield topic, label is not None
+            if not keyword_only and topic.chance() >= judge.WORTH_READING:
+                for odds in (None, *read_pairs(survey, [texts]).odds):
+                    yield judge.clash(pair.found, pair.near, odds), bool(label)
+
+
+def fit(path):
+    examples = defaultdict(list)
+    files = [*((pairs, []) for pairs in batches(path)), *(([], rules_in(file)) for file in COMPATIBLE_RULES)]
+    for (pairs, others), keyword_only in product(files, (False, True)):
+        for signals, label in examples_from(pairs, others, keyword_only):
+            examples[signals.model].append((signals.values, label))
+    cautions = {model: 0.1 if model.startswith("topic") else 1 for model in examples}
+    print(
+        json.dumps({model: logistic_weights(examples[model], cautions[model]) for model in sorted(examples)})
+    )
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("pairs", nargs="?", type=Path, default=DEVELOPMENT_PAIRS)
-    parser.add_argument("--keyword-only", action="store_true", help="compare without the encoder")
+    parser.add_argument("--keyword-only", action="store_true", help="compare without any model")
     parser.add_argument("--errors", action="store_true", help="print the pairs that were judged wrongly")
+    parser.add_argument("--fit", action="store_true", help="print the judge's weights for these pairs")
     options = parser.parse_args()
-    score(options.pairs, options.keyword_only, options.errors)
+    if options.fit:
+        fit(options.pairs)
+    else:
+        score(options.pairs, options.keyword_only, options.errors)
 
 
 if __name__ == "__main__":

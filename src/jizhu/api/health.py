@@ -18,14 +18,18 @@ class HealthApi(Base):
         """Check the workspace. With `fix`, first mend what needs no judgement and loses nothing."""
         from jizhu.upkeep.doctor.examine import doctor
 
-        return doctor(self._workspace, self._searcher, fix=fix, hurried=self._background)
+        return doctor(
+            self._workspace, self._searcher, fix=fix, hurried=self._background, progress=self._progress
+        )
 
     def conflict_list(self) -> Conflicts:
         """The pairs of notes that contradict each other, or may, and that nobody has settled."""
         from jizhu.upkeep.doctor.conflicts.pairs import open_conflicts
         from jizhu.upkeep.doctor.survey import Survey
 
-        return open_conflicts(Survey(self._workspace, self._searcher, hurried=self._background))
+        return open_conflicts(
+            Survey(self._workspace, self._searcher, hurried=self._background, progress=self._progress)
+        )
 
     def conflict_keep(self, keep: str, over: str, *, why: str | None = None) -> Settled:
         """Settle a pair: the note at REF `over` is recorded as replaced by the note at REF `keep`."""

@@ -75,7 +75,7 @@ def _conflicts_text(result: Conflicts) -> str:
 def conflict_list(app: App) -> None:
     """Show the open pairs, the likeliest first."""
     result = app.memory.conflict_list()
-    app.warn([f"Compared by words alone. {result.degraded}"] if result.degraded else [])
+    app.warn([result.degraded] if result.degraded else [])
     app.warn([f"{result.unjudged:,} pairs wait for the next run."] if result.unjudged else [])
     app.show(result, _conflicts_text)
 

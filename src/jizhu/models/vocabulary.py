@@ -120,7 +120,7 @@ class Unigrams(SentencePieces):
         """From the contents of a tokenizer.json, which not every copy has a SentencePiece model beside."""
         from sentencepiece import sentencepiece_model_pb2
 
-        model = sentencepiece_model_pb2.ModelProto()
+        model = sentencepiece_model_pb2.ModelProto()  # type: ignore[attr-defined]
         model.normalizer_spec.precompiled_charsmap = normalisation
         kinds = model.SentencePiece
         special = (kinds.CONTROL, kinds.CONTROL, kinds.CONTROL, kinds.UNKNOWN)

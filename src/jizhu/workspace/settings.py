@@ -52,6 +52,8 @@ class Models(_Section, frozen=True):
     encoder: str | None = None
     """A hub name or a folder; "none" for keywords alone."""
     reranker: str | None = None
+    judge: str | None = None
+    """The model that reads two rules for a contradiction; "none" to go by their wording."""
     embeddings: Endpoint | None = None
     chat: Endpoint | None = None
 

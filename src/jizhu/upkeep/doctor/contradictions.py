@@ -40,11 +40,11 @@ def contradictions(survey: Survey) -> Iterator[Finding]:
     found = open_conflicts(survey)
     yield from map(_finding, found.conflicts)
     if found.unjudged:
-        message = f"{found.unjudged:,} more pairs of similar rules wait to be compared. Each run does a part."
-        yield Finding("backlog", "info", message, [], command("doctor"))
-    if found.degraded:
-        message = f"Rules were compared by their words alone, which misses more conflicts. {found.degraded}"
-        turned_off = survey.settings.models.encoder == "none" and not survey.settings.models.embeddings
+        message = (
+            f"{found.unjudged:,} pairs of similar rules have been compared by their wording only, so far."
+        )
+        yield Finding("backlog", "info", message, [], command("conflict", "list"))
+    if found.degraded and (survey.settings.models.encoder != "none" or survey.settings.models.embeddings):
         yield Finding(
-            "model", "info", message, [], editing(SETTINGS_FILE) if turned_off else command("index")
+            "model", "info", found.degraded, [], command("conflict", "list"), [editing(SETTINGS_FILE)]
         )

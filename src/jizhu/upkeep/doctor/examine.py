@@ -1,6 +1,7 @@
 """Runs every check."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from jizhu.errors import JizhuError
 from jizhu.recall.searcher import Searcher
@@ -37,7 +38,7 @@ _FIXES: tuple[Callable[[Survey], Iterator[str]], ...] = (
 _SEVERITIES = ("error", "warning", "info")
 
 
-def doctor(workspace: Workspace, searcher: Searcher, *, fix: bool, hurried: bool) -> Health:
+def doctor(workspace: Workspace, searcher: Searcher, *, fix: bool, hurried: bool, progress: bool) -> Health:
     workspace.require()
     try:
         clock.zone_named(workspace.settings.timezone)
@@ -49,7 +50,8 @@ def doctor(workspace: Workspace, searcher: Searcher, *, fix: bool, hurried: bool
     fixed: list[str] = []
     findings: list[Finding] = []
     failures: dict[str, Finding] = {}
-    survey = Survey(workspace, searcher, hurried=hurried)
+    look = partial(Survey, workspace, searcher, hurried=hurried, thorough=fix, progress=progress)
+    survey = look()
     for mend in _FIXES if fix else ():
         before = len(fixed)
         try:
@@ -57,7 +59,7 @@ def doctor(workspace: Workspace, searcher: Searcher, *, fix: bool, hurried: bool
         except JizhuError as error:
             failures[str(error)] = Finding("fix", "warning", str(error), [], command("doctor", "--fix"))
         if len(fixed) > before:
-            survey = Survey(workspace, searcher, hurried=hurried)
+            survey = look()
     for check in _CHECKS:
         try:
             findings.extend(check(survey))

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from jizhu.records.facts import is_retain_heading
 from jizhu.text.tokens import count_tokens
 from jizhu.upkeep.doctor.findings import Finding, command, counted
 from jizhu.upkeep.doctor.survey import Survey
+from jizhu.upkeep.reflect.drafts import logs_without_retain
 from jizhu.workspace import layout
 
 
@@ -33,14 +33,7 @@ def hot_budget(survey: Survey) -> Iterator[Finding]:
 
 
 def missing_retain(survey: Survey) -> Iterator[Finding]:
-    today = survey.now.date()
-    logs = [
-        path
-        for path, tier in survey.tiers.items()
-        if tier == "daily" and (layout.day_of(path) or today) < today
-        if (passages := survey.corpus.passages_in(path))
-        and not any(is_retain_heading(title) for p in passages for title in p.headings)
-    ]
+    logs = logs_without_retain(survey.workspace, survey.corpus)
     if logs:
         message = f"{counted(logs, 'log has', 'logs have')} no Retain section."
         yield Finding("missing-retain", "warning", message, [f"{p}:1" for p in logs], command("reflect"))

@@ -11,14 +11,30 @@ from jizhu.text.document import Document
 from jizhu.upkeep.doctor.reviews import Review, read_reviews
 from jizhu.workspace import Workspace, layout
 
+_SMALL_WORKSPACE = 2000  # passages
+
 
 class Survey:
-    """With `hurried`, no check waits for a model to download or for a backlog to be embedded."""
+    """With `hurried`, no check waits for a download or a backlog, or loads the inference model.
 
-    def __init__(self, workspace: Workspace, searcher: Searcher, *, hurried: bool = False) -> None:
-        self.workspace, self.searcher, self.hurried = workspace, searcher, hurried
+    With `thorough`, the models read all that is new, however large the workspace.
+    """
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        searcher: Searcher,
+        *,
+        hurried: bool = False,
+        thorough: bool = True,
+        progress: bool = False,
+    ) -> None:
+        self.workspace, self.searcher = workspace, searcher
+        self.hurried, self.progress = hurried, progress
         self.settings, self.now = workspace.settings, workspace.now()
         self.corpus = searcher.corpus()
+        # A large workspace uses up most of a quick check's time on its own.
+        self.has_time = not hurried and (thorough or self.corpus.size < _SMALL_WORKSPACE)
         self.tiers = {path: layout.tier_of(path) for path in sorted(self.corpus.segments)}
 
     @cached_property

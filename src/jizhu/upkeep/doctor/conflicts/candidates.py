@@ -9,6 +9,7 @@ from jizhu.recall.standing import ending_of
 from jizhu.session.versions import is_standing
 from jizhu.text.markdown import table_cells
 from jizhu.text.normal import bare
+from jizhu.upkeep.doctor.conflicts.differences import name_other_settings
 from jizhu.upkeep.doctor.survey import Survey
 from jizhu.workspace import layout
 
@@ -87,7 +88,14 @@ class Subjects:
             return True
         if a.form == b.form == "row" and _label(a) != _label(b):
             return True
-        return _place(a) != _place(b) and self._are_twin_forms(a, b)
+        if "row" in (a.form, b.form) and not any(
+            _label(p) and _label(p) in bare(q.words) for p, q in ((a, b), (b, a))
+        ):
+            return True  # a row is about its first cell
+        if _place(a) == _place(b):
+            return False
+        above = (" ".join([*p.headings[-2:], p.context]) for p in (a, b))
+        return name_other_settings(*above) or self._are_twin_forms(a, b)
 
     def _are_twin_forms(self, a: Passage, b: Passage) -> bool:
         """Two sections with the same fields, such as one for each server."""

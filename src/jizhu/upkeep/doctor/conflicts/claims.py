@@ -2,7 +2,7 @@
 
 import re
 from functools import cache, lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from jizhu.recall.terms import STOP_WORDS, words_of
 from jizhu.text.normal import fold, is_chinese
@@ -14,6 +14,7 @@ _LONGEST = 400
 # Negative in form only: limits, emphasis and fixed phrases.
 _NO_DENIAL = re.compile(
     r"""(?:不[得能要可许准]?|别|禁止)(?:超过|多于|大于|高于|少于|低于|小于|晚于|早于)|没有例外|无一例外
+      | (?:不[得能要可许准]?|别|禁止)(?:跳过|省略|漏掉) | \b(?:don't|not|never)\ (?:skip|omit)\b
       | [不别]要?忘[记了]?|不[管论仅但然过同少错到足]|无论
       | \b(?:no|not|never)\ (?:more|less|fewer|later|earlier|longer)\ than\b | \b(?:no|without)\ exceptions?\b
       | \b(?:not|never)\ exceed\b | \b(?:don't|do\ not|never)\ forget\b | \bno\ matter\b | \bnot\ only\b""",
@@ -21,21 +22,23 @@ _NO_DENIAL = re.compile(
 )
 _DENIAL = re.compile(
     r"""不(?:需要|可以|允许|应该|要|得|许|准|能|可|用|必|需|再|应)?
-      | 禁止|严禁|切勿|请勿|勿|无需|无须|没必要|避免|跳过|省略|杜绝|免去
+      | 禁止|严禁|切勿|请勿|勿|无需|无须|没必要|避免|跳过|省略|杜绝|免去|无视
       | (?<![特分识级区个类告性差])别(?![人的名处])再? | 没有?|未经|未
       | \b(?:never|not|no|none|nothing|nobody|neither|nor|cannot|avoid|skip|omit|without|unnecessary|optional
-          |forbidden|prohibited|banned|instead\ of|rather\ than|\w+n't|dont)\b""",
+          |(?:leave|stay)s?\ out|forbidden|prohibited|banned|instead\ of|rather\ than|\w+n't|dont)\b""",
     re.VERBOSE,
 )
 _EXCEPTION = re.compile(r"未经|没有?|除非|之前|(?<![提目当])前|\b(?:without|unless|until|before)\b")
 _CLAUSE_END = re.compile(r"[,;!?。、()—]|[.:](?:\s|$)|\bbut\b|但是?|而是")
 _CONDITION = re.compile(r"\s*(?:if|when|unless)\b|\s*(?:如果|若|要是)|.*(?:的话|时)\s*$")
-_PERMISSION = re.compile(
-    r"(?<!不)(?:可以|允许)|随[时意便]|\b(?:may|can|fine|ok|okay|feel free|welcome)\b(?!')"
+_CARVE_OUT = re.compile(r"除外|除了|除非|(?<![有无])例外|\b(?:except|unless|apart from|other than)\b")
+_AT_LEAST = re.compile(r"至少|最少|最低|不[少低]于|\b(?:at least|minimum|no (?:less|fewer) than)\b")
+_AT_MOST = re.compile(
+    r"至多|最多|最高|不[得能]?超过|以内|上限|\b(?:at most|maximum|up to|capped|no more than)\b"
 )
 _SWEEPING = re.compile(
-    r"任何|所有|一律|全部|只|仅|永远|绝不|一切|每次|随时|无论|不管"
-    r"|\b(?:any\w*|all|every\w*|always|never|only|nothing|whatever|regardless)\b"
+    r"任何|所有|一律|全部|统一|只|仅|永远|绝不|一切|随时|无论|不管"
+    r"|\b(?:any\w*|all|everything|always|never|only|nothing|whatever|regardless)\b"
 )
 
 
@@ -49,11 +52,14 @@ class Term(NamedTuple):
 class Claim(NamedTuple):
     terms: list[Term]
     quantities: list[Quantity]
-    denies: bool
-    """Whether its main clause is negative."""
-    permits: bool
+    bound: Literal["least", "most"] | None
+    excepts: bool
     sweeping: bool
     chinese: bool
+
+    @property
+    def denies(self) -> bool:
+        return any(term.denied for term in self.terms)
 
 
 def _stem(word: str) -> str:
@@ -115,8 +121,8 @@ def read_claim(text: str) -> Claim:
     return Claim(
         terms=[term for clause in clauses for term in clause],
         quantities=quantities,
-        denies=any(term.denied for clause in clauses[:1] for term in clause),
-        permits=_PERMISSION.search(folded) is not None,
+        bound="least" if _AT_LEAST.search(folded) else "most" if _AT_MOST.search(folded) else None,
+        excepts=_CARVE_OUT.search(folded) is not None,
         sweeping=_SWEEPING.search(folded) is not None,
         chinese=is_chinese(text),
     )

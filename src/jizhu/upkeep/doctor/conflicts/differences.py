@@ -1,37 +1,32 @@
 """How two rules differ, once the words that they share are lined up."""
 
 from collections import defaultdict
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from msgspec import Struct
 
 from jizhu.upkeep.doctor.conflicts.claims import Claim, Term, read_claim
 
-RECIPE = 1
-"""Raise it when two texts would give other differences: cached ones are then worked out again."""
 
-
-class Differences(Struct, frozen=True, array_like=True):
+class Differences(Struct, frozen=True):
     shared: float
     """The share of both rules' words that have a partner."""
-    contained: float
-    """The same, for the rule that the other covers best."""
     partners: int
     swaps: int
     """In how many places both have words of their own."""
-    swapped_words: int
     other_lead: bool
     """Each begins with a word that the other lacks, as rules about two subjects do."""
+    other_qualifier: bool
+    """Each puts a word of its own before a shared one: error logs and debug logs."""
     other_setting: bool
     denied: str
     """A word that one affirms and the other denies. This and the next three are empty if there is none."""
     opposed: str
     other_value: str
     other_choice: str
-    other_polarity: bool
     same_value: bool
     same_stance: bool
-    permits: bool
+    exception: bool
     sweeping: bool
     translated: bool
 
@@ -55,6 +50,11 @@ def _gaps(partnered: list[bool]) -> int:
     return sum(not has_partner for has_partner, _ in groupby(partnered))
 
 
+def _qualified(claim: Claim, partnered: list[bool]) -> set[str]:
+    steps = zip(claim.terms[1:], pairwise(partnered), strict=True)
+    return {term.key for term, (before, own) in steps if own and not before}
+
+
 def _senses(claim: Claim) -> dict[str, dict[bool, str]]:
     """For each word or question, whether the rule is for it or against it, and in which word."""
     senses: dict[str, dict[bool, str]] = defaultdict(dict)
@@ -74,7 +74,7 @@ def _stances(a: Claim, b: Claim) -> tuple[str, str, bool]:
             agreed |= key.startswith(("opposite:", "choice:")) or (True in ours[key] and True in theirs[key])
             continue
         [one], [other] = ours[key].values(), theirs[key].values()
-        if key.startswith("opposite:") and one != other:
+        if key.startswith("opposite:") and one[:3] != other[:3]:
             opposed = opposed or f"{one} / {other}"
         else:
             denied = denied or one
@@ -106,29 +106,43 @@ def _clash(ours: dict[str, dict[object, str]], theirs: dict[str, dict[object, st
     return ""
 
 
+def _make_a_range(low: Claim, high: Claim) -> bool:
+    """At least 6, and at most 12."""
+    return (low.bound, high.bound) == ("least", "most") and all(
+        p.value <= q.value
+        for p in low.quantities
+        for q in high.quantities
+        if p.kind == q.kind and not isinstance(p.value, str) and not isinstance(q.value, str)
+    )
+
+
+def name_other_settings(first: str, second: str) -> bool:
+    """As the headings "Staging" and "Production" do."""
+    return bool(_clash(_picks(read_claim(first), "setting:"), _picks(read_claim(second), "setting:")))
+
+
 def differences(first: str, second: str) -> Differences:
     a, b = read_claim(first), read_claim(second)
     in_a, in_b = _partnered(a, b), _partnered(b, a)
     translated = a.chinese != b.chinese
     denied, opposed, same_stance = _stances(a, b)
-    other_value = _clash(_values(a), _values(b))
+    other_value = "" if _make_a_range(a, b) or _make_a_range(b, a) else _clash(_values(a), _values(b))
     same_values = {q[:2] for q in a.quantities} & {q[:2] for q in b.quantities}
     return Differences(
-        shared=(sum(in_a) + sum(in_b)) / max(len(in_a) + len(in_b), 1),
-        contained=max(sum(found) / max(len(found), 1) for found in (in_a, in_b)),
+        shared=(sum(in_a) + sum(in_b) + 2 * len(same_values))
+        / max(len(in_a) + len(in_b) + 2 * len(same_values), 1),
         partners=min(sum(in_a), sum(in_b)),
         swaps=min(_gaps(in_a), _gaps(in_b)),
-        swapped_words=min(in_a.count(False), in_b.count(False)),
+        other_qualifier=bool(_qualified(a, in_a) & _qualified(b, in_b)),
         other_lead=not translated and not any(in_a[:1] + in_b[:1]),
-        other_setting=bool(_clash(_picks(a, "setting:"), _picks(b, "setting:"))),
+        other_setting=name_other_settings(first, second),
         denied=denied,
         opposed=opposed,
         other_value=other_value,
         other_choice=_clash(_picks(a, "choice:"), _picks(b, "choice:")),
-        other_polarity=a.denies != b.denies,
-        same_value=bool(same_values) and not other_value,
-        same_stance=same_stance,
-        permits=a.permits != b.permits,
+        same_value=bool(same_values) and not other_value and a.denies == b.denies,
+        same_stance=same_stance and not denied and not opposed,
+        exception=a.excepts or b.excepts,
         sweeping=a.sweeping or b.sweeping,
         translated=translated,
     )

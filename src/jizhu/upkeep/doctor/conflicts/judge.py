@@ -1,21 +1,58 @@
-"""How likely two rules are to contradict, from how alike they are and how they differ."""
+"""How likely two rules are to contradict.
+
+One logistic model says whether they are on one topic, and so worth the inference model's time. Another weighs
+that model's verdict, which often takes two subjects for one, against how the rules differ.
+ `benchmarks/conflicts.py --fit` prints their weights.
+"""
 
 import math
 from typing import NamedTuple
 
 from jizhu.upkeep.doctor.conflicts.differences import Differences
 
-POSSIBLE = 0.5
+WORTH_READING = 0.12
+POSSIBLE = 0.13
+POSSIBLE_UNREAD = 0.3
+LIKELY = 0.5
 SURE = 0.8
 
-WEIGHTS = {
-    "bias": -6.0,
-    "meaning": 6.0,
-    "shared": 3.0,
-    "clash": 2.5,
-    "other lead": -1.5,
-    "other setting": -2.0,
-    "only adds": -2.0,
+WEIGHTS: dict[str, dict[str, float]] = {
+    "clash": {
+        "bias": -2.2,
+        "topic": 1.7,
+        "only a clash": 0.0,
+        "only adds": -0.7,
+        "two differences": -0.6,
+        "other lead": -0.8,
+        "other qualifier": -0.3,
+        "other setting": -0.5,
+        "other value": 0.4,
+        "same value": -1.2,
+        "same stance": -0.4,
+        "exception": -0.5,
+        "sweeping": 0.9,
+        "inference": 1.3,
+        "firm inference": 0.8,
+    },
+    "clash, unread": {
+        "bias": -2.4,
+        "topic": 2.3,
+        "only a clash": 0.4,
+        "only adds": -1.0,
+        "two differences": -0.2,
+        "other lead": -0.8,
+        "other qualifier": -0.1,
+        "other setting": -0.9,
+        "other value": 0.4,
+        "same value": -1.6,
+        "same stance": -0.6,
+        "exception": -1.0,
+        "sweeping": 1.1,
+        "opposed": 1.1,
+        "denied": 0.3,
+    },
+    "topic": {"bias": -6.4, "shared": 5.7, "lead": 11.9, "meaning": 5.1, "translated": -0.2},
+    "topic, by words": {"bias": -5.8, "shared": 12.2, "lead": 3.8, "words": 3.1},
 }
 
 
@@ -34,32 +71,64 @@ class Verdict(NamedTuple):
     reason: str
 
 
+class Signals(NamedTuple):
+    model: str
+    values: dict[str, float]
+
+    def chance(self) -> float:
+        weights = WEIGHTS[self.model]
+        return 1 / (1 + math.exp(-sum(weights[name] * value for name, value in self.values.items())))
+
+
 def _clash(found: Differences) -> str:
     if found.other_value:
         return f"They give different values: {found.other_value}."
-    if found.denied:
-        return f'One is for "{found.denied}" and the other against.'
+    if found.denied and not found.opposed:
+        return "One denies what the other says."
     if found.opposed or found.other_choice:
         return f"They choose differently: {found.opposed or found.other_choice}."
     return ""
 
 
-def signals(found: Differences, near: Nearness) -> dict[str, float]:
-    clash = bool(_clash(found))
-    return {
+def topic(found: Differences, near: Nearness) -> Signals:
+    values = {"bias": 1, "shared": found.shared, "lead": near.lead}
+    if near.meaning is None:
+        return Signals("topic, by words", values | {"words": near.words})
+    return Signals("topic", values | {"meaning": near.meaning, "translated": found.translated})
+
+
+def clash(found: Differences, near: Nearness, odds: float | None) -> Signals:
+    is_plain = bool(_clash(found))
+    values: dict[str, float] = {
         "bias": 1,
-        "meaning": near.words if near.meaning is None else near.meaning,
-        "shared": found.shared,
-        "clash": clash,
+        "topic": topic(found, near).chance(),
+        "only a clash": is_plain and not found.swaps,
+        "only adds": not is_plain and not found.swaps,
+        "two differences": found.swaps + is_plain > 1,
         "other lead": found.other_lead,
+        "other qualifier": found.other_qualifier,
         "other setting": found.other_setting,
-        "only adds": found.swaps == 0 and not clash,
+        "other value": bool(found.other_value),
+        "same value": found.same_value,
+        "same stance": found.same_stance,
+        "exception": found.exception,
+        "sweeping": found.sweeping,
     }
+    if odds is not None:
+        return Signals("clash", values | {"inference": odds / 4, "firm inference": max(odds - 3, 0) / 2})
+    opposed = bool(found.opposed or found.other_choice)
+    return Signals("clash, unread", values | {"opposed": opposed, "denied": bool(found.denied)})
 
 
-def judge(found: Differences, near: Nearness) -> Verdict:
-    chance = 1 / (1 + math.exp(-sum(WEIGHTS[name] * value for name, value in signals(found, near).items())))
-    clash = _clash(found)
-    same_subject = found.swaps == 0 and found.partners >= 2 and not found.other_setting
-    sure = bool(clash) and same_subject and chance >= SURE
-    return Verdict(chance, sure, clash or "They say different things about one subject.")
+def judge(found: Differences, near: Nearness, odds: float | None) -> Verdict:
+    chance = clash(found, near, odds).chance()
+    reason = _clash(found)
+    same_subject = found.partners >= 2 and not (
+        found.other_setting or found.other_qualifier or found.exception
+    )
+    is_plain = (
+        bool(reason) and same_subject and (not found.swaps or (odds is not None and not found.other_lead))
+    )
+    return Verdict(
+        chance, is_plain and chance >= SURE, reason or "They say different things about one subject."
+    )

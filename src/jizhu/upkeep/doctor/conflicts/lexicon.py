@@ -23,7 +23,7 @@ OPPOSITES: dict[str, tuple[str, str]] = {
         "casual informal playful chatty colloquial joke slang 随性 轻松 口语 口语化 活泼 幽默 俏皮 玩笑",
     ),
     "keeping": (
-        "keep retain preserve archive forever permanently 保留 保存 留存 留着 归档 存档 永久 留",
+        "keep retain preserve archive 保留 保存 留存 留着 归档 存档 留",
         "delete remove purge discard erase wipe destroy drop "
         "删除 删掉 删 清理 清空 清除 丢弃 销毁 移除 去掉 清掉",
     ),

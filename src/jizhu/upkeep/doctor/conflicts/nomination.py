@@ -11,7 +11,7 @@ from jizhu.upkeep.doctor.conflicts.candidates import Candidates
 from jizhu.upkeep.doctor.conflicts.judge import Nearness
 from jizhu.upkeep.doctor.conflicts.neighbours import Indexes, Matrix, nearest
 
-_NEIGHBOURS = 3
+_NEIGHBOURS = 4
 _WORD_WIDTH = 256
 _BLOCK = 8192
 _USUAL_COSINE = 0.75
@@ -67,14 +67,16 @@ def _meaning(vectors: Matrix, pairs: Indexes) -> NDArray[np.float32]:
 
 
 def _lead(pairs: Indexes, scores: NDArray[np.float32], count: int) -> NDArray[np.float32]:
-    """Each pair's score, less the best that either of its notes reaches with another note."""
+    """Each pair's score, less what its notes reach with their fourth-nearest.
+
+    Not their second-nearest, which may be a copy of the other rule.
+    """
     notes, both = pairs.T.ravel(), np.tile(scores, 2)
-    best, second = np.zeros((2, count), np.float32)
-    np.maximum.at(best, notes, both)
-    is_best = both >= best[notes]
-    np.maximum.at(second, notes[~is_best], both[~is_best])
-    rivals = np.where(is_best, second[notes], best[notes]).reshape(2, -1)
-    lead: NDArray[np.float32] = scores - rivals.mean(axis=0)
+    order = np.lexsort((-both, notes))
+    sizes = np.bincount(notes, minlength=count)
+    places = np.cumsum(sizes) - sizes + np.minimum(sizes - 1, 3)
+    crowding = np.where(sizes > 2, both[order[places.clip(0)]], 0)
+    lead: NDArray[np.float32] = scores - crowding[pairs].mean(axis=1)
     return lead
 
 

@@ -8,20 +8,30 @@ from msgspec import Struct
 
 from jizhu.errors import Unavailable
 from jizhu.recall.passage import Passage
-from jizhu.recall.results import Query
 from jizhu.recall.standing import ending_of
 from jizhu.session.versions import is_standing
-from jizhu.upkeep.doctor.conflicts.cache import differences_of
-from jizhu.upkeep.doctor.conflicts.candidates import Candidates, Subjects, candidates
-from jizhu.upkeep.doctor.conflicts.differences import Differences
-from jizhu.upkeep.doctor.conflicts.judge import POSSIBLE, Nearness, Verdict, judge
-from jizhu.upkeep.doctor.conflicts.neighbours import Matrix
+from jizhu.upkeep.doctor.conflicts.candidates import Subjects, candidates
+from jizhu.upkeep.doctor.conflicts.differences import Differences, differences
+from jizhu.upkeep.doctor.conflicts.judge import (
+    LIKELY,
+    POSSIBLE,
+    POSSIBLE_UNREAD,
+    SURE,
+    WORTH_READING,
+    Nearness,
+    Verdict,
+    judge,
+    topic,
+)
 from jizhu.upkeep.doctor.conflicts.nomination import nominate
+from jizhu.upkeep.doctor.conflicts.reading import read_pairs
+from jizhu.upkeep.doctor.conflicts.vectors import vectors_of
 from jizhu.upkeep.doctor.survey import Survey
 from jizhu.workspace import layout
 
 MOST_PAIRS = 200
-_SHORT_BACKLOG = 64
+_DOUBTFUL_PAIRS = 8
+_MOST_COMPARED = 1500
 
 
 class Side(Struct, frozen=True):
@@ -43,57 +53,59 @@ class Conflicts(Struct, frozen=True):
     conflicts: list[Pair]
     """The sure ones, then the others from the likeliest down."""
     unjudged: int
-    """How many nominated pairs wait for a later run."""
+    """How many pairs the inference model has yet to read. Until then their wording decides."""
     degraded: str | None
-    """Why the notes were compared by their words alone, if they were."""
+    """Which model could not be used, and why."""
 
 
 class Compared(NamedTuple):
     a: Passage
     b: Passage
     near: Nearness
-    found: Differences | None
+    found: Differences
     both_rules: bool
 
 
-def _vectors(survey: Survey, chosen: Candidates) -> Matrix:
-    if survey.hurried and (status := survey.searcher.status()).model:
-        waiting = status.passages - status.embedded
-        if waiting > _SHORT_BACKLOG or not status.embedded:
-            survey.searcher.search(Query(text="rules"))  # sets the background worker going
-            raise Unavailable("The notes are still being embedded.")
-    return survey.searcher.vectors(survey.corpus, chosen.rows)
+def _ids(a: Passage, b: Passage) -> tuple[str, ...]:
+    return tuple(sorted((a.id, b.id)))
 
 
 def compare(survey: Survey) -> tuple[list[Compared], str | None]:
-    """Every nominated pair, and why no model was used, if none was."""
+    """The nearest pairs, and why no encoder was used, if none was."""
     chosen = candidates(survey)
     vectors, degraded = None, None
     try:
         if chosen.rules and len(chosen.rows) > 1:
-            vectors = _vectors(survey, chosen)
+            vectors = vectors_of(survey, chosen)
     except Unavailable as error:
-        degraded = str(error)
-    subjects, passages = Subjects(chosen.passages), chosen.passages
-    nominees = [
-        (passages[first], passages[second], near, second < chosen.rules)
-        for first, second, near in nominate(survey.corpus, chosen, vectors)
-        if not subjects.differ(passages[first], passages[second])
-    ]
-    found = differences_of(survey.workspace, [(a.words, b.words) for a, b, _, _ in nominees])
-    return [
-        Compared(a, b, near, f, both) for (a, b, near, both), f in zip(nominees, found, strict=True)
-    ], degraded
+        degraded = f"Rules were paired by their words alone, which misses more conflicts. {error}"
+    subjects, compared = Subjects(chosen.passages), []
+    for first, second, near in nominate(survey.corpus, chosen, vectors):
+        a, b = chosen.passages[first], chosen.passages[second]
+        if not subjects.differ(a, b):
+            compared.append(Compared(a, b, near, differences(a.words, b.words), second < chosen.rules))
+        if len(compared) == _MOST_COMPARED:
+            break
+    return compared, degraded
 
 
-def _verdict(pair: Compared, found: Differences) -> Verdict | None:
-    verdict = judge(found, pair.near)
+def _is_worth_reading(pair: Compared) -> bool:
+    chance, found = topic(pair.found, pair.near).chance(), pair.found
     if pair.both_rules:
-        return verdict if verdict.chance >= POSSIBLE else None
+        return chance >= WORTH_READING
     # A fact matters only where it may have outdated the rule.
     is_older = pair.a.day and pair.b.day and pair.b.day < pair.a.day
-    changed = found.other_value or found.other_choice or found.denied
-    return verdict._replace(sure=False) if changed and not is_older and verdict.chance >= 0.9 else None
+    return chance >= SURE and not is_older and bool(found.other_value or found.other_choice or found.denied)
+
+
+def _verdict(pair: Compared, odds: float | None) -> Verdict | None:
+    verdict = judge(pair.found, pair.near, odds)
+    if pair.found.other_value and pair.a.path == pair.b.path and pair.a.headings != pair.b.headings:
+        # A short line may leave it to its heading to say whose value it gives.
+        verdict = verdict._replace(sure=verdict.sure and pair.found.partners > 2)
+    if pair.both_rules:
+        return verdict if verdict.chance >= (POSSIBLE_UNREAD if odds is None else POSSIBLE) else None
+    return verdict._replace(sure=False) if verdict.chance >= SURE else None
 
 
 def _side(passage: Passage) -> Side:
@@ -121,12 +133,24 @@ def _confirmed(survey: Survey) -> Iterator[Pair]:
 
 def open_conflicts(survey: Survey) -> Conflicts:
     compared, degraded = compare(survey)
+    near = list(filter(_is_worth_reading, compared))
+    near.sort(key=lambda pair: -judge(pair.found, pair.near, None).chance)
+    readings = read_pairs(survey, [(pair.a.words, pair.b.words) for pair in near])
     raised: dict[tuple[str, ...], tuple[Verdict, Compared]] = {}
-    for pair in compared:
-        ids = tuple(sorted((pair.a.id, pair.b.id)))
-        if pair.found and ids not in survey.reviews and (verdict := _verdict(pair, pair.found)):
-            raised.setdefault(ids, (verdict, pair))
+    for pair, odds in zip(near, readings.odds, strict=True):
+        if verdict := _verdict(pair, odds):
+            raised.setdefault(_ids(pair.a, pair.b), (verdict, pair))
     ranked = sorted(raised.values(), key=lambda entry: (not entry[0].sure, -entry[0].chance))
-    pairs = [Pair(v.sure, v.reason, _side(pair.a), _side(pair.b)) for v, pair in ranked[:MOST_PAIRS]]
-    unjudged = sum(pair.found is None for pair in compared)
-    return Conflicts([*_confirmed(survey), *pairs], unjudged, degraded)
+    # Where few rules clearly clash, few of the doubtful ones do. Judged pairs count too, so that dismissing
+    # one does not bring up the next.
+    likely = sum(verdict.chance >= LIKELY for verdict, _ in ranked)
+    pairs = [
+        Pair(verdict.sure, verdict.reason, _side(pair.a), _side(pair.b))
+        for verdict, pair in ranked[: likely + max(likely, _DOUBTFUL_PAIRS)]
+        if _ids(pair.a, pair.b) not in survey.reviews
+    ][:MOST_PAIRS]
+    if readings.failure and not degraded:
+        degraded = (
+            f"Rules were judged by their wording alone, which misses more conflicts. {readings.failure}"
+        )
+    return Conflicts([*_confirmed(survey), *pairs], readings.waiting, degraded)
