@@ -104,8 +104,9 @@ def test_no_route_leaves_the_memory_files(api, shop, tmp_path):
             json.dumps({"snippets": [{"key": "vault password", "value": "plum-tree-88"}]}, indent=2),
             "plum-tree-88",
         ),
+        ("memory/snippets.json", '{"snippets": {"vault 密码": {"content": "plum-tree-88"}}}', "plum-tree-88"),
     ],
-    ids=["note", "task", "account", "labelled snippet", "named snippet"],
+    ids=["note", "task", "account", "labelled snippet", "named snippet", "snippet in a map"],
 )
 def test_no_route_returns_a_secret(api, shop, path, text, secret):
     shop.write(path, text)

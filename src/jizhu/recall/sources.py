@@ -5,6 +5,7 @@ from jizhu.recall.markdown_passages import markdown_passages
 from jizhu.recall.passage import Passage
 from jizhu.records.accounts import account_notices
 from jizhu.records.facts import Statement
+from jizhu.records.fields import masked_by_name
 from jizhu.text.document import Document
 from jizhu.text.masking import mask
 from jizhu.workspace import layout
@@ -15,7 +16,8 @@ def shown_lines(path: str, document: Document) -> list[str]:
     if layout.is_accounts_file(path):
         notices = account_notices(document)
         return [notices.get(number, "") for number in range(1, len(document.lines) + 1)]
-    return mask("\n".join(document.lines)).split("\n") if document.lines else []
+    text = "\n".join(document.lines)
+    return mask(masked_by_name(text) if path.endswith(".json") else text).split("\n") if document.lines else []
 
 
 def passages_of(path: str, document: Document) -> list[Passage]:

@@ -1,5 +1,6 @@
 """The values of a JSON entry as other programs write them, as text that may be shown."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -9,6 +10,13 @@ from jizhu.text.inert import one_line
 from jizhu.text.limits import storable
 from jizhu.text.masking import MASK, mask
 from jizhu.workspace import Workspace, layout
+
+_STRING = r'(?:[^"\\\n]|\\.)*+'
+_STRING_FIELD = re.compile(rf'"(\w+)"\s*:\s*"({_STRING})"')
+_FLAT_OBJECT = re.compile(rf'(?:"(?P<key>[^"\n]{{1,200}})"\s*:\s*)?\{{(?P<body>(?:"{_STRING}"|[^{{}}"])*+)\}}')
+_NAMING = ("title", "key", "name")
+_NAMED = ("value", "content", "code", "text", "body", "command")
+_ANY_SECRET = "x7Kq9mZp2Lw4Rt8Vb3Nc"
 
 
 def strings_in(value: Any) -> Iterator[str]:
@@ -42,6 +50,23 @@ def masked_under(name: str, value: str) -> str:
     lead = f"{name}: "
     together = mask(lead + value)
     return together.removeprefix(lead) if together.startswith(lead) and MASK in together else mask(value)
+
+
+def masked_by_name(text: str) -> str:
+    """JSON text, valid or not, without the values that an entry's name gives away as secrets."""
+
+    def hide(entry: re.Match[str]) -> str:
+        fields = dict(_STRING_FIELD.findall(entry["body"]))
+        name = next((fields[key] for key in _NAMING if key in fields), entry["key"] or "")
+
+        def hide_value(field: re.Match[str]) -> str:
+            hidden = masked_under(name, field[2]) if field[1] in _NAMED else field[2]
+            return field[0].removesuffix(f'{field[2]}"') + f'{hidden}"'
+
+        names_a_secret = MASK in mask(f"{name}: {_ANY_SECRET}")
+        return _STRING_FIELD.sub(hide_value, entry[0]) if names_a_secret else entry[0]
+
+    return _FLAT_OBJECT.sub(hide, text)
 
 
 def label(text: str, what: str) -> str:
