@@ -11,6 +11,11 @@ const REASONS = {
   meaning: t("Meaning", "语义"),
   context: t("Nearby lines", "上下文"),
   date: t("Date", "日期"),
+  form: t("Likely answer", "像答案"),
+  newer: t("Newer", "较新"),
+  reading: t("Close reading", "细读"),
+  repeat: t("Repeat", "重复"),
+  part: t("Sub-question", "子问题"),
   source: t("Source", "来源"),
 };
 

@@ -41,7 +41,7 @@ export function rendered(node, path) {
 }
 
 /** A hit's lines without their list markers, Retain letters, boxes, bold and table rules. @param {string} text */
-const unmarked = (text) =>
+export const unmarked = (text) =>
   text
     .replace(/^\s*(?:[-*+]|#+)\s+(?:(?:[WB]|O(?:\(c=[\d.]+\))?)\s(?=@))?/gm, "")
     .replace(/^\[([ xX~])\] /gm, (_, box) => ({ " ": "☐ ", "~": "◐ " })[String(box)] ?? "☑ ")

@@ -33,8 +33,9 @@ function pairRow({ sure, reason, a, b }) {
   return h(
     "li",
     { class: "pair" },
-    h("div", { class: "split" }, meta(verdict, reason), both),
+    meta(verdict, h("span", { lang: "en" }, reason)),
     h("div", { class: "columns two" }, side(a, b), side(b, a)),
+    both,
   );
 }
 

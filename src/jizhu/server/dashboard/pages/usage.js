@@ -4,6 +4,7 @@ import { stackedDays } from "../charts.js";
 import { h } from "../dom.js";
 import { counted, day, t } from "../language.js";
 import { live } from "../live.js";
+import { unmarked } from "../markdown.js";
 import { badge, button, card, empty, meta, pager, tabs } from "../widgets.js";
 
 const PERIODS = { 7: t("7 days", "7 天"), 30: t("30 days", "30 天"), 90: t("90 days", "90 天") };
@@ -33,7 +34,7 @@ function mostUsed({ days, totals, most_used: notes }) {
       "li",
       {},
       h("span", { class: `swatch series-${rank < COLOURED ? rank : "rest"}` }),
-      h("a", { class: "grow", href: address("files", { path: note.path, line: note.line }) }, note.text),
+      h("a", { class: "grow", href: address("files", { path: note.path, line: note.line }) }, unmarked(note.text)),
       meta(uses(note.counts)),
     ),
   );
