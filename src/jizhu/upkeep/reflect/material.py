@@ -42,13 +42,12 @@ def likeness(one: str, other: str) -> float:
 
 def weightiest(points: Iterable[Point], count: int) -> list[Point]:
     """In their own order, and no two that say the same."""
-    chosen: dict[int, Point] = {}
+    chosen: dict[str, tuple[int, Point]] = {}
     for number, point in sorted(enumerate(points), key=lambda entry: -entry[1].weight):
         if len(chosen) == count:
             break
-        if all(fold(point.text) != fold(other.text) for other in chosen.values()):
-            chosen[number] = point
-    return [chosen[number] for number in sorted(chosen)]
+        chosen.setdefault(fold(point.text), (number, point))
+    return [point for _, point in sorted(chosen.values())]
 
 
 class Material:
@@ -104,8 +103,8 @@ class Material:
         for name in sorted(map(plain, self.names.values()), key=len, reverse=True):
             if len(name) >= (2 if has_han(name) else 3):
                 spellings.append("[ -]".join(map(re.escape, re.split("[ -]", name))))
-        body = "|".join(s if has_han(s) else rf"(?<![A-Za-z0-9]){s}(?![A-Za-z0-9+#])" for s in spellings)
-        return re.compile(body or "(?!)")
+        chinese, latin = ("|".join(s for s in spellings if has_han(s) == han) or "(?!)" for han in (True, False))
+        return re.compile(rf"{chinese}|(?<![A-Za-z0-9])(?:{latin})(?![A-Za-z0-9+#])")
 
     def named_in(self, text: str) -> list[str]:
         keys = dict.fromkeys(map(entity_key, self._mention.findall(plain(text))))
