@@ -16,6 +16,7 @@ from jizhu.upkeep.hot_outline import Heading, Piece, pieces_of, title_of
 from jizhu.workspace import Workspace
 
 TOPICS = "bank/topics"
+PROMOTED_TITLES = {"en": "From the logs", "zh": "从日志提炼"}
 
 _BY_SUBJECT = {
     "bank/lessons-learned.md": re.compile(
@@ -35,7 +36,8 @@ class WarmFiles:
     @staticmethod
     def is_record(title: str) -> bool:
         """Whether the section tells of the past, and so is looked up rather than lived by."""
-        return bool(_DATED.search(title)) or any(s.search(heading_key(title)) for s in _BY_SUBJECT.values())
+        is_history = title in PROMOTED_TITLES.values() or _DATED.search(title) is not None
+        return is_history or any(s.search(heading_key(title)) for s in _BY_SUBJECT.values())
 
     def for_section(self, title: str) -> str | None:
         """Never a file that a group or a sub-agent can read, such as a project's page."""

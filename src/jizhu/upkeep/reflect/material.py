@@ -103,7 +103,9 @@ class Material:
         for name in sorted(map(plain, self.names.values()), key=len, reverse=True):
             if len(name) >= (2 if has_han(name) else 3):
                 spellings.append("[ -]".join(map(re.escape, re.split("[ -]", name))))
-        chinese, latin = ("|".join(s for s in spellings if has_han(s) == han) or "(?!)" for han in (True, False))
+        chinese, latin = (
+            "|".join(s for s in spellings if has_han(s) == han) or "(?!)" for han in (True, False)
+        )
         return re.compile(rf"{chinese}|(?<![A-Za-z0-9])(?:{latin})(?![A-Za-z0-9+#])")
 
     def named_in(self, text: str) -> list[str]:

@@ -27,10 +27,9 @@ from jizhu.upkeep.reflect.material import Material, current_in, likeness
 from jizhu.upkeep.reflect.points import MARKED, Point
 from jizhu.upkeep.results import Action
 from jizhu.upkeep.steps import Step
-from jizhu.upkeep.warm_files import WarmFiles
+from jizhu.upkeep.warm_files import PROMOTED_TITLES, WarmFiles
 from jizhu.workspace import layout
 
-_TITLES = {"en": "From the logs", "zh": "从日志提炼"}
 _PROMOTED = "promoted"
 _SURE = 0.85
 _OFTEN = 3
@@ -78,10 +77,12 @@ class Promotion:
         self._recent = material.today - timedelta(self._workspace.settings.retention.log_days)
         self._recalled = Counter(use.id for use in usage.uses(self._recent))
         self._mover = Mover(self._workspace, self._path)
-        self._home = WarmFiles(self._workspace, material.corpus).for_section(_TITLES[material.language])
+        self._home = WarmFiles(self._workspace, material.corpus).for_section(
+            PROMOTED_TITLES[material.language]
+        )
         pieces = pieces_of(self._document)
         self._moves = self._mover.unfinished(pieces)
-        ours = (piece for piece in pieces if piece.section in _TITLES.values() and piece.is_item)
+        ours = (piece for piece in pieces if piece.section in PROMOTED_TITLES.values() and piece.is_item)
         # A line there without a date is the owner's.
         self._ours = {piece: note for piece in ours if (note := read_statement("\n".join(piece.lines))).day}
 
@@ -124,12 +125,14 @@ class Promotion:
         if lines and not document.lines:
             document.append([f"# {layout.MEMORY}"])
         if lines:
-            document.add_to_section(_TITLES[self._material.language], lines, _TITLES.values())
+            document.add_to_section(PROMOTED_TITLES[self._material.language], lines, PROMOTED_TITLES.values())
 
     def _fits(self, document: Document) -> bool:
         budget = self._workspace.settings.budgets.hot
         room = Room.beside(self._state, self._workspace)
-        ours = (p for p in pieces_of(document) if p.section in _TITLES.values() and p.hold < Hold.PINNED)
+        ours = (
+            p for p in pieces_of(document) if p.section in PROMOTED_TITLES.values() and p.hold < Hold.PINNED
+        )
         is_short = sum(piece.tokens for piece in ours) <= budget * _SECTION_SHARE
         return is_short and not room._replace(tokens=min(room.tokens, int(budget * _FILE_SHARE))).excess(
             document
@@ -185,7 +188,9 @@ class Promotion:
 
     def finish(self) -> None:
         self._mover.finish()
-        pieces = (p for p in pieces_of(self._workspace.read(self._path)) if p.section in _TITLES.values())
+        pieces = (
+            p for p in pieces_of(self._workspace.read(self._path)) if p.section in PROMOTED_TITLES.values()
+        )
         today = self._material.today.isoformat()
         present = {read_statement("\n".join(piece.lines)).id: today for piece in pieces}
         write_marks(self._workspace, _PROMOTED, present | read_marks(self._workspace, _PROMOTED))
