@@ -284,3 +284,30 @@ def test_promotion_stays_within_the_budget_and_old_lines_make_room(space):
     assert [kind for kind, _, _ in done(space.memory.reflect()) if kind != "digest"] == ["move", "promote"]
     assert hot_tokens(space) <= 300
     assert space.memory.reflect().actions == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        b"\xef\xbb\xbf# 2026-03-02\r\n- The firing moved to Thursday",
+        b"- The firing moved to Thursday\n- caf\xe9 moved to 5\n",
+        b"- The firing moved to Thursday\n```\ncut off, moved to 5",
+        b"- The firing moved to Thursday\n\n## Retain\n",
+    ],
+)
+def test_a_log_as_people_save_it_gets_the_same_draft(space, text):
+    space.write(LOG, text)
+    space.memory.reflect()
+    after = (space.root / LOG).read_bytes()
+    assert after.startswith(text)
+    assert after.count(b"## Retain") == 1
+    assert derived(after.decode(errors="replace")) == ["- W: The firing moved to Thursday"]
+    assert space.memory.reflect().actions == []
+
+
+def test_an_unreadable_file_is_named_and_the_rest_is_done(space):
+    space.write("MEMORY.md", "- 规则\n".encode("utf-16"))
+    retain(space, "2026-03-02", "O(c=0.9) @陶窑: 慢烧比快烧好")
+    result = space.memory.reflect()
+    assert [action.to for action in result.actions] == [PAGE, DIGEST]
+    assert any("MEMORY.md is saved as UTF-16" in warning for warning in result.warnings)

@@ -82,7 +82,8 @@ def set_derived(document: Document, sections: Sections, lead: Sequence[str] = ()
     if found is None:
         if block:
             gap = [""] if document.lines and document.lines[-1].strip() else []
-            document.append([*gap, *lead, *block])
+            has_lead = lead and document.text.rstrip().split("\n")[-len(lead) :] == list(lead)
+            document.append(block if has_lead else [*gap, *lead, *block])
         return
     theirs = Document()
     if found.theirs:

@@ -44,9 +44,9 @@ class Round:
         root = self._workspace.root
         folders = [root]
         for top in layout.FOLDERS:
-            for folder, inner, _ in os.walk(root / top):
+            for name, inner, _ in os.walk(root / top):
                 inner[:] = filter(layout.is_searched_folder, inner)
-                folders.append(Path(folder))
+                folders.append(Path(name))
         with self._workspace.locked():
             for folder in folders:
                 disk.remove_drafts(folder)

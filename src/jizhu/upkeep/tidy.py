@@ -33,6 +33,8 @@ class _LogMover:
     def _may_hold_pointers(self, path: str) -> bool:
         if path.endswith(".jsonl") or layout.is_copy(path) or layout.is_accounts_file(path):
             return False
+        if path.endswith(".json") and self._corpus.segments[path].problem:
+            return False
         # In a file that others share, memory/2026-03-04.md may be any member's log.
         settings, scope = self._workspace.settings, layout.scope_of(path)
         return scope == "private" or not (settings.sync.hub or (settings.team.folder and scope == "team"))

@@ -25,7 +25,7 @@ def logs_without_retain(workspace: Workspace, corpus: Corpus) -> list[str]:
     for path in corpus.paths:
         if not is_diary(path) or is_archived(path) or (layout.day_of(path) or today) >= today:
             continue
-        if any(is_retain_heading(title) for p in corpus.passages_in(path) for title in p.headings[-1:]):
+        if any(is_retain_heading(title) for p in corpus.passages_in(path) for title in p.headings):
             continue
         with suppress(JizhuError):  # the index names a file that cannot be read
             if log_points(current_in(corpus, path)) and not find_derived(workspace.read(path)):

@@ -26,7 +26,9 @@ def is_diary(path: str) -> bool:
 
 
 def current_in(corpus: Corpus, path: str) -> list[Passage]:
-    return [p for p in corpus.passages_in(path) if not p.noise and not ending_of(p, corpus.versions)]
+    """A line with bytes that are not UTF-8 could only be copied wrongly."""
+    own = (p for p in corpus.passages_in(path) if not p.noise and "\ufffd" not in p.text)
+    return [passage for passage in own if not ending_of(passage, corpus.versions)]
 
 
 @lru_cache(maxsize=20_000)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from jizhu.errors import Unavailable
+from jizhu.errors import Forbidden, TooLarge, Unavailable, Unreadable
 from jizhu.recall.searcher import Searcher
 from jizhu.upkeep.derived import START
 from jizhu.upkeep.doctor.conflicts.pairs import Pair, open_conflicts
@@ -19,7 +19,7 @@ from jizhu.upkeep.reflect.promotion import Promotion
 from jizhu.upkeep.reflect.repeats import reflections
 from jizhu.upkeep.reflect.summaries import Summary
 from jizhu.upkeep.results import Reflection
-from jizhu.upkeep.steps import upkeep_round
+from jizhu.upkeep.steps import Round, upkeep_round
 from jizhu.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -47,6 +47,17 @@ def _summarise(model: "ChatModel", weeks: list[tuple[Week, Summary]]) -> Iterato
     for week, summary in weeks[-_SUMMARISED_WEEKS:]:
         if summary.is_due and (dropped := summary.write(model)):
             yield f"{week.path}: {dropped} of the chat model's lines had no real source, and were dropped."
+
+
+def _promote(material: Material, searcher: Searcher, this: Round) -> None:
+    try:
+        promotion = Promotion(material, searcher.usage)
+    except (Unreadable, TooLarge, Forbidden) as error:
+        this.warnings.append(f"Nothing was promoted. {error}")
+        return
+    this.take(promotion.steps())
+    if not this.dry_run and not this.failures:
+        promotion.finish()
 
 
 def reflect(
@@ -77,10 +88,7 @@ def reflect(
             weeks = [(week, Summary(material, week, [s for _, s in weeks])) for week in weeks_of(material)]
         this.take(judgements)
         this.take(page_steps(workspace, [*new_drafts(material), *_pages(material, weeks)], this.warnings))
-        promotion = Promotion(material, searcher.usage)
-        this.take(promotion.steps())
-        if not dry_run and not this.failures:
-            promotion.finish()
+        _promote(material, searcher, this)
         over = [
             w.path for w, _ in weeks if w.sunday < material.today and (w.points or workspace.exists(w.path))
         ]
