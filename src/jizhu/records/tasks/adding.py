@@ -120,7 +120,7 @@ def _homes(board: Board, new: NewTask) -> list[Section]:
         section
         for section in board.sections
         if section.meaning.kind in ("status", "list") and section.meaning.status in ("open", "doing")
-        if section.node.line or (section.node.children[:1] and section.node.children[0].kind != "heading")
+        if section.node.line or any(entry.section.node is section.node for entry in board.entries)
         if not section.project or title_key(section.project) == title_key(new.project)
     ]
     return sorted(fitting, key=rank)[:4]

@@ -1,0 +1,38 @@
+import os
+import subprocess
+
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def _no_git_identity(monkeypatch):
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+
+
+@pytest.fixture
+def space(plain_space):
+    plain_space.write("MEMORY.md", "# Memory\n- gate code 4471\n")
+    plain_space.write("memory/2026-03-04-修窑.md", "- 换了炉丝\n")
+    return plain_space
+
+
+@pytest.fixture
+def git(space):
+    """Git as the user runs it."""
+
+    def run(*arguments, folder=space.root, check=True):
+        identity = ["-c", "user.name=test", "-c", "user.email=test@example.org", "-c", "core.quotePath=false"]
+        done = subprocess.run(
+            ["git", *identity, *map(str, arguments)], cwd=folder, capture_output=True, check=check
+        )
+        return done.stdout.decode()
+
+    return run
+
+
+@pytest.fixture
+def remote(space, git, tmp_path):
+    git("init", "--bare", "--initial-branch=main", tmp_path / "remote.git")
+    space.settings('[models]\nencoder = "none"\n[backup]\nremote = "../remote.git"\n')
+    return tmp_path / "remote.git"

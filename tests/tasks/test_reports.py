@@ -1,0 +1,85 @@
+"""Messages that report tasks done."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from report_cases import FOLDER, results
+
+from jizhu.records.tasks import Task
+from jizhu.session.reports import close_reported, reported_done
+from jizhu.workspace import Workspace
+
+BOARD = "active-tasks.md"
+
+
+@pytest.mark.parametrize("name", sorted(folder.name for folder in FOLDER.iterdir() if folder.is_dir()))
+def test_most_reports_close_their_task_and_none_closes_another(name):
+    cases = list(results(name))
+    assert [case.message for case in cases if case.closed - case.done] == []
+    reports = [case for case in cases if case.done]
+    assert sum(case.closed == case.done for case in reports) >= 0.85 * len(reports)
+
+
+def test_a_clear_report_is_closed_and_an_unclear_one_offered(plain_space):
+    plain_space.write(BOARD, "- [ ] 续费域名\n- [ ] 给青禾开发票\n- [ ] 给远山开发票\n")
+    workspace, before = Workspace(plain_space.root), plain_space.files()
+    assert len(close_reported(workspace, "域名续了，发票也开了", dry_run=True).closed) == 1
+    assert plain_space.files() == before
+    closed, maybe_done = close_reported(workspace, "域名续了，发票也开了")
+    assert [(task.title, task.status) for task in closed] == [("续费域名", "done")]
+    assert [task.line for task in maybe_done] == [2, 3]
+    assert plain_space.read(BOARD) == "- [x] 续费域名\n- [ ] 给青禾开发票\n- [ ] 给远山开发票\n"
+
+
+def test_saying_it_twice_does_not_close_the_neighbour(plain_space):
+    plain_space.write(BOARD, "- [ ] Send the invoice to Harlow\n- [ ] Send the invoice to Pemberton\n")
+    workspace = Workspace(plain_space.root)
+    assert len(close_reported(workspace, "I sent Harlow the invoice").closed) == 1
+    closed, maybe_done = close_reported(workspace, "I already sent the invoice")
+    assert (closed, [task.line for task in maybe_done]) == ([], [2])
+    plain_space.at("2026-03-11T10:00:00Z")
+    assert [task.line for task in close_reported(workspace, "I sent the invoice").closed] == [2]
+
+
+WORDS = [
+    "发",
+    "了",
+    "的",
+    "都",
+    "和",
+    "把",
+    "好",
+    "完",
+    "给",
+    "周报",
+    "，",
+    "：",
+    "\n",
+    "、",
+    "3",
+    "✅",
+    "(",
+    '"',
+]
+WORDS += [
+    " and ",
+    " sent ",
+    " the ",
+    " done ",
+    " one ",
+    " to ",
+    " mark ",
+    " report ",
+    " up ",
+    " had ",
+    " by ",
+]
+texts = st.lists(st.sampled_from(WORDS), min_size=1, max_size=9).map("".join)
+
+
+@given(st.lists(texts, min_size=1, max_size=3), texts)
+def test_no_jumble_of_words_breaks_the_matcher_or_is_both_done_and_unclear(titles, message):
+    tasks = [Task(f"T-{n}", title, "open", None, BOARD, n) for n, title in enumerate(titles, 1)]
+    done, maybe = reported_done(message, tasks)
+    assert set(done).isdisjoint(maybe)
+    assert {*done, *maybe} <= set(tasks)
