@@ -79,7 +79,8 @@ def test_a_task_is_not_closed_when_its_record_cannot_be_written(plain_space):
 
 
 def test_concurrent_additions_are_all_kept(plain_space):
-    script = "import sys, jizhu; m = jizhu.Memory(sys.argv[1]); [m.task_add(f'job {sys.argv[2]} {n}') for n in range(10)]"
+    script = "import sys, jizhu; m = jizhu.Memory(sys.argv[1])\n"
+    script += "for n in range(10): m.task_add(f'job {sys.argv[2]} {n}')"
     writers = [subprocess.Popen([sys.executable, "-c", script, plain_space.root, name]) for name in "abcd"]
     assert [writer.wait() for writer in writers] == [0] * 4
     assert len({task.id for task in plain_space.memory.task_list().tasks}) == 40
@@ -117,3 +118,8 @@ def test_a_task_is_idle_until_its_own_lines_change(plain_space):
     plain_space.at("2026-03-24T10:00:00Z")
     idle = {task.title: days for task, days in idle_days(Workspace(plain_space.root))}
     assert idle == {"Kiln": 20, "Wheel": 4}
+
+
+def test_a_title_that_ends_in_a_backslash_keeps_its_project(plain_space):
+    task = plain_space.memory.task_add("清理磁盘 D:\\", project="运维")
+    assert (task.title, task.project) == ("清理磁盘 D:\\", "运维")

@@ -83,3 +83,8 @@ def test_no_jumble_of_words_breaks_the_matcher_or_is_both_done_and_unclear(title
     done, maybe = reported_done(message, tasks)
     assert set(done).isdisjoint(maybe)
     assert {*done, *maybe} <= set(tasks)
+
+
+def test_a_task_without_words_does_not_get_in_the_way():
+    tasks = [Task("T-1", "🎂", "open", None, BOARD, 1), Task("T-2", "写周报", "open", None, BOARD, 2)]
+    assert reported_done("第 1 件事，周报写完了", tasks) == ([tasks[1]], [])

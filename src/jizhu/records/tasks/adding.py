@@ -25,7 +25,8 @@ class NewTask(NamedTuple):
         if not self.project or not with_project or (section and section.project):
             return text
         name = escaped(self.project)
-        return f"{text}（项目：{name}）" if self.chinese else f"{text} (project: {name})"
+        joins = self.chinese and not text.endswith("\\")  # a backslash would escape the bracket
+        return f"{text}（项目：{name}）" if joins else f"{text} (project: {name})"
 
 
 def next_own_id(board: Board, swept: str) -> str | None:

@@ -11,7 +11,7 @@ from jizhu.session.reports.tokens import CONTENT, Token, tokens_of, vetoes_in
 from jizhu.session.reports.units import Units, units_of
 from jizhu.text.normal import HAN, fold
 
-_MOST_CLAUSES = 80
+_MOST_CLAUSES = 40
 _MOST_UNITS = 60
 
 Mood = Literal["told", "doubted", "unreal"]

@@ -13,6 +13,7 @@ from jizhu.session.reports.clauses import (
     split_up,
     with_borrowed_verbs,
 )
+from jizhu.session.reports.mood import might_say_done
 from jizhu.session.reports.reading import Fit, Reading, read_clause
 from jizhu.session.reports.titles import read_title
 from jizhu.session.reports.tokens import VETOES, tokens_of
@@ -42,7 +43,7 @@ class Verdict(NamedTuple):
 
 class _Judge:
     def __init__(self, tasks: Sequence[Task], just_finished: Collection[str]) -> None:
-        self._titles = [read_title(task) for task in tasks]
+        self._titles = [title for title in map(read_title, tasks) if title.words]
         self._words = frozenset(unit for title in self._titles for unit in title.units if unit.isascii())
         self._just_finished = just_finished
 
@@ -165,8 +166,10 @@ def reported_done(
     """
     if all(task.status in FINISHED for task in tasks):
         return [], []
-    judge = _Judge(tasks, just_finished)
-    clauses = with_borrowed_verbs(clauses_of(message))
+    clauses = clauses_of(message)
+    if not any(might_say_done(clause.units) for clause in clauses):
+        return [], []
+    judge, clauses = _Judge(tasks, just_finished), with_borrowed_verbs(clauses)
     verdicts = list(_qualified(judge.verdicts(clauses)))
     done = dict.fromkeys(v.done for v in verdicts if v.done and v.done.status not in FINISHED)
     maybe = dict.fromkeys(task for v in verdicts for task in v.maybe[:_MOST_OFFERED] if task not in done)

@@ -6,7 +6,8 @@ from itertools import pairwise
 from jizhu.session.reports import verbs
 from jizhu.session.reports.lexicon import WEEKDAYS
 from jizhu.session.reports.titles import Title
-from jizhu.session.reports.tokens import CONTENT, Token
+from jizhu.session.reports.tokens import CONTENT, Token, tokens_of
+from jizhu.session.reports.units import Units
 
 _ALSO_ORDERS = frozenset({"complete", "完成", "搞定"})
 _BYGONE = frozenset({"yesterday", "this_morning", "last_night", "earlier"})
@@ -28,6 +29,17 @@ def _is_finished(tokens: Sequence[Token], at: int) -> bool:
     if token.units[0] in verbs.UNCHANGING:
         return bool({"me", "copula", "title"} & set(roles[:at])) or tokens[-1].text in _BYGONE
     return verbs.is_past(token.units[0]) or [later.text for later in tokens[at + 1 :]] == ["成功"]
+
+
+def might_say_done(units: Units) -> bool:
+    """A quick look without any title: most messages report nothing."""
+    return says_done(tokens_of(units)) or any(
+        unit in verbs.STATES
+        or unit in verbs.UNCHANGING
+        or unit in "了啦咯喽已刚早成定"
+        or verbs.is_past(unit)
+        for unit in units
+    )
 
 
 def says_done(tokens: Sequence[Token]) -> bool:

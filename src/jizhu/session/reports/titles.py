@@ -118,5 +118,6 @@ def read_title(task: Task) -> Title:
     aside = tuple(map(key_of, (*units_of(remarks), *(units[:1] if OWN in steps else units[1:2]))))
     own_id = units_of(task.id if not task.id.isdigit() else f"task {task.id}")
     specific = tuple(kinds for kinds in steps if not kinds & ANYHOW)
-    keys = frozenset({*map(key_of, units), *own_id[-1:]})
+    telling = [unit for unit in units if unit not in _EMPTY and not (unit.isascii() and word_at((unit,), 0))]
+    keys = frozenset({*map(key_of, telling or units), *own_id[-1:]})
     return Title(task, units, tuple(words), specific, aside, own_id, keys)

@@ -33,7 +33,8 @@ _SHORT_FORMS = dict(
     pair.split("=")
     for pair in """db=database prod=production ep=episode doc=document documentation=document mom=mother
     mum=mother
-    creds=credential dad=father cert=certificate repo=repository config=configuration appt=appointment pic=photo
+    creds=credential dad=father cert=certificate repo=repository config=configuration appt=appointment
+    pic=photo
     picture=photo deps=dependency electric=electricity app=application auth=authentication msg=message
     mtg=meeting deck=slide vid=video env=environment first=1 second=2 third=3 one=1 two=2 three=3
     four=4 five=5 jan=january feb=february aug=august sept=september oct=october nov=november

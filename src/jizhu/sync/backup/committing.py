@@ -18,6 +18,7 @@ Changes = dict[str, File | None]
 
 _PLAIN, _LINK, _SUBMODULE = "100644", "120000", "160000"
 _MOST_NAMED = 5
+_REVIEWS = [f"{ledger.rpartition('/')[0]}/reviews.jsonl" for ledger in layout.LEDGERS.values()]
 
 
 class Committed(NamedTuple):
@@ -29,7 +30,7 @@ class Committed(NamedTuple):
 def is_backed_up(path: str) -> bool:
     """Publish locks are memory too: without them, a restored workspace would post everything again."""
     is_lock = path.startswith(f"{layout.PUBLISH_LOCKS}/") and "/." not in path
-    return is_lock or layout.is_memory_file(path)
+    return is_lock or path in _REVIEWS or layout.is_memory_file(path)
 
 
 def named(paths: Collection[str]) -> str:
@@ -39,7 +40,11 @@ def named(paths: Collection[str]) -> str:
 
 def _listing(workspace: Workspace) -> Listing:
     files, skipped = workspace.scan()
-    for file in (workspace.root / layout.PUBLISH_LOCKS).rglob("*"):
+    unsearched = [
+        *(workspace.root / layout.PUBLISH_LOCKS).rglob("*"),
+        *(workspace.root / p for p in _REVIEWS),
+    ]
+    for file in unsearched:
         path = file.relative_to(workspace.root).as_posix()
         with suppress(FileNotFoundError):
             if is_backed_up(path) and file.is_file() and not file.is_symlink():

@@ -66,6 +66,7 @@ def versions(workspace: Workspace, path: str, limit: int | None = 50) -> list[Ve
 def _moment(workspace: Workspace, when: str) -> datetime:
     """A day, a week or a month stands for its end."""
     words, now = fold(when).strip(), workspace.now()
+    words = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", words)
     if words in ("now", "现在"):
         return now
     if ago := _AGO.fullmatch(words):
@@ -139,9 +140,9 @@ def commits_holding(workspace: Workspace, text: str) -> list[Version]:
     folded: dict[str, str] = {}
 
     def holds(data: bytes) -> bool:
-        lines = Document(data).lines if b"\0" not in data[:8000] else []
+        lines = Document(data).lines
         folded.update({line: bare(line.replace("\\n", " ")) for line in set(lines) - folded.keys()})
         return wanted in "".join(map(folded.__getitem__, lines))
 
-    holding = {blob for blob, data in repository.blobs(blob for _, blob in files) if holds(data)}
+    holding = {blob for blob, data in repository.texts(blob for _, blob in files) if holds(data)}
     return [version for version, blob in files if blob in holding]

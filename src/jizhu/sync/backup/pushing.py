@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from jizhu.errors import Conflict, JizhuError, Unavailable
+from jizhu.records.accounts import exposed_lines
 from jizhu.sync.backup.committing import named
 from jizhu.sync.backup.history import Version, changes_in
 from jizhu.sync.backup.repository import TRAILER, WITHHELD, Repository
 from jizhu.sync.git import GitFailed, is_folder, without_credentials
 from jizhu.text.document import Document
-from jizhu.text.masking import secret_lines
 
 
 class SecretInTheWay(JizhuError):
@@ -45,9 +45,15 @@ def remote_of(repository: Repository) -> Remote | None:
 
 
 def _secrets(repository: Repository, files: list[tuple[Version, str]]) -> Iterator[tuple[Version, list[int]]]:
-    texts = repository.blobs(blob for _, blob in files)
-    lines = {blob: secret_lines(Document(data).text) for blob, data in texts if b"\0" not in data[:8000]}
-    return ((version, lines[blob]) for version, blob in files if lines.get(blob))
+    holders: dict[str, list[Version]] = {}
+    for version, blob in files:
+        holders.setdefault(blob, []).append(version)
+    exposed = {
+        version: exposed_lines(version.path, Document(data))
+        for blob, data in repository.texts(holders)
+        for version in holders[blob]
+    }
+    return ((version, exposed[version]) for version, _ in files if exposed.get(version))
 
 
 def _refuse(found: list[tuple[Version, list[int]]], where: str, remedy: str) -> SecretInTheWay:

@@ -104,8 +104,8 @@ class Repository:
     def content(self, commit: str, path: str) -> bytes:
         return self.git.run("cat-file", "--filters", f"{commit}:{path}").data
 
-    def blobs(self, ids: Iterable[str]) -> Iterator[tuple[str, bytes]]:
-        """The bytes of those ids that are files of a readable size, fetched a few at a time."""
+    def texts(self, ids: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        """The bytes of those ids that are text files of a readable size, fetched a few at a time."""
         asked = "".join(f"{one}\n" for one in dict.fromkeys(ids)).encode()
         rows = map(str.split, self.git.run("cat-file", "--batch-check", stdin=asked).text.splitlines())
         batches: list[list[str]] = [[]]
@@ -121,7 +121,8 @@ class Repository:
             for blob in batch:
                 start = data.index(b"\n", at) + 1
                 end = start + int(data[at:start].split()[2])
-                yield blob, data[start:end]
+                if b"\0" not in data[start : min(start + 8000, end)]:  # git's own test
+                    yield blob, data[start:end]
                 at = end + 1
 
     def commit(self, tree: str, parent: str | None, subject: str, body: str) -> str:
