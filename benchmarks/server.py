@@ -130,7 +130,9 @@ def load(root: Path, url: str, texts: list[str], options: argparse.Namespace) ->
         times[answer.kind].append(answer.ms)
     for kind, ms in (*times.items(), ("all", [answer.ms for answer in answers])):
         p95 = statistics.quantiles(ms * 2, n=20, method="inclusive")[-1]
-        print(f"{kind:10} {len(ms):6}   median {statistics.median(ms):6.0f} ms   95th percentile {p95:6.0f} ms")
+        print(
+            f"{kind:10} {len(ms):6}   median {statistics.median(ms):6.0f} ms   95th percentile {p95:6.0f} ms"
+        )
     markers = [a.marker for a in answers if a.marker and a.status == 200]
     markers += [marker for writer in writers for marker in writer.result()]
     on_disk = "".join(file.read_text("utf-8") for file in (*root.rglob("*.md"), root / KB))

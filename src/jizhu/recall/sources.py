@@ -17,7 +17,9 @@ def shown_lines(path: str, document: Document) -> list[str]:
         notices = account_notices(document)
         return [notices.get(number, "") for number in range(1, len(document.lines) + 1)]
     text = "\n".join(document.lines)
-    return mask(masked_by_name(text) if path.endswith(".json") else text).split("\n") if document.lines else []
+    return (
+        mask(masked_by_name(text) if path.endswith(".json") else text).split("\n") if document.lines else []
+    )
 
 
 def passages_of(path: str, document: Document) -> list[Passage]:

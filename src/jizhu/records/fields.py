@@ -13,7 +13,9 @@ from jizhu.workspace import Workspace, layout
 
 _STRING = r'(?:[^"\\\n]|\\.)*+'
 _STRING_FIELD = re.compile(rf'"(\w+)"\s*:\s*"({_STRING})"')
-_FLAT_OBJECT = re.compile(rf'(?:"(?P<key>[^"\n]{{1,200}})"\s*:\s*)?\{{(?P<body>(?:"{_STRING}"|[^{{}}"])*+)\}}')
+_FLAT_OBJECT = re.compile(
+    rf'(?:"(?P<key>[^"\n]{{1,200}})"\s*:\s*)?\{{(?P<body>(?:"{_STRING}"|[^{{}}"])*+)\}}'
+)
 _NAMING = ("title", "key", "name")
 _NAMED = ("value", "content", "code", "text", "body", "command")
 _ANY_SECRET = "x7Kq9mZp2Lw4Rt8Vb3Nc"

@@ -24,7 +24,7 @@ _BORDER = re.compile(
     r"|但是?|不过|可是|所以|因为))"
 )
 _OPENER = re.compile(
-    r"^\s*(?:but|so|because|and|though|although|while|now that|但是?|不过|可是|所以|因为|还有)\s*"
+    r"^\s*(?:(?:but|so|because|and|though|although|while|now that)\b|但是?|不过|可是|所以|因为|还有)\s*"
 )
 _QUESTION = re.compile(
     r"(?:(?:and|so|hey|ok|btw)\W+)?"

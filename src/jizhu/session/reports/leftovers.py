@@ -26,7 +26,7 @@ def _is_harmless(
     solid = [t for t in before if t.role not in ("idle", "unknown") and not _is_stray_character(t)]
     link = solid[-1].text if solid and solid[-1].role == "link" else ""
     following = after[0] if after else None
-    if _MANNER.fullmatch(words) or link in _MEANS:
+    if _MANNER.fullmatch(words):
         return True
     if words in ("前", "后", "时") and any(token.text[0] in "昨已刚" for token in before):
         return True
@@ -40,6 +40,8 @@ def _is_harmless(
         following.text in ("的", "'s") or (following.role == "title" and len(following.text) > 1)
     ):
         return False  # it says which one: "the water bill", "小王的周报"
+    if link in _MEANS:
+        return True
     if link in _PLACES:
         return share == 1 or (share >= 0.5 and not {*_PLACES, "for"} & set(title.units))
     # In "周报已经连夜写完了", it can only say how.
@@ -57,6 +59,9 @@ def is_understood(tokens: Sequence[Token], title: Title, share: float, on_board:
     """False if some word might change which task is meant, or whether it is done."""
     for token, following in pairwise(tokens):
         if token.role == "past" and following.text in ("的", "'s") and token.text not in _THIS_TIME:
+            return False
+        is_new = token.role == "idle" and token.text in ("新", "new") and following.role == "title"
+        if is_new and {"旧", "老", "old"} & set(title.units) and token.text not in title.units:
             return False
     at = 0
     for is_unknown, group in groupby(tokens, lambda token: token.role == "unknown"):

@@ -76,6 +76,9 @@ def _fit(tokens: Sequence[Token], title: Title) -> Fit:
     fits = [_fit_of_verb(token.kinds, title) for token in said]
     earlier = verbs.PREPARING.union(*title.steps, verbs.DELIVERING if fits[0] == Fit.EXACT else ())
     stray = any(fit == Fit.OTHER and not token.kinds & earlier for token, fit in zip(said, fits, strict=True))
+    # In "审核服务重构完了" and "the review page is fixed", a verb only says which thing.
+    qualifiers = (a for a, b in pairwise(tokens) if a.role == "verb" and b.role == "title" and a in said[:-1])
+    stray = stray or any(_fit_of_verb(token.kinds, title) == Fit.OTHER for token in qualifiers)
     # The deed is the last verb in the past tense, else the last: "printed it to send", "改版设计好了".
     deed = max(range(len(said)), key=lambda at: (says_done([said[at]]), at))
     falls_short = fits[deed] == Fit.OTHER and not said[deed].kinds & verbs.DELIVERING

@@ -17,12 +17,15 @@ _ASIDE = re.compile(
 )
 _BORDER = re.compile(r"[:《》「」\"【】\[\]]|\s[-—–]\s|——")
 _IN_A_NAME = re.compile(r" & (?=Co\b|Sons\b)|(?<=\b[A-Z])&(?=[A-Z]\b)")
+_HAVING_DONE = re.compile(r"^(?:get|have) (.+) ([a-z]{3,}ed)$")
+"""As in "get the boiler serviced"."""
 _FRONTED = frozenset("给跟和向帮把将在去找与为替")
 _EMPTY = frozenset({"the", "a", "an", "my", "our", "'s", "的", "第", "个", "篇", "份", "里", "&"})
-# A noun that starts with a verb's character.
+# Nouns that hold a verb's character.
 _NOUNS = re.compile(
     "发票|发布会|报告|报表|报价|合同|订单|订阅|定价|定时|接口|配图|配色|开源|开会|交接|交通|清单|签证|转化|推广|"
-    "装修|出差|加班|收入|收据|结构|画册|写作|读书|读者|投资|问卷|问题|批量|关键|选题|跑步|办公|测评|回归|传播|充电"
+    "装修|出差|加班|收入|收据|结构|画册|写作|读书|读者|投资|问卷|问题|批量|关键|选题|跑步|办公|测评|回归|传播|充电|"
+    "登录|记录|目录|用户|预发"
 )
 
 
@@ -69,6 +72,21 @@ def _step_at(units: Units, at: int, may_start: bool) -> tuple[frozenset[str], in
     return verb if may_start and not is_noun else None
 
 
+def _is_long_verb(units: Units, at: int) -> bool:
+    verb = verb_at(units, at)
+    return verb is not None and verb.length == 2
+
+
+def _joined_steps(text: str) -> str:
+    """What follows a comma is a remark, unless it is a further step: "整理发票，寄给会计"."""
+
+    def joined(comma: re.Match[str]) -> str:
+        rest = units_of(text[comma.end() :])
+        return "、" if rest and _step_at(rest, 0, True) and not word_at(rest, 0) else comma[0]
+
+    return re.sub(r"[,;]\s*(?:then |and |然后|再)?", joined, text)
+
+
 def _read_segment(units: Units, segment: int, steps: list[frozenset[str]]) -> list[Word]:
     words: list[Word] = []
     at, part, known = 0, 0, len(steps)
@@ -88,7 +106,13 @@ def _read_segment(units: Units, segment: int, steps: list[frozenset[str]]) -> li
             steps.append(step[0])
             at, may_start, is_recipient = at + step[1], False, False
             continue
-        if role == "and" and at:
+        if not units[at].isascii() and (
+            _NOUNS.match("".join(units[at : at + 2])) or _is_long_verb(units, at)
+        ):
+            # Its second character is no verb either: the 付 of 给支付接口加限流.
+            words += [Word(unit, segment, part, is_recipient) for unit in units[at : at + 2]]
+            may_start, length = False, 2
+        elif role == "and" and at:
             may_start, part = units[at] not in "和跟与及", part + 1
         elif (role == "link" and units[at].isascii()) or units[at] in "给到" or (fronted and not at):
             is_recipient = is_recipient or units[at] == "for" or (bool(words) and units[at] != "到")
@@ -104,9 +128,10 @@ def _read_segment(units: Units, segment: int, steps: list[frozenset[str]]) -> li
 
 @lru_cache(maxsize=4096)
 def read_title(task: Task) -> Title:
-    text = fold(_IN_A_NAME.sub(" ", task.title))
+    text = _joined_steps(fold(_IN_A_NAME.sub(" ", task.title)))
     core = _ASIDE.sub(" ", text)
     core = core if any(map(str.isalnum, core)) else text
+    core = _HAVING_DONE.sub(lambda found: f"{root_of(found[2])} {found[1]}", core.strip())
     steps: list[frozenset[str]] = []
     segments = filter(None, map(units_of, _BORDER.split(core)))
     words = [word for number, units in enumerate(segments) for word in _read_segment(units, number, steps)]
