@@ -101,7 +101,9 @@ class Index:
             else:
                 damage = f"{path} holds bytes that are not UTF-8; the rest was read. Save it as UTF-8."
                 passages = passages_of(path, document)
-                segment = make_segment(path, passages, stamp, data, damage if document.damaged else None)
+                segment = make_segment(
+                    path, passages, stamp, data, damage if document.damaged else None, known
+                )
         except JizhuError as error:
             segment = make_segment(path, [], stamp, b"", str(error))
         return msgspec.structs.replace(segment, stamp=stamp, settled=settled)

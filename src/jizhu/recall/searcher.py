@@ -1,5 +1,6 @@
 """One workspace's search: always on the files as they are at the moment of the call."""
 
+import itertools
 import threading
 from collections.abc import Callable, Sequence
 
@@ -43,12 +44,18 @@ class Searcher:
         self._index = Index(workspace, self._cache, progress)
         self._meaning = Meaning(workspace, self._cache, background=background, progress=progress)
         self._refreshing = threading.Lock()
+        self._turns = itertools.count()
+        self._latest: tuple[int, Corpus] | None = None
         self.usage = Usage(workspace)
 
     def corpus(self) -> Corpus:
         """All passages, fresh. Needs no model."""
+        asked = next(self._turns)
         with self._refreshing:
-            return self._index.refresh()
+            # A refresh that began after this call did has seen all that this call must see.
+            if self._latest is None or self._latest[0] < asked:
+                self._latest = (next(self._turns), self._index.refresh())
+            return self._latest[1]
 
     def current_passages(self) -> list[Passage]:
         """Every passage that was neither replaced nor forgotten, in file order."""
@@ -149,6 +156,7 @@ class Searcher:
         self._meaning.close()
         with self._refreshing:
             self._index.reset()
+            self._latest = None
         self._cache.close()
         self.usage.close()
 

@@ -39,6 +39,10 @@ class Column(IntEnum):
     """The same for lines that differ only in their numbers."""
 
 
+_WIDTH = len(Column)
+_TERM_COUNTS = slice(Column.BODY_TERMS, Column.FACETS + 1)
+
+
 class Segment(Struct, array_like=True, gc=False):
     stamp: Stamp
     checksum: int
@@ -106,9 +110,32 @@ def _name_words(path: str) -> str:
     return "" if "/" not in path else "".join(c if c.isalpha() else " " for c in stem)
 
 
+def _apart_from_lines(passage: Passage) -> tuple[object, ...]:
+    fields = msgspec.structs.astuple(passage)
+    return fields[:2] + fields[4:]
+
+
+def _rows_of(segment: Segment) -> dict[tuple[object, ...], tuple[bytes, bytes]]:
+    """Each passage's columns and terms."""
+    rows, columns, start = {}, memoryview(segment.columns).cast("q"), 0
+    for number, passage in enumerate(segment.passages()):
+        row = columns[number * _WIDTH : (number + 1) * _WIDTH]
+        end = start + 4 * sum(row[_TERM_COUNTS])
+        rows[_apart_from_lines(passage)] = (row.tobytes(), segment.terms[start:end])
+        start = end
+    return rows
+
+
 def make_segment(
-    path: str, passages: list[Passage], stamp: Stamp, data: bytes, problem: str | None
+    path: str,
+    passages: list[Passage],
+    stamp: Stamp,
+    data: bytes,
+    problem: str | None,
+    earlier: Segment | None = None,
 ) -> Segment:
+    """What the file's `earlier` segment knows of a passage is not worked out again."""
+    known = _rows_of(earlier) if earlier else {}
     columns, terms = array("q"), array("I")
     period, name = layout.period_of(path), _name_words(path)
     contexts: dict[str, list[int]] = {}
@@ -116,6 +143,11 @@ def make_segment(
     for passage in passages:
         if passage.headings != headings or _stands_alone(passage):
             section, headings = section + 1, passage.headings
+        if known and (row := known.get(_apart_from_lines(passage))):
+            columns.frombytes(row[0])
+            columns[Column.SECTION - _WIDTH] = section
+            terms.frombytes(row[1])
+            continue
         about = " ".join([name, *_titles(passage), passage.context, *passage.entities, *passage.tags])
         if about not in contexts:
             contexts[about] = list(dict.fromkeys(term_hash(word.term) for word in words_of(about)))

@@ -113,15 +113,19 @@ def _entry(path: str, at: JsonPath, record: dict[str, Any]) -> Entry:
     )
 
 
-_last_read: dict[str, tuple[Any, list[Entry]]] = {}
+_last_read: dict[str, tuple[Any, dict[JsonPath, tuple[Any, Entry]]]] = {}
 
 
 def _entries_in(workspace: Workspace, path: str) -> list[Entry]:
-    # Masking thousands of entries is slow, and `read_json` returns the same object for the same text.
-    data, known = read_json(workspace, path), _last_read.get(path)
-    if known is None or known[0] is not data:
-        known = _last_read[path] = (data, [_entry(path, at, record) for at, record in _records(data)])
-    return known[1]
+    """Masking thousands of entries is slow, so only those that have changed are read again."""
+    data, (last_data, rows) = read_json(workspace, path), _last_read.get(path, (None, {}))
+    if data is not last_data:
+        rows = {
+            at: rows[at] if at in rows and rows[at][0] == record else (record, _entry(path, at, record))
+            for at, record in _records(data)
+        }
+        _last_read[path] = (data, rows)
+    return [entry for _, entry in rows.values()]
 
 
 def read_entries(workspace: Workspace, audience: str = "owner") -> list[Entry]:

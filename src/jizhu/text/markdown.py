@@ -1,6 +1,7 @@
 """The block structure of a Markdown file, by line number."""
 
 import re
+from collections import deque
 from functools import cache
 from typing import TYPE_CHECKING, Literal
 
@@ -17,6 +18,10 @@ LIST_MARKER = re.compile(r"^[\s>]*(?:[-*+•·]|\d{1,9}[.)])[ \t\u3000\xa0]+")
 _YAML_KEY = re.compile(r"[\w-]+\s*:")
 _RULE = re.compile(r"[\s>|:=*_+-]*")
 _WIDE_SPACES = str.maketrans("\r\u3000\xa0", "   ")
+_FRESH_STARTS = (("heading_open", 0), ("list_item_open", 1))
+_WORTH_KEEPING = range(60, 4000)
+
+_recent: deque[tuple[list[str], list["Token"]]] = deque(maxlen=8)
 
 
 class Block(Struct):
@@ -167,13 +172,38 @@ class _Reader:
                 self.quotes += token.nesting
 
 
+def _reusable(lines: list[str], known: list[str], tokens: list["Token"]) -> tuple[int, list["Token"]]:
+    """The last unchanged line at which the parser can start afresh, and the tokens above it."""
+    same = next((n for n, (a, b) in enumerate(zip(lines, known, strict=False)) if a != b), len(known))
+    same = min(same, len(lines))
+    for at in reversed(range(len(tokens) if same else 0)):
+        token = tokens[at]
+        if (token.type, token.level) not in _FRESH_STARTS or not token.map or token.map[0] >= same:
+            continue
+        line = token.map[0]
+        # Later lines can turn a line with a bar into a table, and can close a comment.
+        if lines[line].startswith(("#", "- ")) and "|" not in lines[line]:
+            above = "\n".join(lines[:line])
+            return (line, tokens[:at]) if above.rfind("<!--") <= above.rfind("-->") else (0, [])
+    return 0, []
+
+
+def _tokens(lines: list[str]) -> list["Token"]:
+    """Logs grow at the end and are read after every write, so only their ends are parsed again."""
+    offers = (_reusable(lines, *known) for known in _recent.copy())
+    line, tokens = max(offers, key=lambda offer: offer[0], default=(0, []))
+    tokens = tokens + _parser().parse("\n" * line + "\n".join(lines[line:]))
+    if len(lines) in _WORTH_KEEPING:
+        _recent.append((lines, tokens))
+    return tokens
+
+
 def parse_blocks(lines: list[str]) -> list[Block]:
     """Every block in file order. Each line that holds words is in at least one."""
     reader = _Reader(lines)
     if skip := front_matter_end(lines):
         reader.add("front_matter", 1, skip)
-    source = "\n" * skip + "\n".join(lines[skip:]).translate(_WIDE_SPACES)
-    tokens = _parser().parse(source)
+    tokens = _tokens([""] * skip + "\n".join(lines[skip:]).translate(_WIDE_SPACES).split("\n"))
     for token, following in zip(tokens, [*tokens[1:], *tokens[:1]], strict=True):
         reader.read(token, following)
     reader.add_skipped(len(lines))

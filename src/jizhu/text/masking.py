@@ -4,14 +4,21 @@ A value is masked for its shape, or for the label before it. Randomness alone is
 ids and checksums are what notes are made of.
 """
 
+from functools import lru_cache
+
 from jizhu.text.secret_labels import labelled_secrets
 from jizhu.text.secret_shapes import shaped_secrets
 
 MASK = "[redacted]"
+_SHORT = 500
 
 
 def mask(text: str) -> str:
     """The text with each secret's value replaced. Line breaks stay where they are."""
+    return _masked_lately(text) if len(text) <= _SHORT else _masked(text)
+
+
+def _masked(text: str) -> str:
     for find in (shaped_secrets, labelled_secrets):
         pieces, done = [], 0
         for start, end in sorted(find(text)):
@@ -20,6 +27,10 @@ def mask(text: str) -> str:
             done = max(done, end)
         text = "".join([*pieces, text[done:]])
     return text
+
+
+# A file that has changed is masked again, entry by entry, though nearly all of them are as before.
+_masked_lately = lru_cache(maxsize=16_384)(_masked)
 
 
 def secret_lines(text: str) -> list[int]:
