@@ -75,7 +75,7 @@ def test_an_edit_conflict_shows_the_difference_and_loses_neither_side(visit, api
     agents = shop.read("MEMORY.md")
     expect(page.get_by_text("Someone else has changed this file")).to_be_visible()
     press(page, "Save")
-    expect(page.get_by_role("alert").locator("ins")).to_have_text("+- 周末不发货")
+    expect(page.get_by_role("alert").locator("ins")).to_have_text("- 周末不发货")
     assert shop.read("MEMORY.md") == agents
     press(page, "Save")
     expect(page.get_by_text("Saved", exact=True)).to_be_visible()

@@ -123,6 +123,6 @@ export function diff(unified) {
   /** @type {Record<string, "ins" | "del">} */
   const tags = { "+": "ins", "-": "del" };
   const lines = unified.slice(unified.search(/^@@/m)).split("\n").slice(1);
-  const rows = lines.map((line) => h(tags[line[0]] ?? "div", {}, line.startsWith("@@") ? "⋯" : line));
+  const rows = lines.map((line) => h(tags[line[0]] ?? "div", {}, line.startsWith("@@") ? "⋯" : line.slice(1)));
   return h("div", { class: "diff", tabindex: 0 }, rows);
 }

@@ -14,10 +14,17 @@ function findings({ findings }) {
   const verdict = open.length
     ? t(`${number(open.length)} to look at`, `${number(open.length)} 项待处理`)
     : t("All is well", "一切正常");
+  /** @param {string} check */
+  function times(check) {
+    const count = open.filter((finding) => finding.check === check).length;
+    return count > 1 && ` ×${number(count)}`;
+  }
   const rows = open
     .filter(({ check }, at) => open.findIndex((other) => other.check === check) === at)
     .slice(0, 4)
-    .map(({ check, severity }) => h("li", {}, CHECKS[check]?.[0] ?? check, badge(SEVERITIES[severity], severity)));
+    .map(({ check, severity }) =>
+      h("li", {}, [CHECKS[check]?.[0] ?? check, times(check)], badge(SEVERITIES[severity], severity)),
+    );
   const calm = t("No contradictions, stale tasks or exposed secrets.", "没有矛盾、停滞的任务或明文密钥。");
   return [h("p", { class: `verdict ${worst}` }, verdict), rows.length ? h("ul", { class: "pairs" }, rows) : meta(calm)];
 }
