@@ -25,14 +25,17 @@ def is_json(path: str) -> bool:
     return path.lower().endswith(".json")
 
 
+def _text_of(data: bytes | None) -> str:
+    """Whatever its line ends. Bytes that are not UTF-8 survive being written back."""
+    return (data or b"").decode("utf-8-sig", errors="surrogateescape").replace("\r\n", "\n")
+
+
 def lines_of(data: bytes | None) -> list[str]:
-    """Whatever its line ends. Written back, they give the same bytes."""
-    document = Document(data or b"")
-    return document.exact_lines(1, len(document.lines))
+    return text.removesuffix("\n").split("\n") if (text := _text_of(data)) else []
 
 
 def value_of(path: str, data: bytes | None) -> Any:
-    text = "\n".join(lines_of(data))
+    text = _text_of(data)
     return parse_json(text, path) if text.strip() else DELETED
 
 

@@ -89,6 +89,8 @@ class _Merge:
     def value(self, base: Any, ours: Any, theirs: Any, at: At) -> Any:
         if isinstance(ours, list) and isinstance(theirs, list):
             return self._list(base if isinstance(base, list) else [], ours, theirs, at)
+        if repr(ours) == repr(theirs):  # as nearly all entries are, and this is the quick way to tell
+            return theirs
         old, mine, other = canonical(base), canonical(ours), canonical(theirs)
         if mine in (old, other):
             return theirs
