@@ -58,8 +58,12 @@ def _fit_of_verb(kinds: frozenset[str], title: Title) -> Fit:
     if not title.steps:
         # "Database upgrade" names its verb, if as a noun.
         own = (verbs.verb_at(title.units, at) for at in range(len(title.units)))
-        is_whole = title.units[0].isascii() or "renew" in kinds
-        if any(verb and verb.kinds & kinds and (verb.length > 1 or is_whole) for verb in own):
+        if any(
+            verb
+            and verb.kinds & kinds
+            and (verb.length > 1 or verb.kinds == kinds or title.units[0].isascii())
+            for verb in own
+        ):
             return Fit.EXACT
         return Fit.GENERAL if kinds & (verbs.MAKING | verbs.ANYHOW) and "decide" not in kinds else Fit.OTHER
     implied = {later for kind in title.steps[-1] for later in verbs.IMPLIES.get(kind, ())}

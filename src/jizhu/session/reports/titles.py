@@ -11,7 +11,8 @@ from jizhu.session.reports.verbs import ANYHOW, OWN, is_past, root_of, verb_at
 from jizhu.text.normal import fold
 
 _ASIDE = re.compile(
-    r"\([^()]*\)|[@#][^\W\d]\S*|https?://\S+|(?:\b(?:due|deadline|by|before)\b|截止|📅).*|[,;。].*"
+    r"\([^()]*\)|[@#][^\W\d]\S*|https?://\S+|(?:\b(?:due|deadline|so|because)\b|截止|📅).*|[,;。].*"
+    r"|\b(?:by|before) (?:\d|(?:the )?end|eo[dwm]|next|to[mnd]|\w+day|[a-z]+ \d).*"
     r"|^\S{0,6}?(?:周.|天|日|号|底)之?前"
     r"|(?::|\s[-—–]\s|——)\s*(?=.*(?:wait|block|need|n't|等|卡|没|还|待)).*"
 )
@@ -69,6 +70,10 @@ def _step_at(units: Units, at: int, may_start: bool) -> tuple[frozenset[str], in
     if not verb or is_past(units[at]) or _NOUNS.match("".join(units[at : at + 3])):
         return None
     is_noun = units[at].endswith(("s", "ing")) and root_of(units[at]) != units[at]
+    if (
+        units[0] in ("把", "将") and verb.length == 1 and at + 1 < len(units)
+    ):  # the 接 of 把链接扫一遍 is no verb
+        is_noun = units[at + 1] not in "给到一成进入掉好完上下出回了在为至过"
     return verb if may_start and not is_noun else None
 
 
