@@ -37,14 +37,14 @@ class OpenClaw:
         self.config_path.write_text(json.dumps(self._first_config(), indent=2))
         kept = {name: os.environ[name] for name in ("LANG", "TMPDIR") if name in os.environ}
         self.environment = kept | {
-            "PATH": programs.PATH,
+            "PATH": programs.path(),
             "TZ": "UTC",
             "HOME": str(root / "home"),
             "OPENCLAW_STATE_DIR": str(self.state),
             "OPENCLAW_CONFIG_PATH": str(self.config_path),
             "OPENCLAW_NO_AUTO_UPDATE": "1",
             "DO_NOT_TRACK": "1",
-            "NODE_COMPILE_CACHE": str(programs.FOLDER / "compiled"),
+            "NODE_COMPILE_CACHE": str(programs.folder().parent / ".compiled"),
             "JIZHU_CACHE_DIR": _MODELS,
             "HF_HUB_OFFLINE": "1",
         }

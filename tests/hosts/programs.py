@@ -1,43 +1,24 @@
-"""OpenClaw and the Node that it needs, installed once into the user's cache.
+"""OpenClaw and the Node that it needs, as `.ci/install-openclaw` provides them."""
 
-Run this file to install them ahead of the tests.
-"""
-
+import functools
 import os
-import shutil
 import subprocess
 from pathlib import Path
 
-import platformdirs
-from filelock import FileLock
-
-NODE, OPENCLAW = "node@24.16.0", "openclaw@2026.9.6"
-FOLDER = platformdirs.user_cache_path("jizhu-tests") / OPENCLAW.replace("@", "-")
-PATH = os.pathsep.join([str(FOLDER / "node_modules" / ".bin"), os.environ["PATH"]])
+from support import REPOSITORY, missing
 
 
-class NotInstalled(Exception):
-    pass
+@functools.cache
+def _installed():
+    return subprocess.run([REPOSITORY / ".ci" / "install-openclaw"], capture_output=True, text=True)
 
 
-def install(*packages):
-    FOLDER.mkdir(parents=True, exist_ok=True)
-    with FileLock(FOLDER / "install.lock"):
-        for package in packages:
-            if not (done := FOLDER / f"{package}.installed").exists():
-                _npm_install(package)
-                done.touch()
+def folder():
+    """Installs them on first use."""
+    if (done := _installed()).returncode:
+        missing(f"OpenClaw, which could not be installed: {done.stderr.strip()[-300:]}")
+    return Path(done.stdout.strip())
 
 
-def _npm_install(package):
-    if not shutil.which("npm"):
-        raise NotInstalled(f"npm, to install {package}")
-    command = ["npm", "install", "--prefix", FOLDER, "--no-audit", "--no-fund", "--save-exact", package]
-    done = subprocess.run(command, env=os.environ | {"PATH": PATH}, capture_output=True, text=True)
-    if done.returncode:
-        raise NotInstalled(f"{package}, which npm could not install: {done.stderr.strip()[-400:]}")
-
-
-if __name__ == "__main__":
-    install(NODE, OPENCLAW)
-    print(FOLDER)
+def path():
+    return os.pathsep.join([str(folder()), os.environ["PATH"]])
