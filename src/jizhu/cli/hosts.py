@@ -1,1 +1,92 @@
-"""The commands openclaw and mcp."""
+"""The commands that bring memory into OpenClaw and into MCP clients."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from jizhu.cli.app import REFUSED, App, audience_option, cli
+from jizhu.memory import Memory
+from jizhu.workspace import Workspace
+
+if TYPE_CHECKING:
+    from jizhu.openclaw.installer import Changes
+    from jizhu.openclaw.status import Status
+
+
+@cli.command(example="claude mcp add jizhu -- jizhu mcp -w ~/.openclaw/workspace")
+@audience_option
+@click.option("--project", help="The project that a sub-agent works on.")
+@click.pass_obj
+def mcp(app: App, audience: str, project: str | None) -> None:
+    """Serve this workspace to an MCP client, over standard input and output."""
+    with Memory(app.workspace, background=True) as memory:
+        workspace = Workspace(memory.path)
+        workspace.require()
+        role = workspace.audience(audience).role
+
+        from jizhu.mcp.server import serve
+        from jizhu.tools import Caller
+
+        serve(memory, Caller(role, project))
+
+
+@cli.group(example="jizhu openclaw install")
+def openclaw() -> None:
+    """Run memory on every turn of your OpenClaw agents."""
+
+
+def _say(step: str) -> None:
+    click.echo(f"{step}...", err=True)
+
+
+def _changes_text(result: Changes) -> list[str]:
+    saved = [f"The config as it was: {result.backup}"] if result.backup else []
+    return ["Done:", *(f"- {change}" for change in result.changed), *saved] if result.changed else []
+
+
+def _installed_text(result: Changes) -> str:
+    if result.gateway:
+        upkeep = f"The gateway is running, with these jobs: {', '.join(result.jobs) or 'none yet'}."
+    else:
+        upkeep = "No gateway is running. Memory and its upkeep jobs start with the next one."
+    return "\n".join([*(_changes_text(result) or ["jizhu is installed already; nothing was changed."]), upkeep])
+
+
+@openclaw.command(example="jizhu openclaw install")
+@click.pass_obj
+def install(app: App) -> None:
+    """Install the plugin for all agents, take the memory slot and schedule upkeep. Repeat it to upgrade."""
+    from jizhu.openclaw import installer
+
+    result = installer.install(_say)
+    app.show(result, _installed_text)
+    app.warn(result.warnings)
+
+
+@openclaw.command(example="jizhu openclaw uninstall")
+@click.pass_obj
+def uninstall(app: App) -> None:
+    """Remove the plugin and its jobs, and give the memory slot back. Every note stays."""
+    from jizhu.openclaw import installer
+
+    result = installer.uninstall(_say)
+    app.show(result, lambda _: "\n".join(_changes_text(result)) or "jizhu is not installed in OpenClaw.")
+    app.warn(result.warnings)
+
+
+def _status_text(result: Status) -> str:
+    return "\n".join(f"{'ok' if c.ok else 'FAIL':<5}{c.name:<10}{c.detail}" for c in result.checks)
+
+
+@openclaw.command(example="jizhu openclaw status")
+@click.pass_obj
+def status(app: App) -> int:
+    """Check each link from the gateway to the memory files. Exits 3 if one is broken."""
+    from jizhu.openclaw import status
+
+    result = status.status()
+    app.show(result, _status_text)
+    app.warn(result.warnings)
+    return 0 if result.ok else REFUSED

@@ -82,6 +82,8 @@ class PublishTool(_Section, frozen=True):
     channel: str | None = None
     channel_argument: str | None = None
     title_argument: str | None = None
+    matching: str | None = None
+    """Only calls whose arguments match this regular expression. It may capture `title` and `channel`."""
 
 
 class OpenClaw(_Section, frozen=True):
@@ -90,6 +92,8 @@ class OpenClaw(_Section, frozen=True):
     flush_threshold_tokens: Positive = 4000
     flush_prompt: str | None = None
     flush_system_prompt: str | None = None
+    cron_audience: Literal["owner", "subagent", "group"] = "subagent"
+    upkeep: bool = True
 
 
 class Settings(_Section, frozen=True):

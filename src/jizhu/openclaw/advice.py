@@ -1,0 +1,51 @@
+"""Settings of OpenClaw that are the owner's to choose, and that weaken memory or privacy."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from jizhu.openclaw.host import Host
+
+_NOT_CHANNELS = ("defaults", "modelByChannel")
+
+
+def _doors(channels: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
+    """The settings of each enabled channel, and of each of its accounts."""
+    for name, channel in channels.items():
+        if name not in _NOT_CHANNELS and isinstance(channel, dict):
+            accounts = [channel | account for account in channel.get("accounts", {}).values()]
+            yield from ((name, door) for door in accounts or [channel] if door.get("enabled", True))
+
+
+def _admits_others(name: str, door: dict[str, Any], owners: set[str]) -> bool:
+    direct = door.get("dm") or {}
+    policy = door.get("dmPolicy") or direct.get("policy")
+    allowed = [str(sender).lower() for sender in door.get("allowFrom") or direct.get("allowFrom") or ()]
+    if policy == "disabled":
+        return False
+    others = [sender for sender in allowed if not {sender, f"{name}:{sender}"} & owners]
+    return policy == "open" or "*" in allowed or len(others) > (0 if owners else 1)
+
+
+def warnings(host: Host) -> list[str]:
+    if not (doors := list(_doors(host.section("channels")))):
+        return []
+    owners = {str(owner).lower() for owner in host.section("commands").get("ownerAllowFrom", ())} - {"*"}
+    session, found = host.section("session"), []
+    if not owners:
+        found.append(
+            "No owner is named, so nothing said on a chat channel is remembered. Name yourself with "
+            f"""`openclaw config set commands.ownerAllowFrom '["{doors[0][0]}:YOUR_ID"]'`."""
+        )
+    crowded = sorted({name for name, door in doors if _admits_others(name, door, owners)})
+    if crowded and session.get("dmScope", "main") == "main":
+        found.append(
+            f"Other people's direct messages on {', '.join(crowded)} share your conversation, so the model "
+            "answers them with your history in view. Separate them with "
+            "`openclaw config set session.dmScope per-channel-peer`."
+        )
+    if session.get("groupScope") == "main":
+        found.append(
+            "Groups share your conversation, so the model answers them with your history and MEMORY.md in "
+            "view. Separate them with `openclaw config unset session.groupScope`."
+        )
+    return found

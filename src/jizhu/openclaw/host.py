@@ -1,0 +1,103 @@
+"""The `openclaw` program. Its config is JSON5 with includes and migrations, so only it reads and writes that."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+from typing import Any
+
+from jizhu.errors import Unavailable
+
+OLDEST = (2026, 9, 6)
+_PATIENCE_SECONDS = 300
+
+
+def _said(done: subprocess.CompletedProcess[str]) -> str:
+    return (done.stderr.strip() or done.stdout.strip())[-800:]
+
+
+class Host:
+    def __init__(self) -> None:
+        if not (program := shutil.which("openclaw")):
+            raise Unavailable(
+                "There is no `openclaw` on PATH. Install it with `npm install -g openclaw`, or add its folder."
+            )
+        self._program = program
+
+    @property
+    def state(self) -> Path:
+        home = Path(os.environ.get("OPENCLAW_HOME") or "~").expanduser()
+        profile = os.environ.get("OPENCLAW_PROFILE", "default")
+        default = home / (".openclaw" if profile in ("", "default") else f".openclaw-{profile}")
+        return Path(os.environ.get("OPENCLAW_STATE_DIR") or default).expanduser().absolute()
+
+    @property
+    def plugin_folder(self) -> Path:
+        return self.state / "extensions" / "jizhu"
+
+    def _run(self, *arguments: str, stdin: str = "") -> subprocess.CompletedProcess[str]:
+        try:
+            return subprocess.run(
+                [self._program, *arguments],
+                input=stdin,
+                capture_output=True,
+                encoding="utf-8",
+                errors="replace",
+                env=os.environ | {"NO_COLOR": "1"},
+                timeout=_PATIENCE_SECONDS,
+                check=False,
+            )
+        except subprocess.TimeoutExpired:
+            raise Unavailable(f"`openclaw {' '.join(arguments[:2])}` hung. Run `openclaw doctor`.") from None
+
+    def run(self, *arguments: str, stdin: str = "") -> str:
+        if (done := self._run(*arguments, stdin=stdin)).returncode:
+            raise Unavailable(f"`openclaw {' '.join(arguments[:2])}` failed: {_said(done)}")
+        return done.stdout
+
+    def json(self, *arguments: str) -> Any:
+        printed = self.run(*arguments, "--json")
+        try:
+            return json.loads(printed)
+        except ValueError:
+            raise Unavailable(f"`openclaw {' '.join(arguments[:2])}` gave no JSON: {printed[:200]}") from None
+
+    def version(self) -> str:
+        found = re.search(r"(\d{4})\.(\d+)\.(\d+)", self.run("--version"))
+        if not found or tuple(map(int, found.groups())) < OLDEST:
+            raise Unavailable(
+                f"jizhu needs OpenClaw {'.'.join(map(str, OLDEST))} or later, and this is "
+                f"{found[0] if found else 'an unknown version'}. Run `openclaw update`."
+            )
+        return found[0]
+
+    def config_file(self) -> Path:
+        named = os.environ.get("OPENCLAW_CONFIG_PATH") or self.json("config", "file")["path"]
+        return Path(named).expanduser().absolute()
+
+    def section(self, name: str) -> dict[str, Any]:
+        """One top-level part of the config, with its secrets hidden. Empty if it is not set."""
+        done = self._run("config", "get", name, "--json")
+        if not done.returncode:
+            return dict(json.loads(done.stdout))
+        if "unset" in done.stdout:
+            return {}
+        raise Unavailable(f"Cannot read OpenClaw's config: {_said(done)} Run `openclaw config validate`.")
+
+    def patch(self, changes: dict[str, Any]) -> None:
+        """Objects are merged, and None removes a key."""
+        self.run("config", "patch", "--stdin", stdin=json.dumps(changes))
+
+    def jobs(self, prefix: str) -> list[dict[str, Any]]:
+        """Raises `Unavailable` if no gateway runs."""
+        jobs = self.json("cron", "list", "--all")["jobs"]
+        return [job for job in jobs if (job.get("declarationKey") or "").startswith(prefix)]
+
+    def remove_jobs(self, prefix: str) -> list[str]:
+        # A job that does this is stopped by its own removal, so it goes last.
+        jobs = sorted(self.jobs(prefix), key=lambda job: bool(job.get("state", {}).get("runningAtMs")))
+        for job in jobs:
+            self.run("cron", "rm", job["id"])
+        return [job["name"] for job in jobs]

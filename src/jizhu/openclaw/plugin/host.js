@@ -1,0 +1,76 @@
+// What OpenClaw knows of agents, sessions and senders, gathered for Python to judge.
+
+import { getPluginRuntimeGatewayRequestScope } from "openclaw/plugin-sdk/plugin-runtime";
+import { state } from "./state.js";
+
+/** @typedef {import("./state.js").Api} Api */
+/** @typedef {import("./state.js").Origin} Origin */
+
+/** @param {Api} api */
+export function config(api) {
+  return /** @type {Api["config"]} */ (api.runtime.config.current());
+}
+
+/** @param {Api} api */
+export function agentIds(api) {
+  const { entries, list } = config(api).agents ?? {};
+  const ids = entries ? Object.keys(entries) : (list ?? []).map((agent) => agent.id);
+  return ids.length ? ids : ["main"];
+}
+
+/** @param {Api} api @param {string} agentId */
+export function workspaceOf(api, agentId) {
+  return api.runtime.agent.resolveAgentWorkspaceDir(config(api), agentId);
+}
+
+/** @param {Api} api */
+export function workspaces(api) {
+  return [...new Set(agentIds(api).map((id) => workspaceOf(api, id)))];
+}
+
+/** The rights of the gateway client whose request this is, if it is one. */
+export function clientScopes() {
+  return getPluginRuntimeGatewayRequestScope()?.client?.connect?.scopes;
+}
+
+/**
+ * The memory is that of the agent's own workspace, not of a sandbox copy or a task's folder.
+ * @param {Api} api
+ * @param {{ sessionKey?: string, agentId?: string }} ctx
+ * @param {Partial<Origin>} seen
+ * @returns {Origin}
+ */
+export function originOf(api, { sessionKey, agentId }, seen) {
+  const agent = agentId ?? /^agent:([^:]+):/.exec(sessionKey ?? "")?.[1] ?? agentIds(api)[0];
+  return {
+    workspace: workspaceOf(api, agent),
+    session: sessionKey,
+    owners: (config(api).commands?.ownerAllowFrom ?? []).map(String),
+    earlier: state.conversations.get(sessionKey ?? "")?.earlier,
+    inGroup: state.groups.has(`${seen.channel}:${seen.chat}`),
+    vouched: state.vouched.get(`${seen.channel}:${seen.sender}`),
+    ...seen,
+  };
+}
+
+/**
+ * A conversation as the source of another's turn, with its own sources if it is a sub-agent.
+ * @param {Api} api @param {string | undefined} sessionKey @returns {Origin | undefined}
+ */
+export function sourceOf(api, sessionKey, depth = 0) {
+  if (!sessionKey || depth > 8) return undefined;
+  const source = sourceOf(api, parentOf(api, sessionKey), depth + 1);
+  return originOf(api, { sessionKey }, { provenance: "inter_session", source });
+}
+
+/** @param {Api} api @param {string} [sessionKey] */
+export function parentOf(api, sessionKey) {
+  if (!sessionKey || !/:(?:subagent|acp):/.test(sessionKey)) return undefined;
+  return api.runtime.agent.session.getSessionEntry({ sessionKey })?.spawnedBy;
+}
+
+/** @param {unknown} content A message's or a tool result's. */
+export function textOf(content) {
+  if (!Array.isArray(content)) return typeof content === "string" ? content : "";
+  return content.flatMap((part) => (part?.type === "text" ? [part.text] : [])).join("\n");
+}

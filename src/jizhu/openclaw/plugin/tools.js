@@ -1,0 +1,81 @@
+// Our own tools, and the gate in front of other people's.
+
+import { originOf, textOf } from "./host.js";
+import { child, conversation, installed, reason, state } from "./state.js";
+
+/** @typedef {import("./state.js").Api} Api */
+/** @typedef {{ name: string, label: string, description: string, parameters: any, readOnly: boolean }} Definition */
+/** @typedef {{ content?: unknown, isError?: boolean, details?: { status?: unknown, exitCode?: unknown, ok?: unknown } }} Result */
+
+/** Made from the definitions in Python. @type {Definition[]} */
+const definitions = installed("tools.json");
+
+/** @param {Api} api */
+export function registerTools(api) {
+  for (const { readOnly, ...definition } of definitions) {
+    api.registerTool(
+      (ctx) => ({
+        ...definition,
+        catalogMode: "direct-only",
+        async execute(_, given) {
+          const talk = conversation(ctx.sessionKey);
+          const { messageChannel: channel, requesterSenderId: sender, nativeChannelId: chat } = ctx;
+          const origin = originOf(api, ctx, { channel, sender, chat, vouched: ctx.senderIsOwner ?? false });
+          const heard = talk.run?.message.heard;
+          const isOther = heard?.kind === "person" && ctx.senderIsOwner === false;
+          const role = isOther ? "group" : heard?.role;
+          const call = { origin, name: definition.name, arguments: given ?? {}, role, project: talk.run?.project };
+          const { result, claim } = await child(api)[readOnly ? "ask" : "askOnce"]("tool", call);
+          if (claim) talk.held.add(claim);
+          return { content: [{ type: "text", text: JSON.stringify(result) }], details: {} };
+        },
+      }),
+      { name: definition.name },
+    );
+  }
+}
+
+/** @param {{ error?: string, result?: unknown }} event */
+function outcomeOf({ error, result }) {
+  const { content, isError, details } = /** @type {Result} */ (result ?? {});
+  const text = textOf(content).slice(0, 20_000);
+  const status = typeof details?.status === "string" ? details.status : undefined;
+  const failed = isError || details?.ok === false || details?.exitCode || status === "error" || status === "failed";
+  return { error: error ?? (failed ? text : undefined), status, text };
+}
+
+/** @param {Api} api */
+export function registerGate(api) {
+  api.on("before_tool_call", async ({ toolName, params, runId, toolCallId }, ctx) => {
+    const message = state.runs.get(runId ?? "")?.message;
+    if (message?.heard?.kind === "flush" && message.heard.role !== "owner") {
+      return { block: true, blockReason: "This conversation is not the owner's. Save nothing; reply NO_REPLY." };
+    }
+    const { workspace, session, channel, chat } = message?.origin ?? originOf(api, ctx, {});
+    const gated = state.gated.get(workspace);
+    // Outside a run, as through the gateway's HTTP API, nobody may have read the settings yet.
+    if (!(gated?.includes(toolName) ?? !message)) return undefined;
+    const { held } = conversation(session);
+    try {
+      await state.settling; // a retry must find the failed call's claim released
+      const call = { workspace, tool: toolName, arguments: params, channel, chat, held: [...held] };
+      const { claim, refusal } = await child(api).askOnce("admit", call);
+      if (refusal) return { block: true, blockReason: refusal };
+      if (claim) state.claims.set(`${runId}:${toolCallId}`, { workspace, claim });
+      held.delete(claim);
+      return undefined;
+    } catch (error) {
+      return gated?.includes(toolName) ? { block: true, blockReason: reason(error) } : undefined;
+    }
+  });
+
+  api.on("after_tool_call", async (event) => {
+    const key = `${event.runId}:${event.toolCallId}`;
+    const claimed = state.claims.get(key);
+    if (!claimed) return;
+    state.claims.delete(key);
+    const settled = child(api).ask("settle", { ...claimed, ...outcomeOf(event) });
+    state.settling = Promise.allSettled([state.settling, settled]).then(() => undefined);
+    await settled;
+  });
+}
