@@ -7,10 +7,11 @@ import socket
 import subprocess
 import sys
 import urllib.request
-from contextlib import suppress
+import uuid
+from pathlib import Path
+from contextlib import contextmanager, suppress
 
 import platformdirs
-
 from hosts import programs
 from hosts.mocks import PATIENCE, Model, Telegram, eventually
 
@@ -18,6 +19,7 @@ OWNER, STRANGER, GROUP = 11, 22, -500
 WORK_OWNER = 33
 """The owner's second account, which talks to the agent "work"."""
 
+TODAY = "2026-03-04"
 _MODELS = os.environ.get("JIZHU_CACHE_DIR") or str(platformdirs.user_cache_path("jizhu"))
 
 
@@ -31,8 +33,14 @@ class OpenClaw:
         self.root, self.state, self.config_path = root, root / "state", root / "config" / "claw.json"
         self.workspace, self.work_workspace = root / "工作区 main", root / "work"
         self.model, self.telegram, self.port = Model(), Telegram(), _free_port()
-        self._gateway = None
-        for folder in (root / "home", self.state, self.config_path.parent, self.workspace, self.work_workspace):
+        self._gateway = self._group = None
+        for folder in (
+            root / "home",
+            self.state,
+            self.config_path.parent,
+            self.workspace,
+            self.work_workspace,
+        ):
             folder.mkdir(parents=True, exist_ok=True)
         self.config_path.write_text(json.dumps(self._first_config(), indent=2))
         kept = {name: os.environ[name] for name in ("LANG", "TMPDIR") if name in os.environ}
@@ -47,6 +55,7 @@ class OpenClaw:
             "NODE_COMPILE_CACHE": str(programs.folder().parent / ".compiled"),
             "JIZHU_CACHE_DIR": _MODELS,
             "HF_HUB_OFFLINE": "1",
+            "JIZHU_NOW": f"{TODAY}T10:00:00Z",
         }
 
     def _first_config(self):
@@ -127,7 +136,81 @@ class OpenClaw:
 
     def call(self, method, **params):
         wait = ["--timeout", str(PATIENCE * 1000)]
-        return json.loads(self.run("gateway", "call", method, "--params", json.dumps(params), "--json", *wait))
+        return json.loads(
+            self.run("gateway", "call", method, "--params", json.dumps(params), "--json", *wait)
+        )
+
+    def program(self, *command):
+        return self._run(command, 0)
+
+    def write(self, path, text):
+        (self.workspace / path).parent.mkdir(parents=True, exist_ok=True)
+        (self.workspace / path).write_text(text)
+
+    def read(self, path, workspace=None):
+        file = (workspace or self.workspace) / path
+        return file.read_text() if file.exists() else ""
+
+    def journal(self, workspace=None):
+        return self.read(f"memory/journal/{TODAY}.md", workspace)
+
+    def files_with(self, words):
+        return [file for file in self.workspace.rglob("*.md") if words in file.read_text()]
+
+    def jobs(self):
+        return {job.get("declarationKey", ""): job for job in self.call("cron.list", includeDisabled=True)["jobs"]}
+
+    def children(self):
+        """The Python children of this gateway."""
+        rows = (row.split(None, 2) for row in self.program("ps", "-Ao", "pid=,pgid=,args=").splitlines())
+        return [int(pid) for pid, group, args in rows if int(group) == self._group and "jizhu.openclaw.bridge" in args]
+
+    def ask(self, text, session, *options, status=0):
+        key = f"agent:main:{session}"
+        return self.run("agent", "--agent", "main", "--session-key", key, "--message", text, *options, status=status)
+
+    def chat(self, text, session, *, admin):
+        """As the web page does."""
+        key = session if ":" in session else f"agent:main:{session}"
+        params = {"sessionKey": key, "message": text, "idempotencyKey": uuid.uuid4().hex}
+        scopes = ["operator.admin" if admin else "operator.write"]
+        client = Path(__file__).with_name("web_client.mjs")
+        self.program("node", client, programs.folder().parent, json.dumps([params, scopes]))
+
+    def heartbeat(self):
+        before = len(self.model.asked("heartbeat"))
+        self.model.script("heartbeat", "NO_REPLY")
+        self.run("system", "event", "--text", "Wake up", "--mode", "now")
+        return eventually(lambda: self.model.asked("heartbeat")[before:], "a heartbeat")[0]
+
+    def settle(self):
+        """Wait until earlier runs, and what follows their end, are over."""
+        self.model.script("Alright, carry on", "Settled.")
+        before = len(self.telegram.sent)
+        self.telegram.deliver("Alright, carry on", OWNER, OWNER)
+        eventually(lambda: (OWNER, "Settled.") in self.telegram.sent[before:], "the runs to end")
+
+    @contextmanager
+    def replaced_by_folder(self, file):
+        """Even root cannot write to it then."""
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.touch()
+        aside = file.rename(self.root / "aside")
+        file.mkdir()
+        try:
+            yield
+        finally:
+            file.rmdir()
+            aside.rename(file)
+
+    @contextmanager
+    def flushing(self):
+        setting = "agents.defaults.compaction.memoryFlush.forceFlushTranscriptBytes"
+        self.run("config", "set", setting, "1kb")
+        try:
+            yield
+        finally:
+            self.run("config", "unset", setting)
 
     def start(self):
         with (self.root / "gateway.log").open("ab") as log:
@@ -140,6 +223,7 @@ class OpenClaw:
                 stderr=log,
                 start_new_session=True,
             )
+        self._group = self._gateway.pid
         eventually(self._is_ready, "the gateway to start", 3 * PATIENCE)
 
     def _is_ready(self):

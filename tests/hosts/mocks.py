@@ -81,7 +81,7 @@ class Model(Service):
 
     def script(self, words, *steps):
         """Each step is a text, a `(tool, arguments)`, an HTTP status, or a function that gives one."""
-        self._scripts[words] = list(steps)
+        self._scripts = {words: list(steps)} | {w: s for w, s in self._scripts.items() if w != words}
 
     def asked(self, words):
         return [request for request in self.requests if request.tools and words in request.said]

@@ -51,7 +51,9 @@ def _installed_text(result: Changes) -> str:
         upkeep = f"The gateway is running, with these jobs: {', '.join(result.jobs) or 'none yet'}."
     else:
         upkeep = "No gateway is running. Memory and its upkeep jobs start with the next one."
-    return "\n".join([*(_changes_text(result) or ["jizhu is installed already; nothing was changed."]), upkeep])
+    return "\n".join(
+        [*(_changes_text(result) or ["jizhu is installed already; nothing was changed."]), upkeep]
+    )
 
 
 @openclaw.command(example="jizhu openclaw install")

@@ -88,9 +88,16 @@ def context(space: Space, asked: Asked) -> Context:
     related = within(
         deadline - time.monotonic(),
         "Recall",
-        lambda: memory.turn(
-            question, audience=asked.role, project=project, budget=budget, skip=[*skip, *told], write=False
-        ).context,
+        lambda: (
+            memory.turn(
+                question,
+                audience=asked.role,
+                project=project,
+                budget=budget,
+                skip=[*skip, *told],
+                write=False,
+            ).context
+        ),
     )
     blocks = (boot.text if boot else "", related, notes)
     return Context("\n".join(block for block in blocks if block), boot is not None, project)

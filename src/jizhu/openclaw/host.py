@@ -1,4 +1,4 @@
-"""The `openclaw` program. Its config is JSON5 with includes and migrations, so only it reads and writes that."""
+"""The `openclaw` program. Its config is JSON5 with includes, so we leave reading and writing to it."""
 
 import json
 import os
@@ -22,7 +22,7 @@ class Host:
     def __init__(self) -> None:
         if not (program := shutil.which("openclaw")):
             raise Unavailable(
-                "There is no `openclaw` on PATH. Install it with `npm install -g openclaw`, or add its folder."
+                "`openclaw` is not on PATH. Install it with `npm install -g openclaw`, or add its folder."
             )
         self._program = program
 

@@ -50,7 +50,7 @@ class _Job(NamedTuple):
     timeout_seconds: int
 
 
-_NIGHTLY = (*map(_actions, ("reflect", "tidy", "slim")), _index, _doctor, _backup)
+_NIGHTLY = (*map(_actions, ("tidy", "slim", "reflect")), _index, _doctor, _backup)
 _JOBS = {
     "backup": _Job("*/30 * * * *", "Back up the memory files.", [_backup], 900),
     "nightly": _Job("20 3 * * *", "Distil, archive and check the memory files.", _NIGHTLY, 7200),

@@ -75,7 +75,9 @@ def _probed(probe: dict[str, Any]) -> Iterator[Check]:
     stale = f"It runs jizhu {probe['version']}, and this is {version('jizhu')}. {_INSTALL}"
     yield _check("python", stale if is_stale else None, f"jizhu {probe['version']}, process {probe['pid']}")
     for space in probe["workspaces"]:
-        yield Check("workspace", not space["error"], f"{space['workspace']}: {space['error'] or space['detail']}")
+        yield Check(
+            "workspace", not space["error"], f"{space['workspace']}: {space['error'] or space['detail']}"
+        )
 
 
 def _jobs(jobs: list[dict[str, Any]]) -> Check:

@@ -9,11 +9,12 @@ from jizhu.memory import Memory
 from jizhu.records.notes import NoteKind
 from jizhu.text.tokens import clip, count_tokens
 from jizhu.tools.tool import Caller, Tool, about, needed
+from jizhu.workspace.audience import Role
 
 if TYPE_CHECKING:
     from jizhu.recall.results import Hit
 
-_EVERYONE = ("owner", "subagent", "group")
+_EVERYONE: tuple[Role, ...] = ("owner", "subagent", "group")
 _REF = "an id, or path:line"
 _LINES_AT_ONCE = 120
 _TOKENS_AT_ONCE = 4000
@@ -117,7 +118,8 @@ class Get(Tool, frozen=True):
 class Remember(Tool, frozen=True):
     """Keep one lasting fact, preference, rule, decision or lesson. When it changes something already
     known, give that note in `replaces`, so that the old one stops being recalled. If the result lists a
-    `similar` note that this one makes untrue, call again with `replaces`. Say "noted" only after it succeeds."""
+    `similar` note that this one makes untrue, call again with `replaces`. Say "noted" only after it
+    succeeds."""
 
     name, label = "memory_remember", "Remember"
 

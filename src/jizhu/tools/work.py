@@ -56,7 +56,12 @@ class Knowledge(Tool, frozen=True):
         if self.action == "list":
             found = memory.kb_list(project=self.project, query=self.query, audience=caller.audience).entries
             shown = [
-                {"id": e.id, "title": e.title, "project": e.project, "start": clip(e.content, _PREVIEW_TOKENS)}
+                {
+                    "id": e.id,
+                    "title": e.title,
+                    "project": e.project,
+                    "start": clip(e.content, _PREVIEW_TOKENS),
+                }
                 for e in found[:_LISTED]
             ]
             return {"entries": shown, "more": len(found[_LISTED:])}

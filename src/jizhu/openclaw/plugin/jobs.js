@@ -43,7 +43,8 @@ async function reconcile(api, ctx) {
     };
     const before = /** @type {Partial<typeof payload>} */ (existing?.payload ?? {});
     if (!existing) await cron.add(job);
-    else if (!isDeepStrictEqual([before.argv, before.env ?? {}], [argv, launch.env])) await cron.update(existing.id, { payload });
+    else if (!isDeepStrictEqual([before.argv, before.env ?? {}], [argv, launch.env]))
+      await cron.update(existing.id, { payload });
   }
 }
 

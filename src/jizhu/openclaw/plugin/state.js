@@ -23,9 +23,8 @@ import { Child } from "./child.js";
 /**
  * @typedef {object} Run
  * @property {Message} message
- * @property {Promise<void>} written
+ * @property {Promise<string | undefined>} written Gives the cause, if Python could not be asked.
  * @property {number} started
- * @property {unknown} [error] Why Python could not be asked.
  * @property {boolean} [fresh] Whether it gets the boot context, on every attempt.
  * @property {boolean} [injected]
  * @property {string} [project]
@@ -66,7 +65,9 @@ function emptyState() {
 }
 
 const shared = /** @type {Record<symbol, ReturnType<typeof emptyState>>} */ (/** @type {unknown} */ (globalThis));
-export const state = (shared[Symbol.for("jizhu.1")] ??= emptyState());
+const key = Symbol.for("jizhu.1"); // the number changes with the shape, which outlives an upgrade
+shared[key] ??= emptyState();
+export const state = shared[key];
 
 /** A file that the installer wrote beside this one. @param {string} name */
 export function installed(name) {
@@ -79,7 +80,8 @@ export const launch = installed("launch.json");
 /** @param {Api} api */
 export function child(api) {
   if (!isDeepStrictEqual(state.child?.launch, launch)) closeChild();
-  return (state.child ??= new Child(launch, api.logger));
+  state.child ??= new Child(launch, api.logger);
+  return state.child;
 }
 
 export function closeChild() {

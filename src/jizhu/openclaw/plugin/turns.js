@@ -14,11 +14,11 @@ const HOOK_MS = 11_000;
 const RECALL_SECONDS = 4;
 const INBOX_SIZE = 20;
 
-/** Undefined if it is late. @template T @param {number} ms @param {Promise<T>} work */
-async function within(ms, work) {
+/** @template T @param {number} ms @param {Promise<T>} work @param {T} [ifLate] */
+async function within(ms, work, ifLate) {
   const done = new AbortController();
   try {
-    return await Promise.race([work, sleep(Math.max(ms, 0), undefined, { signal: done.signal })]);
+    return await Promise.race([work, sleep(Math.max(ms, 0), ifLate, { signal: done.signal })]);
   } finally {
     done.abort();
   }
@@ -68,10 +68,7 @@ function takeDispatched(sessionKey, prompt, sender) {
 
 /** @param {Api} api @param {Run} run */
 function write(api, run) {
-  run.written = hear(api, run.message).then(
-    () => (run.error = undefined),
-    (error) => void (run.error = error),
-  );
+  run.written = hear(api, run.message).then(() => undefined, reason);
 }
 
 /** The flush turn has a session of its own, and only its history tells whose it is. @param {Entry[]} history */
@@ -139,7 +136,10 @@ export function registerTurns(api) {
     let run = state.runs.get(ctx.runId ?? "");
     if (!run) {
       const text = event.currentUserMessage ?? event.prompt;
-      const taken = ctx.inputProvenance && ctx.inputProvenance.kind !== "external_user" ? [] : takeDispatched(ctx.sessionKey, text, ctx.senderId);
+      const taken =
+        ctx.inputProvenance && ctx.inputProvenance.kind !== "external_user"
+          ? []
+          : takeDispatched(ctx.sessionKey, text, ctx.senderId);
       const from = ctx.trigger === "memory" ? flushedSession(history) : ctx.inputProvenance?.sourceSessionKey;
       const origin = originOf(api, ctx, {
         trigger: ctx.trigger,
@@ -152,7 +152,7 @@ export function registerTurns(api) {
       });
       const dispatched = taken.at(-1);
       const message = dispatched ?? { origin, text, id: event.currentUserMessageId ?? ctx.runId };
-      run = { message, started: Date.now(), written: Promise.resolve() };
+      run = { message, started: Date.now(), written: Promise.resolve(undefined) };
       if (dispatched?.heard) dispatched.heard.notes = taken.flatMap(({ heard }) => heard?.notes ?? []);
       else write(api, run);
       if (ctx.runId) state.runs.set(ctx.runId, run);
@@ -188,9 +188,8 @@ export function registerTurns(api) {
       }
       if (heard && !origin.inGroup && (heard.role === "owner") !== senderIsOwner) write(api, run);
     }
-    const isOver = await within(HOOK_MS, run.written.then(() => true));
+    const cause = await within(HOOK_MS, run.written, "The write is taking too long.");
     if (message.heard?.kind === "person") conversation(ctx.sessionKey).earlier = message.heard.role;
-    const cause = isOver ? run.error : "The write is taking too long.";
     const failure = message.heard?.failure ?? (cause && needsSaving(message) ? notSaved(cause) : undefined);
     return failure ? { outcome: "block", reason: "the message was not saved", message: failure } : undefined;
   });
