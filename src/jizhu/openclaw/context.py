@@ -82,7 +82,7 @@ def context(space: Space, asked: Asked) -> Context:
             "The boot context",
             lambda: memory.boot(audience=asked.role, project=project, skip=skip),
         )
-    told = [section.path for section in boot.sections if section.path not in boot.omitted] if boot else []
+    told = [section.path for section in boot.sections if section.whole] if boot else []
     notes = quoted_block("The task board.", "\n".join(asked.notes)) if asked.notes else ""
     budget = max(space.files.settings.budgets.turn - count_tokens(f"{notes}\n"), 1)
     related = within(
