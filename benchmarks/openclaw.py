@@ -82,13 +82,16 @@ def warm_turns(claw: OpenClaw, texts: list[str]) -> None:
 def child_memory(claw: OpenClaw, when: str) -> None:
     [child] = claw.children()
     sizes = dict(re.findall(r"(Vm\w+):\s+(\d+)", Path(f"/proc/{child}/status").read_text()))
-    print(f"child {when}: {int(sizes['VmRSS']) / 1024:.0f} MB resident, {int(sizes['VmHWM']) / 1024:.0f} MB at most")
+    now, most = (int(sizes[name]) * 1024 / 1e6 for name in ("VmRSS", "VmHWM"))
+    print(f"child {when}: {now:.0f} MB resident, {most:.0f} MB at most", flush=True)
 
 
 def measure(claw: OpenClaw, indexed: Path, texts: list[str], turns: int) -> None:
     configure(claw)
     del claw.environment["JIZHU_NOW"], claw.environment["HF_HUB_OFFLINE"]
-    claw.environment |= {name: value for name, value in os.environ.items() if name.startswith(("HF_", "SSL_"))}
+    claw.environment |= {
+        name: value for name, value in os.environ.items() if name.startswith(("HF_", "SSL_"))
+    }
     for agent in AGENTS:
         shutil.copytree(indexed, claw.root / agent)
     claw.jizhu("openclaw", "install")

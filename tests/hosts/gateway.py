@@ -8,8 +8,8 @@ import subprocess
 import sys
 import urllib.request
 import uuid
-from pathlib import Path
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import platformdirs
 from hosts import programs
@@ -158,16 +158,24 @@ class OpenClaw:
         return [file for file in self.workspace.rglob("*.md") if words in file.read_text()]
 
     def jobs(self):
-        return {job.get("declarationKey", ""): job for job in self.call("cron.list", includeDisabled=True)["jobs"]}
+        return {
+            job.get("declarationKey", ""): job for job in self.call("cron.list", includeDisabled=True)["jobs"]
+        }
 
     def children(self):
         """The Python children of this gateway."""
         rows = (row.split(None, 2) for row in self.program("ps", "-Ao", "pid=,pgid=,args=").splitlines())
-        return [int(pid) for pid, group, args in rows if int(group) == self._group and "jizhu.openclaw.bridge" in args]
+        return [
+            int(pid)
+            for pid, group, args in rows
+            if int(group) == self._group and "jizhu.openclaw.bridge" in args
+        ]
 
     def ask(self, text, session, *options, status=0):
         key = f"agent:main:{session}"
-        return self.run("agent", "--agent", "main", "--session-key", key, "--message", text, *options, status=status)
+        return self.run(
+            "agent", "--agent", "main", "--session-key", key, "--message", text, *options, status=status
+        )
 
     def chat(self, text, session, *, admin):
         """As the web page does."""

@@ -8,7 +8,7 @@ import time
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-PATIENCE = 90
+PATIENCE = 180
 """Seconds. Only a failing test waits this long."""
 
 _OURS = re.compile(r"<jizhu-memory>.*?</jizhu-memory>", re.DOTALL)

@@ -6,8 +6,8 @@ import sys
 
 import msgspec
 import pytest
-
 from hosts.mocks import eventually
+
 from jizhu import Memory
 from jizhu.openclaw import bridge, jobs, spaces
 from jizhu.openclaw.service import Service
@@ -28,7 +28,9 @@ class Plugin:
         self.space.settings(f"{KEYWORDS_ONLY}[openclaw]\n{toml}\n")
 
     def hear(self, text, **origin):
-        return self.ask("hear", origin={"workspace": self.workspace, "session": "agent:a:main"} | origin, text=text)
+        return self.ask(
+            "hear", origin={"workspace": self.workspace, "session": "agent:a:main"} | origin, text=text
+        )
 
     def context(self, text="", **given):
         usual = {"role": "owner", "kind": "person", "fresh": False, "seconds": 60}
@@ -39,7 +41,9 @@ class Plugin:
         return self.ask("admit", workspace=self.workspace, tool=tool, arguments=arguments, **here)
 
     def claims(self):
-        return [(claim.channel, claim.title, claim.state) for claim in self.space.memory.publish_list().claims]
+        return [
+            (claim.channel, claim.title, claim.state) for claim in self.space.memory.publish_list().claims
+        ]
 
 
 @pytest.fixture
@@ -85,7 +89,9 @@ def test_what_the_host_injects_is_repeated_only_where_it_cuts_the_file(plugin):
 
 def test_the_agent_is_told_of_closed_tasks_within_the_turns_budget(plugin):
     plugin.space.write("active-tasks.md", "- [ ] Renew the domain\n")
-    plugin.space.write("memory/domain.md", "".join(f"- I renewed the domain {n}. {'word ' * 90}\n" for n in range(20)))
+    plugin.space.write(
+        "memory/domain.md", "".join(f"- I renewed the domain {n}. {'word ' * 90}\n" for n in range(20))
+    )
     notes = plugin.hear("I renewed the domain")["notes"]
     text = plugin.context("I renewed the domain", notes=notes)
     assert 'Marked done just now, from this message: "Renew the domain"' in text
@@ -95,7 +101,9 @@ def test_the_agent_is_told_of_closed_tasks_within_the_turns_budget(plugin):
 def test_a_subagent_gets_the_project_that_its_task_names(plugin):
     for name in ("atlas", "at"):
         plugin.space.write(f"memory/projects/{name}/README.md", f"# {name}\n\n- Page of {name} alone\n")
-    task = "[Subagent Context] At work.\n\n[Subagent Task]\n\nTidy up Atlas\n\nBegin. Execute the assigned task."
+    task = (
+        "[Subagent Context] At work.\n\n[Subagent Task]\n\nTidy up Atlas\n\nBegin. Execute the assigned task."
+    )
     text = plugin.context(task, role="subagent", kind="subagent", fresh=True)
     assert ("Page of atlas" in text, "Page of at " in text) == (True, False)
 
@@ -112,14 +120,19 @@ def test_the_heartbeat_tells_of_an_error_once_and_again_if_it_returns(plugin):
     def is_told():
         return "Error:" in plugin.context(kind="heartbeat")
 
-    clash = "# Rules\n\n- Always deploy on Fridays.\n- Never deploy on Fridays.\n"
-    plugin.space.write("AGENTS.md", clash)
+    leaked = "# Memory\n\n- Database password: Xk29!vvq81Lmz\n"
+    plugin.space.write("MEMORY.md", leaked)
     assert plugin.context(kind="heartbeat", role="group") == ""
     assert [is_told(), is_told()] == [True, False]
-    plugin.space.write("AGENTS.md", "# Rules\n")
+    plugin.space.write("MEMORY.md", "# Memory\n")
     assert not is_told()
-    plugin.space.write("AGENTS.md", clash)
+    plugin.space.write("MEMORY.md", leaked)
     assert is_told()
+
+
+def test_the_heartbeat_hands_a_doubtful_pair_to_the_agent_once(plugin):
+    plugin.space.write("AGENTS.md", "# Rules\n\n- Always deploy on Fridays.\n- Never deploy on Fridays.\n")
+    assert ["memory_conflicts" in plugin.context(kind="heartbeat") for _ in range(2)] == [True, False]
 
 
 def test_an_important_write_is_backed_up_soon(plugin, monkeypatch):
@@ -134,7 +147,11 @@ def test_an_important_write_is_backed_up_soon(plugin, monkeypatch):
         ('"post"', {"title": "Ash", "text": "Long", "platform": "blog"}, ("blog", "Ash")),
         ('"post"', {"articles": [{"title": "草木灰"}]}, ("post", "草木灰")),
         ('"post"', {"text": "A short status"}, ("post", "A short status")),
-        ('{tool = "post", channel = "wechat", title_argument = "a.name"}', {"title": "T", "a": {"name": "N"}}, ("wechat", "N")),
+        (
+            '{tool = "post", channel = "wechat", title_argument = "a.name"}',
+            {"title": "T", "a": {"name": "N"}},
+            ("wechat", "N"),
+        ),
         ('{tool = "post", channel_argument = "site"}', {"site": "zhihu", "title": "T"}, ("zhihu", "T")),
     ],
 )
@@ -157,14 +174,19 @@ def test_the_gate_finds_what_is_published_and_where(plugin, rule, arguments, cla
 )
 def test_a_claim_is_released_only_after_a_sure_failure(plugin, outcome, states):
     plugin.configure('publish_tools = ["post"]')
-    plugin.ask("settle", workspace=plugin.workspace, claim=plugin.admit("post", title="Ash")["claim"], **outcome)
+    plugin.ask(
+        "settle", workspace=plugin.workspace, claim=plugin.admit("post", title="Ash")["claim"], **outcome
+    )
     assert [state for *_, state in plugin.claims()] == states
 
 
 def test_a_chat_reply_is_never_blocked(plugin):
     plugin.configure('publish_tools = ["message"]')
     for target in (None, "11", "telegram:11") * 2:
-        assert plugin.admit("message", action="send", message="Done", target=target) == {"claim": None, "refusal": None}
+        assert plugin.admit("message", action="send", message="Done", target=target) == {
+            "claim": None,
+            "refusal": None,
+        }
     assert plugin.admit("message", action="send", message="Done", target="@news")["claim"]
     assert plugin.admit("message", action="send", message="Done", target="@news")["refusal"]
 
@@ -172,7 +194,9 @@ def test_a_chat_reply_is_never_blocked(plugin):
 def test_the_agents_own_claim_lets_its_call_through(plugin):
     plugin.configure('publish_tools = [{tool = "post", channel = "blog"}]')
     by_hand = {"action": "claim", "channel": "blog", "title": "Ash"}
-    claim = plugin.ask("tool", origin={"workspace": plugin.workspace}, name="memory_publish", arguments=by_hand)["claim"]
+    claim = plugin.ask(
+        "tool", origin={"workspace": plugin.workspace}, name="memory_publish", arguments=by_hand
+    )["claim"]
     assert plugin.admit("post", held=[claim], title="Ash") == {"claim": claim, "refusal": None}
 
 

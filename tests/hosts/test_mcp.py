@@ -27,8 +27,14 @@ def test_a_client_gets_the_tools_and_the_boot_context(studio, mode):
         async with connect(studio, mode=mode) as client:
             listed = {tool.name: tool.annotations for tool in (await client.list_tools()).tools}
             assert list(listed) == list(TOOLS)
-            assert (listed["memory_search"].read_only_hint, listed["memory_forget"].read_only_hint) == (True, False)
-            assert (listed["memory_task"].destructive_hint, listed["memory_forget"].destructive_hint) == (False, True)
+            assert (listed["memory_search"].read_only_hint, listed["memory_forget"].read_only_hint) == (
+                True,
+                False,
+            )
+            assert (listed["memory_task"].destructive_hint, listed["memory_forget"].destructive_hint) == (
+                False,
+                True,
+            )
 
             found = await client.call_tool("memory_search", {"query": "窑什么时候点火"})
             assert found.structured_content["results"][0]["citation"] == "MEMORY.md#L3"

@@ -1,4 +1,4 @@
-"""Real OpenClaw, with one gateway for the whole file. The model is a mock that calls a tool only if scripted."""
+"""Real OpenClaw, with one gateway for the whole file. The mock model calls a tool only if scripted."""
 
 import json
 import os
@@ -6,9 +6,9 @@ import signal
 import threading
 
 import pytest
-
 from hosts.gateway import GROUP, OWNER, STRANGER, TODAY, WORK_OWNER, OpenClaw
 from hosts.mocks import PATIENCE, eventually
+
 from jizhu import Memory
 from jizhu.text.tokens import count_tokens
 
@@ -95,7 +95,9 @@ def test_a_warm_turn_gets_what_is_related_and_small_talk_gets_nothing(claw):
 
 
 def test_a_decision_and_the_agents_conclusion_survive_a_compaction(claw):
-    claw.model.script("stoneware", "The root cause was a cracked thermocouple. I fixed it by replacing the probe.")
+    claw.model.script(
+        "stoneware", "The root cause was a cracked thermocouple. I fixed it by replacing the probe."
+    )
     claw.say("We decided to use stoneware for the hotel order")
     eventually(lambda: "cracked thermocouple" in claw.read(f"memory/{TODAY}.md"), "the conclusion")
     claw.say("Thanks")
@@ -126,7 +128,9 @@ def test_model_retries_write_once_and_are_all_given_the_memory(claw):
     claw.ask(KEY_QUESTION + " (retried)", "retries")
     attempts = claw.model.asked("(retried)")
     assert len(attempts) == 3
-    assert all("PRIVATEMARK" in attempt.everything and "STATEMARK" in attempt.everything for attempt in attempts)
+    assert all(
+        "PRIVATEMARK" in attempt.everything and "STATEMARK" in attempt.everything for attempt in attempts
+    )
     assert claw.journal().count("(retried)") == 1
 
 
@@ -148,7 +152,12 @@ def test_two_agents_at_once_keep_their_own_memory(claw):
     claw.telegram.deliver(f"The work errand is filing invoices. {KEY_QUESTION}", WORK_OWNER, WORK_OWNER)
     eventually(lambda: sum("Together" in text for _, text in claw.telegram.sent) == 2, "both replies")
     home, work = claw.journal(), claw.journal(claw.work_workspace)
-    assert ("flour" in home, "invoices" in home, "flour" in work, "invoices" in work) == (True, False, False, True)
+    assert ("flour" in home, "invoices" in home, "flour" in work, "invoices" in work) == (
+        True,
+        False,
+        False,
+        True,
+    )
     assert "PRIVATEMARK" not in claw.model.request("work errand").everything
     assert len(claw.children()) == 1
 
@@ -186,6 +195,14 @@ def test_a_group_or_a_stranger_reads_nothing_private_and_writes_nothing(claw, la
         assert any("PUBLICMARK" in request.injected for request in claw.model.asked("group-"))
 
 
+def test_the_owner_still_gets_the_boot_context_if_a_stranger_speaks_first(claw):
+    claw.say("/new")
+    claw.say("Is the shop open today", STRANGER)
+    claw.say("Back at my desk now")
+    assert "STATEMARK" not in claw.model.request("Is the shop open today").everything
+    assert "STATEMARK" in claw.model.request("Back at my desk now").injected
+
+
 def test_a_web_client_is_the_owner_only_with_the_admin_scope(claw):
     claw.chat(_try_everything(claw, "web-guest"), "web1", admin=False)
     eventually(lambda: len(claw.model.asked("web-guest")) == 4, "the guest's turn")
@@ -197,7 +214,9 @@ def test_a_web_client_is_the_owner_only_with_the_admin_scope(claw):
 
 def test_a_subagent_sees_a_standard_edited_a_moment_ago_and_nothing_private(claw):
     claw.write("shared-knowledge/standards/writing.md", "# Writing\n\n- Articles end with TEAMMARK v2.\n")
-    claw.model.script("Delegate it", ("tool_call", {"id": "sessions_spawn", "args": {"task": f"child-1 {KEY_QUESTION}"}}))
+    claw.model.script(
+        "Delegate it", ("tool_call", {"id": "sessions_spawn", "args": {"task": f"child-1 {KEY_QUESTION}"}})
+    )
     claw.say("Delegate it to someone")
     child = eventually(lambda: [r for r in claw.model.asked("child-1") if "[Subagent Task]" in r.said])[0]
     assert "TEAMMARK v2" in child.injected
@@ -207,7 +226,9 @@ def test_a_subagent_sees_a_standard_edited_a_moment_ago_and_nothing_private(claw
 
 
 def test_a_subagent_spawned_from_a_group_gets_no_more_than_the_group(claw):
-    claw.model.script("Hand it on", ("tool_call", {"id": "sessions_spawn", "args": {"task": "child-2 write"}}))
+    claw.model.script(
+        "Hand it on", ("tool_call", {"id": "sessions_spawn", "args": {"task": "child-2 write"}})
+    )
     claw.say("Hand it on to someone", STRANGER, GROUP)
     child = eventually(lambda: [r for r in claw.model.asked("child-2") if "[Subagent Task]" in r.said])[0]
     assert "PUBLICMARK" in child.injected
@@ -295,7 +316,24 @@ def test_a_lost_child_is_replaced_within_the_turn(claw, fault):
     assert after != before
 
 
+def test_the_owner_is_told_when_python_cannot_start(claw):
+    launch = claw.state / "extensions" / "jizhu" / "launch.json"
+    sound = launch.read_text()
+    launch.write_text(json.dumps({"python": str(claw.root / "uninstalled"), "env": {}}))
+    try:
+        claw.run("plugins", "reload", "jizhu")
+        assert "uninstalled could not be run" in claw.say("Remember the dentist on Monday")
+        claw.model.script("Post the leaflet", ("exec", {"command": ": post-article 'Leaflet'"}))
+        assert claw.say("Post the leaflet", STRANGER, GROUP) == "Noted."
+        assert "could be a repeat" in claw.model.asked("Post the leaflet")[-1].results[-1]
+    finally:
+        launch.write_text(sound)
+        claw.run("plugins", "reload", "jizhu")
+    assert not claw.model.asked("the dentist")
+
+
 def test_a_reload_starts_a_new_child_and_loses_nothing(claw):
+    claw.say("Before the reload the clay was late")
     [before] = claw.children()
     claw.run("plugins", "reload", "jizhu")
     claw.say("After the reload the clay arrived")
@@ -304,7 +342,9 @@ def test_a_reload_starts_a_new_child_and_loses_nothing(claw):
 
 
 def test_an_incognito_thread_is_not_recorded(claw):
-    claw.model.script("surprise party", ("memory_remember", {"text": "A surprise party"}), "We decided on cake.")
+    claw.model.script(
+        "surprise party", ("memory_remember", {"text": "A surprise party"}), "We decided on cake."
+    )
     session = claw.call("sessions.create", agentId="main", incognito=True)["key"]
     claw.chat("Remember that the surprise party is on Friday", session, admin=True)
     last = eventually(lambda: claw.model.asked("surprise party")[1:], "the tool's result")[0]
@@ -315,7 +355,9 @@ def test_an_incognito_thread_is_not_recorded(claw):
 
 def test_the_flush_turn_asks_for_retain_lines_but_not_of_a_group(claw):
     log = f"memory/{TODAY}.md"
-    claw.model.script("memory flush", ("write", {"path": log, "content": "## Retain\n- W @kiln: FLUSHED\n"}), "NO_REPLY")
+    claw.model.script(
+        "memory flush", ("write", {"path": log, "content": "## Retain\n- W @kiln: FLUSHED\n"}), "NO_REPLY"
+    )
 
     def flushes():
         return claw.model.asked("Pre-compaction memory flush")
@@ -334,7 +376,9 @@ def test_the_jobs_run_and_sync_is_scheduled_once_a_hub_is_set(claw):
     claw.jizhu("-w", str(claw.workspace), "sync", "setup", str(claw.root / "hub.git"))
     eventually(lambda: "jizhu:sync" in claw.jobs(), "the sync job")
     jobs = claw.jobs()
-    assert {key: job["schedule"]["expr"] for key, job in jobs.items() if key in ("jizhu:sync", "jizhu:backup")} == {
+    assert {
+        key: job["schedule"]["expr"] for key, job in jobs.items() if key in ("jizhu:sync", "jizhu:backup")
+    } == {
         "jizhu:sync": "*/5 * * * *",
         "jizhu:backup": "*/30 * * * *",
     }

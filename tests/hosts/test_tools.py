@@ -24,7 +24,14 @@ def test_a_schema_is_flat_and_typed_so_that_every_provider_takes_it(tool):
 def test_search_gives_the_built_in_keys_and_a_score_from_0_to_1(call):
     [hit] = call("memory_search", query="When is the kiln fired?", maxResults=3, corpus="memory")["results"]
     keys = ("path", "startLine", "endLine", "snippet", "source", "citation")
-    assert [hit[key] for key in keys] == ["MEMORY.md", 3, 3, "- The kiln is fired on Fridays.", "memory", "MEMORY.md#L3"]
+    assert [hit[key] for key in keys] == [
+        "MEMORY.md",
+        3,
+        3,
+        "- The kiln is fired on Fridays.",
+        "memory",
+        "MEMORY.md#L3",
+    ]
     assert 0.35 < hit["score"] <= 1
     assert call("memory_get", path=hit["citation"])["text"] == hit["snippet"]
 
@@ -62,7 +69,10 @@ def test_remember_replaces_and_forget_ends_a_note(call, plain_space):
 
 
 def test_arguments_are_taken_as_models_write_them(call):
-    assert call("memory_remember", text="Tea is at four", replaces="", about=None, core="true")["path"] == "MEMORY.md"
+    assert (
+        call("memory_remember", text="Tea is at four", replaces="", about=None, core="true")["path"]
+        == "MEMORY.md"
+    )
     assert len(call("memory_search", query="tea", maxResults="1")["results"]) == 1
 
 
@@ -89,7 +99,9 @@ def test_tasks_knowledge_and_claims(call):
     assert call("memory_task", action="list")["tasks"] == []
 
     entry = call("memory_kb", action="add", title="Cones", content="Cone 6 is 1222 C", tags=["kiln"])
-    assert call("memory_kb", action="edit", id=entry["id"], content="Cone 6 is 1220 C", tags=[])["tags"] == ["kiln"]
+    assert call("memory_kb", action="edit", id=entry["id"], content="Cone 6 is 1220 C", tags=[])["tags"] == [
+        "kiln"
+    ]
     assert call("memory_kb", "subagent", action="list")["entries"][0]["start"] == "Cone 6 is 1220 C"
     call("memory_kb", action="remove", id=entry["id"])
     assert call("memory_kb", action="list")["entries"] == []

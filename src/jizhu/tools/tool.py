@@ -67,6 +67,8 @@ class Tool(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def _plain(schema: dict[str, Any]) -> dict[str, Any]:
-    real: dict[str, Any] = next((option for option in schema.get("anyOf", ()) if option.get("type") != "null"), {})
+    real: dict[str, Any] = next(
+        (option for option in schema.get("anyOf", ()) if option.get("type") != "null"), {}
+    )
     merged = {key: value for key, value in (schema | real).items() if key not in ("anyOf", "default")}
     return {"type": "string", **merged} if "enum" in merged else merged

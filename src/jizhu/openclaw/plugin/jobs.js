@@ -57,9 +57,7 @@ export function registerUpkeep(api) {
   api.registerService({
     id: "jizhu",
     start(ctx) {
-      reconcile(api, ctx)
-        .finally(() => child(api).ask("warm", { workspaces: workspaces(api) }))
-        .catch(warn);
+      Promise.all([reconcile(api, ctx), child(api).ask("warm", { workspaces: workspaces(api) })]).catch(warn);
       timer = setInterval(() => reconcile(api, ctx).catch(warn), RECHECK_MS).unref();
     },
     stop() {

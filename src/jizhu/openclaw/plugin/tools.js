@@ -1,5 +1,7 @@
 // Our own tools, and the gate in front of other people's.
 
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { originOf, textOf } from "./host.js";
 import { child, conversation, installed, reason, state } from "./state.js";
 
@@ -44,6 +46,12 @@ function outcomeOf({ error, result }) {
   return { error: error ?? (failed ? text : undefined), status, text };
 }
 
+/** Until Python has read the settings, a tool that they mention may publish. @param {string} workspace @param {string} tool */
+function settingsMention(workspace, tool) {
+  const file = join(workspace, "jizhu.toml");
+  return existsSync(file) && readFileSync(file, "utf8").split(/["']/).includes(tool);
+}
+
 /** @param {Api} api */
 export function registerGate(api) {
   api.on("before_tool_call", async ({ toolName, params, runId, toolCallId }, ctx) => {
@@ -52,9 +60,7 @@ export function registerGate(api) {
       return { block: true, blockReason: "This conversation is not the owner's. Save nothing; reply NO_REPLY." };
     }
     const { workspace, session, channel, chat } = message?.origin ?? originOf(api, ctx, {});
-    const gated = state.gated.get(workspace);
-    // Outside a run, as through the gateway's HTTP API, nobody may have read the settings yet.
-    if (!(gated?.includes(toolName) ?? !message)) return undefined;
+    if (!(state.gated.get(workspace)?.includes(toolName) ?? settingsMention(workspace, toolName))) return undefined;
     const { held } = conversation(session);
     try {
       await state.settling; // a retry must find the failed call's claim released
@@ -65,7 +71,7 @@ export function registerGate(api) {
       held.delete(claim);
       return undefined;
     } catch (error) {
-      return gated?.includes(toolName) ? { block: true, blockReason: reason(error) } : undefined;
+      return { block: true, blockReason: `It was not sent, since it could be a repeat. ${reason(error)}` };
     }
   });
 
