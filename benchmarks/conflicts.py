@@ -1,6 +1,6 @@
 """How well `doctor` tells rules that contradict from rules that only look alike.
 
-    uv run python benchmarks/conflicts.py [PAIRS.jsonl] [--keyword-only] [--errors]
+    uv run python benchmarks/conflicts.py [PAIRS.jsonl ...] [--keyword-only] [--errors]
     uv run python benchmarks/conflicts.py --fit
 
 Each line of PAIRS is {a, b, conflict, kind}. The rules of about 100 pairs at a time are shuffled into one
@@ -28,16 +28,18 @@ from jizhu.upkeep.doctor.conflicts.reading import read_pairs
 from jizhu.upkeep.doctor.survey import Survey
 from jizhu.workspace import Workspace
 
-DEVELOPMENT_PAIRS = Path(__file__).parent / "data" / "conflicts-dev.jsonl"
+DATA = Path(__file__).parent / "data"
+DEVELOPMENT_PAIRS = sorted(DATA.glob("conflicts-*.jsonl"))
 # The rules of one business are all somewhat alike. These hold no contradiction.
-COMPATIBLE_RULES = sorted(DEVELOPMENT_PAIRS.parent.glob("compatible-*.md"))
+COMPATIBLE_RULES = sorted(DATA.glob("compatible-*.md"))
 PAIRS_A_FILE = 100
 
 
-def batches(path):
-    pairs = [json.loads(line) for line in path.read_text("utf-8").splitlines() if line.strip()]
-    count = max(round(len(pairs) / PAIRS_A_FILE), 1)
-    return [pairs[start::count] for start in range(count)]
+def batches(paths):
+    for path in paths:
+        pairs = [json.loads(line) for line in path.read_text("utf-8").splitlines() if line.strip()]
+        count = max(round(len(pairs) / PAIRS_A_FILE), 1)
+        yield from (pairs[start::count] for start in range(count))
 
 
 @contextmanager
@@ -61,9 +63,9 @@ def raised_among(pairs, keyword_only):
         }
 
 
-def score(path, keyword_only, show_errors):
+def score(paths, keyword_only, show_errors):
     tallies, strays = defaultdict(Counter), Counter()
-    for pairs in batches(path):
+    for pairs in batches(paths):
         raised = raised_among(pairs, keyword_only)
         for pair in pairs:
             check = raised.pop(frozenset((pair["a"], pair["b"])), None)
@@ -114,9 +116,9 @@ def examples_from(pairs, others, keyword_only):
                     yield judge.clash(pair.found, pair.near, odds), bool(label)
 
 
-def fit(path):
+def fit(paths):
     examples = defaultdict(list)
-    files = [*((pairs, []) for pairs in batches(path)), *(([], rules_in(file)) for file in COMPATIBLE_RULES)]
+    files = [*((pairs, []) for pairs in batches(paths)), *(([], rules_in(file)) for file in COMPATIBLE_RULES)]
     for (pairs, others), keyword_only in product(files, (False, True)):
         for signals, label in examples_from(pairs, others, keyword_only):
             examples[signals.model].append((signals.values, label))
@@ -128,7 +130,7 @@ def fit(path):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("pairs", nargs="?", type=Path, default=DEVELOPMENT_PAIRS)
+    parser.add_argument("pairs", nargs="*", type=Path, default=DEVELOPMENT_PAIRS)
     parser.add_argument("--keyword-only", action="store_true", help="compare without any model")
     parser.add_argument("--errors", action="store_true", help="print the pairs that were judged wrongly")
     parser.add_argument("--fit", action="store_true", help="print the judge's weights for these pairs")

@@ -10,49 +10,49 @@ from typing import NamedTuple
 
 from jizhu.upkeep.doctor.conflicts.differences import Differences
 
-WORTH_READING = 0.12
-POSSIBLE = 0.13
+WORTH_READING = 0.04
+POSSIBLE = 0.08
 POSSIBLE_UNREAD = 0.3
-LIKELY = 0.5
+LIKELY = 0.6
 SURE = 0.8
 
 WEIGHTS: dict[str, dict[str, float]] = {
     "clash": {
-        "bias": -2.2,
-        "topic": 1.7,
-        "only a clash": 0.0,
+        "bias": -4.0,
+        "topic": 3.7,
+        "only a clash": -0.0,
         "only adds": -0.7,
-        "two differences": -0.6,
-        "other lead": -0.8,
+        "two differences": -0.5,
+        "other lead": -0.7,
         "other qualifier": -0.3,
-        "other setting": -0.5,
-        "other value": 0.4,
-        "same value": -1.2,
-        "same stance": -0.4,
-        "exception": -0.5,
-        "sweeping": 0.9,
+        "other setting": -0.6,
+        "other value": 0.5,
+        "same value": -1.1,
+        "same stance": -0.0,
+        "exception": -0.6,
+        "sweeping": 0.5,
         "inference": 1.3,
-        "firm inference": 0.8,
+        "firm inference": 0.6,
     },
     "clash, unread": {
-        "bias": -2.4,
-        "topic": 2.3,
-        "only a clash": 0.4,
+        "bias": -4.0,
+        "topic": 4.0,
+        "only a clash": 0.5,
         "only adds": -1.0,
-        "two differences": -0.2,
+        "two differences": -0.1,
         "other lead": -0.8,
         "other qualifier": -0.1,
-        "other setting": -0.9,
+        "other setting": -1.0,
         "other value": 0.4,
-        "same value": -1.6,
-        "same stance": -0.6,
-        "exception": -1.0,
-        "sweeping": 1.1,
-        "opposed": 1.1,
-        "denied": 0.3,
+        "same value": -1.3,
+        "same stance": -0.4,
+        "exception": -1.2,
+        "sweeping": 0.9,
+        "opposed": 0.9,
+        "denied": 0.1,
     },
-    "topic": {"bias": -6.4, "shared": 5.7, "lead": 11.9, "meaning": 5.1, "translated": -0.2},
-    "topic, by words": {"bias": -5.8, "shared": 12.2, "lead": 3.8, "words": 3.1},
+    "topic": {"bias": -6.1, "shared": 4.2, "lead": 10.5, "meaning": 6.8, "translated": -0.3},
+    "topic, by words": {"bias": -5.6, "shared": 11.7, "lead": 4.0, "words": 2.8},
 }
 
 
@@ -101,7 +101,7 @@ def clash(found: Differences, near: Nearness, odds: float | None) -> Signals:
     is_plain = bool(_clash(found))
     values: dict[str, float] = {
         "bias": 1,
-        "topic": topic(found, near).chance(),
+        "topic": topic(found, near).chance() ** 0.5,
         "only a clash": is_plain and not found.swaps,
         "only adds": not is_plain and not found.swaps,
         "two differences": found.swaps + is_plain > 1,

@@ -11,7 +11,7 @@ from jizhu.upkeep.doctor.conflicts.candidates import Candidates
 from jizhu.upkeep.doctor.conflicts.judge import Nearness
 from jizhu.upkeep.doctor.conflicts.neighbours import Indexes, Matrix, nearest
 
-_NEIGHBOURS = 4
+_NEIGHBOURS = 5
 _WORD_WIDTH = 256
 _BLOCK = 8192
 _USUAL_COSINE = 0.75
@@ -98,7 +98,11 @@ def nominate(corpus: Corpus, chosen: Candidates, vectors: Matrix | None) -> list
     if not len(pairs):
         return []
     by_words = _cosines(words, pairs)
-    by_meaning = None if vectors is None else _meaning(vectors, pairs)
+    by_meaning = None
+    if vectors is not None:
+        # Centring needs many notes: of two, it makes opposites.
+        trust = len(words) / (len(words) + 20)
+        by_meaning = trust * _cosines(spaces[1], pairs) + (1 - trust) * _meaning(vectors, pairs)
     scores = by_words if by_meaning is None else by_meaning
     lead = _lead(pairs, scores, len(words))
     order = np.argsort(-(scores + lead), kind="stable")[: 4 * min(rules, 5000)].tolist()

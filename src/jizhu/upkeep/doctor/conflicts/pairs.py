@@ -146,7 +146,7 @@ def open_conflicts(survey: Survey) -> Conflicts:
     likely = sum(verdict.chance >= LIKELY for verdict, _ in ranked)
     pairs = [
         Pair(verdict.sure, verdict.reason, _side(pair.a), _side(pair.b))
-        for verdict, pair in ranked[: likely + max(likely, _DOUBTFUL_PAIRS)]
+        for verdict, pair in ranked[: likely + max(2 * likely - _DOUBTFUL_PAIRS, _DOUBTFUL_PAIRS)]
         if _ids(pair.a, pair.b) not in survey.reviews
     ][:MOST_PAIRS]
     if readings.failure and not degraded:
