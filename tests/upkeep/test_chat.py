@@ -115,7 +115,7 @@ def test_notes_reach_the_model_masked_and_inside_one_block(space, chat):
 
 @pytest.mark.parametrize(("verdict", "left"), [("conflict", [True]), ("compatible", []), ("unsure", [False])])
 def test_the_model_judges_possible_conflicts_but_retires_nothing(space, chat, verdict, left):
-    rules = "## Rules\n- Send the weekly report to Mara by email\n- Send the weekly report to Mara by Slack\n"
+    rules = "## Rules\n- Keep replies to customers short\n- Give customers long, detailed replies\n"
     space.write("MEMORY.md", rules)
     assert space.memory.reflect(extract_only=True).open_pairs == 1
 
