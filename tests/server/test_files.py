@@ -59,6 +59,16 @@ def test_a_stale_save_is_refused_and_a_merge_keeps_both(api, shop, theirs, mine,
     assert shop.read(PATH) == merged
 
 
+@pytest.mark.parametrize(
+    "line", ["*" * 5000 + "deep" + "*" * 5000, "- **long** " * 30_000], ids=["deep", "long"]
+)
+def test_what_is_too_much_to_format_is_shown_as_it_is(api, shop, line):
+    shop.write(PATH, line)
+    assert opened(api)["page"] == [
+        {"tag": "pre", "children": [{"tag": "div", "children": [f"{line}\n"], "line": 1}]}
+    ]
+
+
 def test_what_cannot_be_saved_is_refused(api, shop):
     shop.write("memory/shared/accounts.md", "## bank\n- admin / plum-tree-88\n")
     before = shop.files()

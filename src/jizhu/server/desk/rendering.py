@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
@@ -9,6 +10,7 @@ from msgspec import Struct
 
 from jizhu.text.markdown import front_matter_end
 
+_FORMATTED_CHARACTERS = 200_000
 _BOX = re.compile(r"\[([ xX~])\] ")
 _BOXES = {" ": "☐ ", "x": "☑ ", "X": "☑ ", "~": "◐ "}
 _COMMENT = re.compile(r"\s*<!--.*-->\s*")
@@ -49,10 +51,16 @@ def _children(parent: SyntaxTreeNode) -> Iterator[Node | str]:
             )
 
 
-def render(path: str, lines: Sequence[str]) -> list[Node | str]:
-    if path.endswith((".json", ".jsonl")):
-        return [Node("pre", [Node("div", [f"{text}\n"], n) for n, text in enumerate(lines, 1)])]
+def _formatted(lines: Sequence[str]) -> list[Node | str]:
     end = front_matter_end(list(lines))
     body = "\n" * end + "\n".join(lines[end:]).replace("\r", " ")
     front: list[Node | str] = [Node("pre", ["\n".join(lines[:end])], 1)] if end else []
     return [*front, *_children(SyntaxTreeNode(_parser.parse(body)))]
+
+
+def render(path: str, lines: Sequence[str]) -> list[Node | str]:
+    """JSON, and Markdown that is too long or nested too deep to format quickly, is shown line by line."""
+    if not path.endswith((".json", ".jsonl")) and sum(map(len, lines)) <= _FORMATTED_CHARACTERS:
+        with suppress(RecursionError):
+            return _formatted(lines)
+    return [Node("pre", [Node("div", [f"{text}\n"], n) for n, text in enumerate(lines, 1)])]
