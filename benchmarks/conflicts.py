@@ -6,7 +6,6 @@
 Each line of PAIRS is {a, b, conflict, kind}. The rules of about 100 pairs at a time are shuffled into one
 MEMORY.md, so a pair has to be found before it can be judged. The default pairs are model-written and
 model-labelled, and the judge's weights are fitted to them: only another set gives a fair score.
-The clash weights build on the topic weights: when those have changed, fit again.
 """
 
 import argparse
@@ -15,16 +14,14 @@ import random
 import tempfile
 from collections import Counter, defaultdict
 from contextlib import contextmanager
-from itertools import product
 from pathlib import Path
 
 import numpy as np
 
-from jizhu import Memory
+from jizhu import Memory, models
 from jizhu.recall.searcher import Searcher
 from jizhu.upkeep.doctor.conflicts import judge
 from jizhu.upkeep.doctor.conflicts.pairs import compare
-from jizhu.upkeep.doctor.conflicts.reading import read_pairs
 from jizhu.upkeep.doctor.survey import Survey
 from jizhu.workspace import Workspace
 
@@ -100,32 +97,39 @@ def rules_in(file):
     return [line[2:] for line in file.read_text("utf-8").splitlines() if line.startswith("- ")]
 
 
-def examples_from(pairs, others, keyword_only):
-    """A labelled pair is on one topic; two rules from different pairs are taken not to be."""
+def compared_among(pairs, others, keyword_only):
+    """Each nominated pair, with its label if it has one."""
     labels = {frozenset((pair["a"], pair["b"])): pair["conflict"] for pair in pairs}
     with shuffled_workspace(pairs, keyword_only, others) as (memory, _):
         workspace = Workspace(memory.path)
-        survey = Survey(workspace, Searcher(workspace))
-        for pair in compare(survey)[0]:
-            texts = (pair.a.words, pair.b.words)
-            label = labels.get(frozenset(texts))
-            topic = judge.topic(pair.found, pair.near)
-            yield topic, label is not None
-            if not keyword_only and topic.chance() >= judge.WORTH_READING:
-                for odds in (None, *read_pairs(survey, [texts]).odds):
-                    yield judge.clash(pair.found, pair.near, odds), bool(label)
+        compared, _ = compare(Survey(workspace, Searcher(workspace)))
+    return [(pair, labels.get(frozenset((pair.a.words, pair.b.words)))) for pair in compared]
+
+
+def fit_to(examples, caution):
+    judge.WEIGHTS[examples[0][0].model] = logistic_weights(
+        [(s.values, label) for s, label in examples], caution
+    )
 
 
 def fit(paths):
-    examples = defaultdict(list)
+    """A labelled pair is on one topic. Rules from different pairs are taken not to be, nor to clash."""
     files = [*((pairs, []) for pairs in batches(paths)), *(([], rules_in(file)) for file in COMPATIBLE_RULES)]
-    for (pairs, others), keyword_only in product(files, (False, True)):
-        for signals, label in examples_from(pairs, others, keyword_only):
-            examples[signals.model].append((signals.values, label))
-    cautions = {model: 0.1 if model.startswith("topic") else 1 for model in examples}
-    print(
-        json.dumps({model: logistic_weights(examples[model], cautions[model]) for model in sorted(examples)})
-    )
+    for keyword_only in (True, False):
+        compared = [entry for file in files for entry in compared_among(*file, keyword_only)]
+        fit_to([(judge.topic(pair.found, pair.near), label is not None) for pair, label in compared], 0.1)
+    near = [
+        (p, bool(label))
+        for p, label in compared
+        if judge.topic(p.found, p.near).chance() >= judge.WORTH_READING
+    ]
+    both_ways = [way for p, _ in near for way in ((p.a.words, p.b.words), (p.b.words, p.a.words))]
+    readings = models.local_judge(models.DEFAULT_JUDGE).contradiction(both_ways).reshape(-1, 2).mean(axis=1)
+    for odds in (readings.tolist(), [None] * len(near)):
+        fit_to(
+            [(judge.clash(p.found, p.near, o), label) for (p, label), o in zip(near, odds, strict=True)], 1
+        )
+    print(json.dumps(judge.WEIGHTS))
 
 
 def main():

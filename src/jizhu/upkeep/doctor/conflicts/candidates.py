@@ -11,10 +11,12 @@ from jizhu.text.markdown import table_cells
 from jizhu.text.normal import bare
 from jizhu.upkeep.doctor.conflicts.differences import name_other_settings
 from jizhu.upkeep.doctor.survey import Survey
+from jizhu.upkeep.warm_files import TOPICS
 from jizhu.workspace import layout
 
 _NO_STATEMENT = re.compile(r"^\[.?\]\s|[?？:：]\W*$|^\W*(?:last )?(?:updated|更新|最后更新)", re.IGNORECASE)
 _LABEL = re.compile(r"([^:：]{1,30})[:：](?!\d\d|//)")
+_NUMBERED = re.compile(r"\s*\d+[.)]")
 _NOT_NOTES = ("task", "account", "chat", "message", "activity", "incident")
 _COMPARED_TIERS = ("hot", "identity", "shared", "team", "warm", "daily", "cold")
 
@@ -45,7 +47,8 @@ def candidates(survey: Survey) -> Candidates:
         if tier not in _COMPARED_TIERS or layout.is_copy(path) or path.endswith((".json", ".jsonl")):
             continue
         passages = corpus.passages_in(path)
-        standing = any(is_standing(passage) for passage in passages[:1])
+        # What `slim` moves out of MEMORY.md holds no less for that.
+        standing = path.startswith(f"{TOPICS}/") or any(map(is_standing, passages[:1]))
         is_log = tier in ("daily", "cold")
         for row, passage in enumerate(passages, first):
             if is_log and passage.kind not in ("world", "opinion"):
@@ -68,6 +71,13 @@ def _label(passage: Passage) -> str:
 
 def _place(passage: Passage) -> tuple[object, ...]:
     return passage.path, passage.headings, passage.context
+
+
+def are_written_together(a: Passage, b: Passage) -> bool:
+    """Steps of one list, or fields such as "Solo plan: $19" and "Studio plan: $39": one writer saw both."""
+    if _place(a) != _place(b) or abs(a.start - b.start) > 3:
+        return False
+    return all(_NUMBERED.match(p.text) for p in (a, b)) or len({_label(a), _label(b)} - {""}) == 2
 
 
 class Subjects:

@@ -11,22 +11,24 @@ from typing import NamedTuple
 from jizhu.upkeep.doctor.conflicts.differences import Differences
 
 WORTH_READING = 0.04
-POSSIBLE = 0.08
-POSSIBLE_UNREAD = 0.3
+FAINT = 0.08
+POSSIBLE = 0.3
 LIKELY = 0.6
 SURE = 0.8
 
 WEIGHTS: dict[str, dict[str, float]] = {
+    "topic, by words": {"bias": -6.4, "shared": 8.1, "lead": 2.9, "words": 6.2},
+    "topic": {"bias": -6.3, "shared": 3.3, "lead": 10.5, "words": 1.8, "meaning": 6.5, "translated": 0.1},
     "clash": {
-        "bias": -4.0,
-        "topic": 3.7,
-        "only a clash": -0.0,
-        "only adds": -0.7,
+        "bias": -4.1,
+        "topic": 3.9,
+        "only a clash": -0.1,
+        "only adds": -0.8,
         "two differences": -0.5,
-        "other lead": -0.7,
+        "other lead": -0.8,
         "other qualifier": -0.3,
-        "other setting": -0.6,
-        "other value": 0.5,
+        "other setting": -0.5,
+        "other value": 0.4,
         "same value": -1.1,
         "same stance": -0.0,
         "exception": -0.6,
@@ -35,24 +37,22 @@ WEIGHTS: dict[str, dict[str, float]] = {
         "firm inference": 0.6,
     },
     "clash, unread": {
-        "bias": -4.0,
-        "topic": 4.0,
+        "bias": -4.1,
+        "topic": 4.1,
         "only a clash": 0.5,
         "only adds": -1.0,
         "two differences": -0.1,
         "other lead": -0.8,
         "other qualifier": -0.1,
-        "other setting": -1.0,
+        "other setting": -0.9,
         "other value": 0.4,
         "same value": -1.3,
         "same stance": -0.4,
         "exception": -1.2,
-        "sweeping": 0.9,
+        "sweeping": 0.8,
         "opposed": 0.9,
         "denied": 0.1,
     },
-    "topic": {"bias": -6.1, "shared": 4.2, "lead": 10.5, "meaning": 6.8, "translated": -0.3},
-    "topic, by words": {"bias": -5.6, "shared": 11.7, "lead": 4.0, "words": 2.8},
 }
 
 
@@ -91,9 +91,9 @@ def _clash(found: Differences) -> str:
 
 
 def topic(found: Differences, near: Nearness) -> Signals:
-    values = {"bias": 1, "shared": found.shared, "lead": near.lead}
+    values = {"bias": 1, "shared": found.shared, "lead": near.lead, "words": near.words**0.5}
     if near.meaning is None:
-        return Signals("topic, by words", values | {"words": near.words})
+        return Signals("topic, by words", values)
     return Signals("topic", values | {"meaning": near.meaning, "translated": found.translated})
 
 

@@ -1,5 +1,7 @@
 """The pairs worth judging: each rule with its nearest neighbours, by words and by meaning."""
 
+import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -29,18 +31,37 @@ def _unit(matrix: Matrix) -> Matrix:
     return matrix
 
 
-def word_vectors(corpus: Corpus, rows: list[int]) -> Matrix:
-    """The indexed words of each passage, weighted by rarity and hashed into a short vector."""
-    terms = np.frombuffer(b"".join(corpus.segments[path].terms for path in corpus.paths), np.uint32)
-    sizes = corpus[Column.BODY_TERMS] + corpus[Column.CONTEXT_TERMS] + corpus[Column.FACETS]
-    starts, counts = (np.cumsum(sizes) - sizes)[rows], corpus[Column.BODY_TERMS][rows]
-    owners = np.repeat(np.arange(len(rows)), counts)
-    hashes = terms[np.arange(len(owners)) + np.repeat(starts - (np.cumsum(counts) - counts), counts)]
-    _, which, uses = np.unique(hashes, return_inverse=True, return_counts=True)
-    weights = np.log((len(rows) + 50) / uses[which]).clip(0.1) * np.where(hashes >> 31, -1, 1)
-    matrix = np.zeros((len(rows), _WORD_WIDTH), np.float32)
-    np.add.at(matrix, (owners, hashes % _WORD_WIDTH), weights.astype(np.float32))
-    return _unit(matrix)
+class Words:
+    """The indexed words of some passages, weighted by rarity."""
+
+    def __init__(self, corpus: Corpus, rows: list[int]) -> None:
+        terms = np.frombuffer(b"".join(corpus.segments[path].terms for path in corpus.paths), np.uint32)
+        sizes = corpus[Column.BODY_TERMS] + corpus[Column.CONTEXT_TERMS] + corpus[Column.FACETS]
+        starts, self._counts = (np.cumsum(sizes) - sizes)[rows], corpus[Column.BODY_TERMS][rows]
+        self._starts = np.cumsum(self._counts) - self._counts
+        self._hashes = terms[np.arange(self._counts.sum()) + np.repeat(starts - self._starts, self._counts)]
+        _, which, uses = np.unique(self._hashes, return_inverse=True, return_counts=True)
+        self._weights = np.log((len(rows) + 50) / uses[which]).clip(0.1).astype(np.float32)
+
+    def vectors(self) -> Matrix:
+        """Hashed into few dimensions: good enough to find neighbours."""
+        matrix = np.zeros((len(self._counts), _WORD_WIDTH), np.float32)
+        owners = np.repeat(np.arange(len(matrix)), self._counts)
+        np.add.at(
+            matrix,
+            (owners, self._hashes % _WORD_WIDTH),
+            np.where(self._hashes >> 31, -self._weights, self._weights),
+        )
+        return _unit(matrix)
+
+    def _of(self, index: int) -> dict[int, float]:
+        own = slice(self._starts[index], self._starts[index] + self._counts[index])
+        return dict(zip(self._hashes[own].tolist(), self._weights[own].tolist(), strict=True))
+
+    def cosine(self, first: int, second: int) -> float:
+        a, b = self._of(first), self._of(second)
+        lengths = math.hypot(*a.values()) * math.hypot(*b.values())
+        return sum(weight * b.get(word, 0) for word, weight in a.items()) / (lengths or 1)
 
 
 def centred(vectors: Matrix, chinese: NDArray[np.bool_]) -> Matrix:
@@ -66,25 +87,26 @@ def _meaning(vectors: Matrix, pairs: Indexes) -> NDArray[np.float32]:
     return (_cosines(vectors, pairs) - usual) / (1 - usual)
 
 
-def _lead(pairs: Indexes, scores: NDArray[np.float32], count: int) -> NDArray[np.float32]:
+def _lead(pairs: Indexes, scores: NDArray[np.float32], count: int, floor: float) -> NDArray[np.float32]:
     """Each pair's score, less what its notes reach with their fourth-nearest.
 
-    Not their second-nearest, which may be a copy of the other rule.
+    Not their second-nearest, which may be a copy of the other rule. Among few notes, `floor` stands in.
     """
     notes, both = pairs.T.ravel(), np.tile(scores, 2)
     order = np.lexsort((-both, notes))
     sizes = np.bincount(notes, minlength=count)
     places = np.cumsum(sizes) - sizes + np.minimum(sizes - 1, 3)
     crowding = np.where(sizes > 2, both[order[places.clip(0)]], 0)
-    lead: NDArray[np.float32] = scores - crowding[pairs].mean(axis=1)
+    lead: NDArray[np.float32] = scores - crowding.clip(floor)[pairs].mean(axis=1)
     return lead
 
 
-def nominate(corpus: Corpus, chosen: Candidates, vectors: Matrix | None) -> list[Nominee]:
+def nominate(corpus: Corpus, chosen: Candidates, vectors: Matrix | None) -> Iterator[Nominee]:
     """Nearest first. Of a rule and a fact, the rule is `first`."""
     if not chosen.rules or len(chosen.rows) < 2:
-        return []
-    words, rules = word_vectors(corpus, chosen.rows), chosen.rules
+        return
+    terms = Words(corpus, chosen.rows)
+    words, rules = terms.vectors(), chosen.rules
     spaces = [words]
     if vectors is not None:
         spaces.append(centred(vectors, corpus[Column.CHINESE][chosen.rows] > 0))
@@ -96,7 +118,7 @@ def nominate(corpus: Corpus, chosen: Candidates, vectors: Matrix | None) -> list
     keys = np.unique((ordered @ np.array([len(words), 1]))[ordered[:, 0] != ordered[:, 1]])
     pairs = np.stack(np.divmod(keys, len(words)), axis=1)
     if not len(pairs):
-        return []
+        return
     by_words = _cosines(words, pairs)
     by_meaning = None
     if vectors is not None:
@@ -104,13 +126,8 @@ def nominate(corpus: Corpus, chosen: Candidates, vectors: Matrix | None) -> list
         trust = len(words) / (len(words) + 20)
         by_meaning = trust * _cosines(spaces[1], pairs) + (1 - trust) * _meaning(vectors, pairs)
     scores = by_words if by_meaning is None else by_meaning
-    lead = _lead(pairs, scores, len(words))
-    order = np.argsort(-(scores + lead), kind="stable")[: 4 * min(rules, 5000)].tolist()
-    return [
-        Nominee(
-            int(pairs[at, 0]),
-            int(pairs[at, 1]),
-            Nearness(float(by_words[at]), None if by_meaning is None else float(scores[at]), float(lead[at])),
-        )
-        for at in order
-    ]
+    lead = _lead(pairs, scores, len(words), 0.1 if by_meaning is None else 0.2)
+    for at in np.argsort(-(scores + lead + by_words), kind="stable")[: 4 * rules].tolist():
+        first, second = pairs[at].tolist()
+        meaning = None if by_meaning is None else float(by_meaning[at])
+        yield Nominee(first, second, Nearness(terms.cosine(first, second), meaning, float(lead[at])))

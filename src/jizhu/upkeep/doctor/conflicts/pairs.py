@@ -10,12 +10,12 @@ from jizhu.errors import Unavailable
 from jizhu.recall.passage import Passage
 from jizhu.recall.standing import ending_of
 from jizhu.session.versions import is_standing
-from jizhu.upkeep.doctor.conflicts.candidates import Subjects, candidates
+from jizhu.upkeep.doctor.conflicts.candidates import Subjects, are_written_together, candidates
 from jizhu.upkeep.doctor.conflicts.differences import Differences, differences
 from jizhu.upkeep.doctor.conflicts.judge import (
+    FAINT,
     LIKELY,
     POSSIBLE,
-    POSSIBLE_UNREAD,
     SURE,
     WORTH_READING,
     Nearness,
@@ -103,9 +103,15 @@ def _verdict(pair: Compared, odds: float | None) -> Verdict | None:
     if pair.found.other_value and pair.a.path == pair.b.path and pair.a.headings != pair.b.headings:
         # A short line may leave it to its heading to say whose value it gives.
         verdict = verdict._replace(sure=verdict.sure and pair.found.partners > 2)
+    if are_written_together(pair.a, pair.b):
+        return verdict if verdict.chance >= SURE else None
     if pair.both_rules:
-        return verdict if verdict.chance >= (POSSIBLE_UNREAD if odds is None else POSSIBLE) else None
-    return verdict._replace(sure=False) if verdict.chance >= SURE else None
+        return verdict if verdict.chance >= (POSSIBLE if odds is None else FAINT) else None
+    return (
+        verdict._replace(sure=False)
+        if (verdict.chance >= LIKELY and not pair.found.swaps) or verdict.chance >= SURE
+        else None
+    )
 
 
 def _side(passage: Passage) -> Side:
@@ -131,6 +137,30 @@ def _confirmed(survey: Survey) -> Iterator[Pair]:
                 yield Pair(True, review.why or "A reader judged that they contradict.", *map(_side, sides))
 
 
+def _rank(entry: tuple[Verdict, Compared]) -> tuple[bool, float]:
+    """Most rules in use are on no one topic, far more than of those that the weights were fitted to."""
+    verdict, pair = entry
+    return not verdict.sure, -verdict.chance * topic(pair.found, pair.near).chance()
+
+
+def _short_list(ranked: list[tuple[Verdict, Compared]]) -> Iterator[tuple[Verdict, Compared]]:
+    """The likely pairs, and the best doubtful ones that bring a further note to the owner's eye.
+
+    Where few rules clearly clash, few doubtful ones do. Judged pairs count too, so that dismissing one does
+    not bring up the next.
+    """
+    likely = sum(verdict.chance >= LIKELY for verdict, _ in ranked)
+    room, cited = max(2 * likely - _DOUBTFUL_PAIRS, _DOUBTFUL_PAIRS), set[str]()
+    for verdict, pair in ranked:
+        if verdict.chance < LIKELY:
+            is_faint = verdict.chance < POSSIBLE
+            if not room or (is_faint and (likely <= _DOUBTFUL_PAIRS or cited >= {pair.a.id, pair.b.id})):
+                continue
+            room -= 1
+        cited |= {pair.a.id, pair.b.id}
+        yield verdict, pair
+
+
 def open_conflicts(survey: Survey) -> Conflicts:
     compared, degraded = compare(survey)
     near = list(filter(_is_worth_reading, compared))
@@ -140,13 +170,10 @@ def open_conflicts(survey: Survey) -> Conflicts:
     for pair, odds in zip(near, readings.odds, strict=True):
         if verdict := _verdict(pair, odds):
             raised.setdefault(_ids(pair.a, pair.b), (verdict, pair))
-    ranked = sorted(raised.values(), key=lambda entry: (not entry[0].sure, -entry[0].chance))
-    # Where few rules clearly clash, few of the doubtful ones do. Judged pairs count too, so that dismissing
-    # one does not bring up the next.
-    likely = sum(verdict.chance >= LIKELY for verdict, _ in ranked)
+    ranked = sorted(raised.values(), key=_rank)
     pairs = [
         Pair(verdict.sure, verdict.reason, _side(pair.a), _side(pair.b))
-        for verdict, pair in ranked[: likely + max(2 * likely - _DOUBTFUL_PAIRS, _DOUBTFUL_PAIRS)]
+        for verdict, pair in _short_list(ranked)
         if _ids(pair.a, pair.b) not in survey.reviews
     ][:MOST_PAIRS]
     if readings.failure and not degraded:
