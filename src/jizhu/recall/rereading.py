@@ -8,7 +8,7 @@ from jizhu.recall.segment import with_headings
 from jizhu.text.tokens import clip
 
 REREAD = 30
-READING = 0.6
+READING = 0.35
 _LEAD_IN_TOKENS = 40
 
 
