@@ -10,7 +10,8 @@ PAGE = Path(__file__).parents[2] / "docs/commands.md"
 INTRODUCTION = """# Commands
 
 `jizhu [-w DIR] COMMAND [--json]`. Both options also work after the command. TEXT may be `-` for standard
-input. A REF is `path`, `path:12`, `path:12-30` or an id. See also the [exit codes](troubleshooting.md#exit-codes).
+input. A REF is `path`, `path:12`, `path:12-30` or an id.
+See also the [exit codes](troubleshooting.md#exit-codes).
 
 For shell completion, add one of these to your shell's start-up file:
 
