@@ -16,22 +16,24 @@ from jizhu.recall.segment import Column
 from jizhu.recall.traits import Trait
 from jizhu.workspace.layout import Period
 
-KEYWORDS = 2.0
-NEARBY_KEYWORDS = 2.8
+KEYWORDS = 1.6
+NEARBY_KEYWORDS = 2.4
 MEANING = 1.15
 CENTRED = 0.6
 """The share of meaning that is measured after taking away what all notes have in common."""
 LENT_KEYWORDS = 5.6
 """The weight of keywords in what a passage lends to those around it."""
-NEIGHBOUR = 0.08
+NEIGHBOUR = 0.04
 REPLY = 0.24
-SECTION = 0.4
+SECTION = 0.45
 ON_THE_DAY = 2.0
 """For each factor e by which the question's dates narrow the search, up to `_NARROWEST`."""
 WEEK_AFTER = 0.8
-RIGHT_SORT = 2.2
+RIGHT_SORT = 2.0
 NAMED = 1.2
-SUBSTANCE = 0.6
+FRAGMENT = 0.6
+LENGTHY = 0.8
+"""For each factor e below and above `_FULL_TOKENS`: a fragment says little, and a long hit costs much."""
 FOREIGN = 0.35
 """Added to the weight of meaning for a note in the other language, which cannot score by its words."""
 NOISE = 0.4
@@ -121,8 +123,9 @@ class Ranking:
         corpus = self._corpus
         right_sort = corpus[Column.TRAITS][rows] & self.question.wants.value > 0
         named = (corpus[Column.LABEL][rows, None] == np.array(self.question.names)).any(axis=1)
-        substance = np.log(np.minimum(corpus[Column.TOKENS][rows] + 3, _FULL_TOKENS) / _FULL_TOKENS)
-        scores: Scores = (RIGHT_SORT * right_sort + NAMED * named + SUBSTANCE * substance).astype(np.float32)
+        size = np.log((corpus[Column.TOKENS][rows] + 3) / _FULL_TOKENS)
+        misfit = np.maximum(-FRAGMENT * size, LENGTHY * size)
+        scores: Scores = (RIGHT_SORT * right_sort + NAMED * named - misfit).astype(np.float32)
         return scores
 
 
