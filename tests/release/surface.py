@@ -8,12 +8,12 @@ from pathlib import Path
 
 import click
 import msgspec.inspect as shapes
-from jizhu.tools import TOOLS
 
 import jizhu
 from jizhu import errors
 from jizhu.cli import cli
 from jizhu.server import openapi, routes
+from jizhu.tools import TOOLS
 from jizhu.workspace.settings import Settings
 
 PINNED = Path(__file__).with_name("surface.txt")
