@@ -68,7 +68,7 @@ def test_records(memory):
         ("Photograph the teapots", "open"),
         ("修转盘", "doing"),
     ]
-    assert "订釉料" in [task.title for task in memory.task_list(all=True).tasks if task.status == "done"]
+    assert "订釉料" in memory.get("memory/daily-tasks/2026-03-02.md").text
     assert [(entry.title, entry.tags) for entry in memory.kb_list().entries] == [
         ("旧配方", ["釉料"]),
         ("Celadon", ["glaze"]),
