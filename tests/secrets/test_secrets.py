@@ -261,3 +261,34 @@ def test_a_secret_in_a_note_moves_in_and_leaves_the_rest_of_its_line(plain_space
         plain_space.read("memory/2026-03-01.md") == "- fired the kiln\r\n- 路由器密码：[redacted]\r\n- done"
     )
     assert values(plain_space) == {"2026-03-01 line 2": "- 路由器密码：not-a-real-one"}
+
+
+def test_secrets_pass_through_the_hub_and_a_pushed_backup_encrypted(make_space, tmp_path):
+    first, second = (make_space(name, model=False) for name in ("first", "second"))
+    hub, remote = tmp_path / "hub.git", tmp_path / "remote.git"
+    subprocess.run(["git", "init", "-q", "--bare", remote], check=True)
+    first.settings(f'[models]\nencoder = "none"\n[backup]\nremote = "{remote}"\n')
+    first.memory.secret_set("db password", VALUE)
+    for node in (first, second):
+        node.memory.sync_setup(str(hub))
+        node.memory.sync()
+    first.memory.secret_set("mail token", "plum-one")
+    second.memory.secret_set("微博密码", "plum-two")
+    for node in (first, second, first):
+        node.memory.sync()
+    assert (
+        values(first)
+        == values(second)
+        == {"db password": VALUE, "mail token": "plum-one", "微博密码": "plum-two"}
+    )
+    assert first.memory.backup().pushed
+
+    second.write(ACCOUNTS, second.read(ACCOUNTS) + "- router: plum-three\n")
+    second.memory.sync()
+    assert {"secret", "sync"} <= {finding.check for finding in second.memory.doctor().findings}
+    for repository in (hub, remote):
+        stored = subprocess.check_output(
+            ["git", "-C", repository, "cat-file", "--batch-all-objects", "--batch"]
+        )
+        assert b"db password" in stored
+        assert b"plum-" not in stored.lower()

@@ -33,7 +33,9 @@ def _finding(pair: Pair) -> Finding:
     refs = [f"{side.path}:{side.line}" for side in (pair.a, pair.b)]
     if pair.sure:
         return Finding("conflict", "error", message, refs, keeping[0], [*keeping[1:], dismissal])
-    return Finding("possible-conflict", "warning", message, refs, dismissal, keeping)
+    return Finding(
+        "possible-conflict", "warning", f"{message} Dismiss it only if both hold.", refs, dismissal, keeping
+    )
 
 
 def contradictions(survey: Survey) -> Iterator[Finding]:

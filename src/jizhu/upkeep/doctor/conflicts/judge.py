@@ -17,41 +17,41 @@ LIKELY = 0.6
 SURE = 0.8
 
 WEIGHTS: dict[str, dict[str, float]] = {
-    "topic, by words": {"bias": -6.4, "shared": 8.1, "lead": 2.9, "words": 6.2},
-    "topic": {"bias": -6.3, "shared": 3.3, "lead": 10.5, "words": 1.8, "meaning": 6.5, "translated": 0.1},
+    "topic, by words": {"bias": -6.3, "shared": 8.1, "lead": 2.9, "words": 6.1},
+    "topic": {"bias": -6.1, "shared": 3.3, "lead": 11.5, "words": 1.8, "meaning": 5.6, "translated": 0.0},
     "clash": {
-        "bias": -4.1,
-        "topic": 3.9,
+        "bias": -4.0,
+        "topic": 3.8,
         "only a clash": -0.1,
         "only adds": -0.8,
         "two differences": -0.5,
-        "other lead": -0.8,
+        "other lead": -0.9,
         "other qualifier": -0.3,
         "other setting": -0.5,
         "other value": 0.4,
         "same value": -1.1,
-        "same stance": -0.0,
+        "same stance": -0.1,
         "exception": -0.6,
         "sweeping": 0.5,
         "inference": 1.3,
         "firm inference": 0.6,
     },
     "clash, unread": {
-        "bias": -4.1,
-        "topic": 4.1,
+        "bias": -3.9,
+        "topic": 4.0,
         "only a clash": 0.5,
-        "only adds": -1.0,
+        "only adds": -1.1,
         "two differences": -0.1,
-        "other lead": -0.8,
+        "other lead": -0.9,
         "other qualifier": -0.1,
         "other setting": -0.9,
-        "other value": 0.4,
-        "same value": -1.3,
-        "same stance": -0.4,
+        "other value": 0.3,
+        "same value": -1.4,
+        "same stance": -0.5,
         "exception": -1.2,
         "sweeping": 0.8,
         "opposed": 0.9,
-        "denied": 0.1,
+        "denied": 0.0,
     },
 }
 
@@ -129,6 +129,6 @@ def judge(found: Differences, near: Nearness, odds: float | None) -> Verdict:
     is_plain = (
         bool(reason) and same_subject and (not found.swaps or (odds is not None and not found.other_lead))
     )
-    return Verdict(
-        chance, is_plain and chance >= SURE, reason or "They say different things about one subject."
-    )
+    # Between rules that share little, a word that differs explains nothing.
+    told = reason if reason and found.shared >= 0.4 else "They seem to disagree."
+    return Verdict(chance, is_plain and chance >= SURE, told)
