@@ -32,6 +32,7 @@ def append(node, line, path=RULES):
         (RULES, "- heron".encode("utf-16"), "UTF-8"),
         (RULES, "- ok\n- 密码：heron-731\n", "secret in plain text at line 2"),
         (KB, json.dumps({"entries": [{"content": "x\n密码：heron-731"}]}), "secret in plain text"),
+        ("memory/shared/snippets.json", '[{"key": "db password",\n"value": "heron-731"}]', "at line 2"),
         ("memory/shared/accounts.md", "## Mail\n- heron-731\n", "secret import"),
     ],
 )
@@ -102,6 +103,14 @@ def test_a_blank_note_is_held_but_a_deleted_one_is_passed_on(node):
     (a.root / RULES).unlink()
     sync(a, b)
     assert RULES not in b.files()
+
+
+def test_a_file_never_takes_the_place_of_a_folder(node):
+    a, b = node("a"), node("b")
+    a.write("shared-knowledge/notes/a.md", "- a\n")
+    b.write("shared-knowledge/notes", "b\n")
+    assert sync(a, b).pushed == 0
+    assert sync(a).pulled == 0
 
 
 def test_renaming_a_whole_folder_is_no_accident(node):

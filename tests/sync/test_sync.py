@@ -48,6 +48,16 @@ def test_two_nodes_append_to_one_day_offline(node):
     )
 
 
+def test_a_log_that_one_node_archives_is_archived_on_all(node):
+    a, b = (node(name, sync='include = ["memory/20*.md"]') for name in "ab")
+    a.memory.remember("窑温上限1280度")
+    sync(a, b)
+    a.at("2026-05-01T10:00:00Z")
+    a.memory.tidy()
+    assert sync(a, b).conflicts == []
+    assert [hit.path for hit in b.memory.recall("窑温").hits] == ["memory/archives/2026-03/2026-03-04.md"]
+
+
 def test_entries_keep_their_ids_and_merge_by_field(node):
     a, b = node("a"), node("b")
     first, second = a.memory.kb_add(title="甲", content="one"), b.memory.kb_add(title="乙", content="two")

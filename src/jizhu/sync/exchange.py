@@ -32,6 +32,18 @@ def read_share(share: Share, bases: Mapping[str, str], held: dict[str, str]) -> 
     return files
 
 
+def _in_anothers_place(outgoing: Files, hub: Tree) -> list[str]:
+    """git would make room for these by dropping what the hub has there."""
+    new = [path for path, data in outgoing.items() if data is not None and path not in hub]
+    staying = {path for path in hub if outgoing.get(path, b"") is not None} if new else set()
+    folders = {folder for path in staying for folder in _folders(path)}
+    return [path for path in new if path in folders or not staying.isdisjoint(_folders(path))]
+
+
+def _folders(path: str) -> list[str]:
+    return [path[:at] for at, character in enumerate(path) if character == "/"]
+
+
 class Exchange:
     def __init__(self, share: Share, mirror: Mirror, missing: str | None) -> None:
         self._share, self._mirror, self._missing = share, mirror, missing
@@ -171,6 +183,8 @@ class Exchange:
                 or screening.exposure(path, data, on_hub.get(hub.get(path)))
             ):
                 self.held[path] = why
+        for path in _in_anothers_place(outgoing, hub):
+            self.held[path] = f"{path} clashes with the name of a file or folder on the hub. Rename it."
         # A clash's record quotes its file, so it waits with it.
         about = clashes.clashing_paths(self._workspace)
         return {

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from jizhu.errors import JizhuError
 from jizhu.records.accounts import exposed_lines
+from jizhu.records.fields import masked_by_name
 from jizhu.sync.merge.files import is_json, is_markdown, is_text, lines_of, value_of
 from jizhu.sync.mirror import Mirror, blob_id
 from jizhu.sync.shares import Share
@@ -68,6 +69,9 @@ def exposure(path: str, data: bytes, on_hub: bytes | None) -> str | None:
     new = [number for number, line in enumerate(lines, 1) if line not in known]
     if path.lower().endswith((".json", ".jsonl")):
         found = [new[n - 1] for n in secret_lines("\n".join(_unescaped(lines[n - 1]) for n in new))]
+        # A snippet's key, such as "db password", may stand on another line than its value.
+        by_name = masked_by_name("\n".join(lines)).split("\n")
+        found += [n for n, pair in enumerate(zip(lines, by_name, strict=False), 1) if pair[0] != pair[1]]
     else:
         found = exposed_lines(path, Document(data))
     remedy = "Move it to `jizhu secret set`, or reword the line"

@@ -84,8 +84,13 @@ class Share:
         return next((tier for tier in self.tiers if path.startswith(f"{tier}/")), None)
 
     def includes(self, path: str) -> bool:
-        """Whether the settings add this private file."""
-        return matches(path, self._include) and layout.is_memory_file(path)
+        """Whether the settings add this private file. A log's archive goes with it, or `tidy` on one node
+        would only delete the log on the others."""
+        if not self._include or not layout.is_memory_file(path):
+            return False
+        is_archived_log = path.startswith("memory/archive") and layout.period_of(path) is not None
+        names = [path, f"memory/{path.rpartition('/')[2]}"] if is_archived_log else [path]
+        return any(matches(name, self._include) for name in names)
 
     def owns(self, path: str) -> bool:
         if not is_syncable(path):
