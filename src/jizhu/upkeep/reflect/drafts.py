@@ -28,7 +28,9 @@ def logs_without_retain(workspace: Workspace, corpus: Corpus) -> list[str]:
         if any(is_retain_heading(title) for p in corpus.passages_in(path) for title in p.headings):
             continue
         with suppress(JizhuError):  # the index names a file that cannot be read
-            if log_points(current_in(corpus, path)) and not find_derived(workspace.read(path)):
+            passages = current_in(corpus, path)
+            # The first lines mostly settle it, and `doctor` asks this of every log.
+            if (log_points(passages[:3]) or log_points(passages)) and not find_derived(workspace.read(path)):
                 logs.append(path)
     return logs
 

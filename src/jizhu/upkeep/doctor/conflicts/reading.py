@@ -15,7 +15,7 @@ from jizhu.upkeep.doctor.survey import Survey
 CACHE_FILE = "readings.sqlite"
 
 _SCHEMA = "CREATE TABLE IF NOT EXISTS readings (key INTEGER PRIMARY KEY, odds REAL);"
-_FEW, _MANY = 16, 1000  # new pairs a run
+_FEW, _MANY = 8, 1000  # new pairs a run
 _BATCH = 32
 
 
@@ -35,12 +35,12 @@ def _model(survey: Survey) -> str | None:
     return str(folder) if folder.is_dir() else name
 
 
-def _allowance(survey: Survey, model: str) -> int:
+def _allowance(survey: Survey, model: str, unread: int) -> int:
     if survey.hurried:
         return 0
     if survey.has_time:
         return _MANY
-    return _FEW if models.is_built(model) else 0
+    return _FEW if unread <= _FEW and models.is_built(model) else 0
 
 
 def _store(cache: Cache, readings: dict[int, float]) -> None:
@@ -60,7 +60,7 @@ def read_pairs(survey: Survey, pairs: Sequence[tuple[str, str]]) -> Readings:
     with closing(Cache(survey.workspace, CACHE_FILE, _SCHEMA)) as cache:
         known: dict[int, float] = cache.use(lambda db: dict(db.execute("SELECT * FROM readings"))) or {}
         unread = [(key, pair) for key, pair in zip(keys, pairs, strict=True) if key not in known]
-        unread = unread[: _allowance(survey, model)]
+        unread = unread[: _allowance(survey, model, len(unread))]
         batches = [dict(unread[at : at + _BATCH]) for at in range(0, len(unread), _BATCH)]
         try:
             for batch in progress_bar(
