@@ -100,9 +100,35 @@ def test_a_blank_note_is_held_but_a_deleted_one_is_passed_on(node):
     sync(a, b)
     a.write(RULES, "")
     assert sync(a).conflicts == [RULES]
+    a.write(RULES, b.read(RULES))
+    assert sync(a).conflicts == []
     (a.root / RULES).unlink()
     sync(a, b)
     assert RULES not in b.files()
+
+
+@pytest.mark.parametrize("noticed_first", [True, False])
+def test_a_write_into_a_lost_folder_deletes_nothing_elsewhere(node, noticed_first):
+    a, b = node("a"), node("b")
+    a.memory.kb_add(title="old", content="x" if noticed_first else "long " * 1000)
+    sync(a, b)
+    shutil.rmtree(a.root / "memory/shared")
+    if noticed_first:
+        sync(a)
+    a.memory.kb_add(title="new", content="x")
+    assert sync(a).conflicts == ([] if noticed_first else [KB])
+    a.memory.sync(missing="restore")
+    sync(b)
+    assert sorted(entry.title for entry in b.memory.kb_list().entries) == ["new", "old"]
+
+
+def test_removing_every_entry_by_command_is_no_accident(node):
+    a, b = node("a"), node("b")
+    entry = a.memory.kb_add(title="old", content="long " * 1000)
+    sync(a, b)
+    a.memory.kb_rm(entry.id)
+    sync(a, b)
+    assert b.memory.kb_list().entries == []
 
 
 def test_a_file_never_takes_the_place_of_a_folder(node):

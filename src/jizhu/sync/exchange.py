@@ -14,6 +14,7 @@ from jizhu.sync.merge import Merged, merge_file
 from jizhu.sync.mirror import Mirror, Tips, Tree, blob_id
 from jizhu.sync.shares import Share, is_syncable
 from jizhu.sync.state import Sent, State, load, save
+from jizhu.sync.vanishing import vanished
 from jizhu.workspace import layout
 
 Files = dict[str, bytes | None]
@@ -117,14 +118,22 @@ class Exchange:
         return self._push(tip, hub) and not was_interrupted
 
     def _guard_vanished(self, files: Files) -> None:
-        for path in screening.vanished(self._share, self._mirror, self._state.bases, files):
-            if self._missing == "restore":
-                del self._state.bases[path]
-            elif self._missing is None:
-                self.held[path] = (
-                    f"{path} is suddenly {'gone' if files[path] is None else 'empty'}. Get it back with "
-                    "`jizhu sync --missing restore`, or pass that on with `jizhu sync --missing delete`."
-                )
+        """Without its base, a file is merged with all that the hub has of it."""
+        state = self._state
+        found = vanished(self._share, self._mirror, state.bases, files)
+        for path in (state.vanished - found) & files.keys() & state.bases.keys():
+            if not (files[path] or b"").strip():
+                found.add(path)
+            elif blob_id(files[path]) != state.bases[path]:  # a later write has begun it again
+                del state.bases[path]
+        state.vanished = set() if self._missing else found
+        for path in found if self._missing == "restore" else ():
+            del state.bases[path]
+        for path in state.vanished:
+            self.held[path] = (
+                f"{path} is suddenly {'gone' if files[path] is None else 'empty, or nearly'}. Get it back "
+                "with `jizhu sync --missing restore`, or pass that on with `jizhu sync --missing delete`."
+            )
 
     def _merged(self, path: str, base: bytes | None, ours: bytes | None, theirs: bytes | None) -> Merged:
         if ours not in (None, base, theirs) and (why := screening.damage(path, ours or b"")):

@@ -1,16 +1,13 @@
-"""What is not passed on: damaged files, files that vanished all at once, and secrets."""
+"""What is not passed on: damaged files and secrets."""
 
 import json
 import re
-from collections.abc import Mapping
 from contextlib import suppress
 
 from jizhu.errors import JizhuError
 from jizhu.records.accounts import exposed_lines
 from jizhu.records.fields import masked_by_name
 from jizhu.sync.merge.files import is_json, is_markdown, is_text, lines_of, value_of
-from jizhu.sync.mirror import Mirror, blob_id
-from jizhu.sync.shares import Share
 from jizhu.text.document import Document
 from jizhu.text.limits import MAX_FILE_BYTES
 from jizhu.text.masking import secret_lines
@@ -20,7 +17,6 @@ CLASHES = "sync-clashes"
 
 _MARKER = re.compile(r"(?:<{7}|>{7})(?: |$)")
 _JSON_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
-_FEWEST_TO_VANISH = 3
 
 
 def _marker_line(path: str, data: bytes) -> int | None:
@@ -80,29 +76,3 @@ def exposure(path: str, data: bytes, on_hub: bytes | None) -> str | None:
     if line := min(set(found) & set(new), default=None):
         return f"{path} has a secret in plain text at line {line}. {remedy}."
     return None
-
-
-def vanished(
-    share: Share, mirror: Mirror, bases: Mapping[str, str], files: Mapping[str, bytes | None]
-) -> list[str]:
-    """Files whose loss looks like an accident: one that is blank, or most of a tier gone.
-
-    `files` has None for one that is not there.
-    """
-    known = [path for path in bases if path in files and f"/{CLASHES}/" not in path]
-    gone = [p for p in known if not (files[p] or b"").strip() and bases[p] != blob_id(files[p])]
-    if not gone:
-        return []
-    renamed = {blob_id(data) for path, data in files.items() if path not in bases}
-    gone = [path for path in gone if bases[path] not in renamed]
-    blank = [path for path in gone if files[path] is not None]
-    before = mirror.blobs([bases[path] for path in blank])
-    suspect = {p for p in blank if is_json(p) or len(lines_of(before.get(bases[p]))) >= _FEWEST_TO_VANISH}
-    for tier in (*share.tiers, None):
-        size = sum(share.tier_of(path) == tier for path in known)
-        lost = [path for path in gone if share.tier_of(path) == tier]
-        is_most = len(lost) == size or (len(lost) >= _FEWEST_TO_VANISH and 2 * len(lost) > size)
-        # Deleting the only note in a folder is not an accident.
-        is_lone_note = len(lost) == 1 and is_markdown(lost[0]) and share.place(lost[0]).parent.is_dir()
-        suspect |= set(lost) if is_most and not is_lone_note else set()
-    return sorted(suspect)

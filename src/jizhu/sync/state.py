@@ -40,6 +40,8 @@ class State(Struct):
     """The hub's last commit that we know of."""
     bases: dict[str, str] = field(default_factory=dict)
     """For each file, the blob on the hub that it descends from. Against this a deletion shows."""
+    vanished: set[str] = field(default_factory=set)
+    """Files that wait for the owner to say whether they were meant to go."""
     sent: list[Sent] = field(default_factory=list)
     landing: dict[str, Landing] = field(default_factory=dict)
 
