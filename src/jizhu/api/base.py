@@ -6,6 +6,8 @@ from datetime import date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from jizhu.errors import BadInput
+from jizhu.text.normal import bare
 from jizhu.workspace import Workspace, clock, find_workspace
 
 if TYPE_CHECKING:
@@ -41,10 +43,19 @@ class Base:
                 self._opened = Searcher(self._workspace, background=self._background, progress=self._progress)
             return self._opened
 
-    def _day(self, value: Day | None, what: str) -> date | None:
-        if isinstance(value, str | datetime):
+    def _day(self, value: Day | None, what: str, today: date | None = None) -> date | None:
+        """Words for a week or a month mean its first day for "since", and else its last."""
+        if not isinstance(value, str | datetime):
+            return value
+        try:
             return clock.parse_time(str(value), self._workspace.zone, what).date()
-        return value
+        except BadInput:
+            from jizhu.recall.dates import find_dates
+
+            periods, rest = find_dates(str(value)[:80], today or self._workspace.today())
+            if len(periods) != 1 or bare(rest):
+                raise
+            return periods[0].first if what == "since" else periods[0].last
 
     def close(self) -> None:
         """Release the index. Every write is on disk already."""

@@ -62,15 +62,16 @@ class NotesApi(Base):
         """Find the notes that answer a question. `today` is the day that "yesterday" counts from."""
         from jizhu.recall.results import Query
 
+        today = self._day(today, "today")
         asked = Query(
             text=query,
             audience=self._workspace.audience(audience, project),
             budget=budget,
             limit=limit,
-            since=self._day(since, "since"),
-            until=self._day(until, "until"),
-            as_of=self._day(as_of, "as-of"),
-            today=self._day(today, "today"),
+            since=self._day(since, "since", today),
+            until=self._day(until, "until", today),
+            as_of=self._day(as_of, "as-of", today),
+            today=today,
             project=project,
             tag=tag,
             entity=entity,

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator
 from functools import cached_property
@@ -18,6 +19,20 @@ T = TypeVar("T")
 
 REFUSED = 3
 """The exit code of a plain "no"."""
+
+TOPICS = {
+    "Set up": "init openclaw mcp serve status",
+    "Notes": "recall remember log get entity history forget",
+    "In a conversation": "boot turn flush",
+    "Work and knowledge": "task publish kb snippet project secret",
+    "Upkeep": "doctor conflict review tidy slim reflect index backup restore",
+    "Sharing": "team sync",
+}
+_GUESSES = {
+    **dict.fromkeys(("search", "find", "query", "ask", "搜索"), "recall"),
+    **dict.fromkeys(("add", "note", "save", "记住"), "remember"),
+    **dict.fromkeys(("rm", "delete", "remove", "忘记"), "forget"),
+}
 
 
 class App:
@@ -61,7 +76,20 @@ class Text(click.ParamType[str]):
         return data.decode(errors="replace" if len(data) > MAX_WRITE_BYTES else "surrogateescape")
 
 
-TEXT = Text()
+class StoredText(Text):
+    """Whoever types a password into a note should not believe that it was kept."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        from jizhu.text.masking import MASK, mask
+
+        text = super().convert(value, param, ctx)
+        if ctx and len(text) <= MAX_WRITE_BYTES and mask(text) != text:
+            warning = f"Passwords and keys are stored as {MASK}. Keep this one with `jizhu secret set NAME`."
+            ctx.ensure_object(App).warn([warning])
+        return text
+
+
+TEXT, STORED_TEXT = Text(), StoredText()
 
 
 def input_lines(shape: type[T]) -> Iterator[T]:
@@ -96,6 +124,21 @@ class Command(click.Command):
         self.example = example
         self.params += _common_options()
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if isinstance(self, click.Group):
+            return super().parse_args(ctx, args)
+        ctx.allow_extra_args = True
+        try:
+            extra = super().parse_args(ctx, args)
+        except click.NoSuchOption as error:
+            if not re.fullmatch(r"--?[A-Za-z][A-Za-z-]*", error.option_name):
+                error.message += " Put -- before text that starts with a dash."
+            raise
+        # Joining them would store the tail of an unquoted --title or --why as part of the note.
+        if extra and not ctx.resilient_parsing:
+            ctx.fail(f"These words are left over: {' '.join(extra)}. Put text that holds spaces in quotes.")
+        return extra
+
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         if self.example:
             with formatter.section("Example"):
@@ -105,6 +148,29 @@ class Command(click.Command):
 class Group(Command, click.Group):
     command_class = Command
     group_class = type
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in self.commands and not ctx.resilient_parsing:
+            if ctx.parent:
+                ctx.fail(f"No such command {args[0]!r}. Use one of: {', '.join(sorted(self.commands))}.")
+            if meant := _GUESSES.get(args[0]):
+                ctx.fail(f"No such command {args[0]!r}. Did you mean {meant!r}?")
+        return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """By topic, and with no summary cut short."""
+        shown = [name for name, command in self.commands.items() if not command.hidden]
+        width = max(map(len, shown))
+        for topic, names in ({"Commands": " ".join(shown)} if ctx.parent else TOPICS).items():
+            with formatter.section(topic):
+                formatter.write_dl(
+                    [
+                        (name.ljust(width), self.commands[name].get_short_help_str(200))
+                        for name in names.split()
+                    ]
+                )
 
 
 audience_option = click.option(

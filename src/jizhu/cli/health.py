@@ -120,5 +120,5 @@ def conflict_confirm(app: App, a: str, b: str, why: str | None) -> None:
 @click.argument("paths", nargs=-1, required=True)
 @click.pass_obj
 def review(app: App, paths: tuple[str, ...]) -> None:
-    """Record that you have read these files, which `doctor` named, and that they may stay as they are."""
+    """Mark files that `doctor` named as read, and fine as they are."""
     app.show(app.memory.review(*paths), lambda done: f"Reviewed: {', '.join(done.reviewed)}")

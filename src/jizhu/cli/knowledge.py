@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from jizhu.cli.app import TEXT, App, audience_option, cli
+from jizhu.cli.app import STORED_TEXT, App, audience_option, cli
 from jizhu.text.inert import one_line
 from jizhu.text.tokens import clip
 
@@ -37,7 +37,9 @@ def kb() -> None:
     "add", example='jizhu kb add --title "代理踩坑" --content "内网要设 NO_PROXY" --project infra --tag 踩坑'
 )
 @click.option("--title", required=True, help="A line that says what it is about.")
-@click.option("--content", required=True, type=TEXT, help="The knowledge itself; - for standard input.")
+@click.option(
+    "--content", required=True, type=STORED_TEXT, help="The knowledge itself; - for standard input."
+)
 @click.option("--project", help="The project that it belongs to.")
 @click.option("--tag", "tags", multiple=True, help="A tag. May be repeated.")
 @click.option("--category", help="A kind of your own, such as pitfall or how-to.")
@@ -75,7 +77,7 @@ def kb_get(app: App, entry_id: str, audience: str) -> None:
 @kb.command("edit", example='jizhu kb edit kb-001 --content "内网和 .local 都要设 NO_PROXY"')
 @click.argument("entry_id", metavar="ID")
 @click.option("--title", help="The new title.")
-@click.option("--content", type=TEXT, help="The new content; - for standard input.")
+@click.option("--content", type=STORED_TEXT, help="The new content; - for standard input.")
 @click.option("--project", help='The new project; "" for none.')
 @click.option("--tag", "tags", multiple=True, help='The new tags, in place of the old; "" for none.')
 @click.option("--category", help='The new category; "" for none.')
@@ -101,7 +103,7 @@ def snippet() -> None:
 
 @snippet.command("set", example='jizhu snippet set restart "systemctl --user restart gateway"')
 @click.argument("key")
-@click.argument("value", type=TEXT)
+@click.argument("value", type=STORED_TEXT)
 @click.pass_obj
 def snippet_set(app: App, key: str, value: str) -> None:
     """Keep VALUE under KEY."""

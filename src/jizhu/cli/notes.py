@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 import msgspec
 
-from jizhu.cli.app import TEXT, App, audience_option, cli, error_json, input_lines, to_json
+from jizhu.cli.app import STORED_TEXT, TEXT, App, audience_option, cli, error_json, input_lines, to_json
 from jizhu.errors import BadInput
 from jizhu.recall.quoting import quote_hits
 from jizhu.records.notes import NOTE_KINDS
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from jizhu.recall.entities import Entity
     from jizhu.recall.results import IndexStatus, Recall
     from jizhu.session.remember import Remembered
-    from jizhu.session.versions import Forgotten, History
+    from jizhu.session.versions import Forgotten, Version
 
 
 class Question(msgspec.Struct):
@@ -26,7 +26,7 @@ class Question(msgspec.Struct):
 
 
 @cli.command(example='jizhu log "Moved the certificate to the new host" --title Certificates')
-@click.argument("text", type=TEXT)
+@click.argument("text", type=STORED_TEXT)
 @click.option("--title", help="A heading for the entry.")
 @click.option("--slug", help="Write to memory/DATE-SLUG.md.")
 @click.pass_obj
@@ -37,8 +37,10 @@ def log(app: App, text: str, title: str | None, slug: str | None) -> None:
     )
 
 
-def _remembered_text(note: Remembered) -> str:
+def _remembered_text(note: Remembered, replaces: str | None) -> str:
     said = f"{'Remembered' if note.created else 'Already known'} at {note.path}:{note.line} (id {note.id})"
+    if replaces:
+        said += f"\nIt replaces the old note, which `jizhu history {note.id}` still shows."
     if not note.similar:
         return said
     hint = "Similar notes. If this replaces one, repeat with --replaces PATH:LINE."
@@ -46,7 +48,7 @@ def _remembered_text(note: Remembered) -> str:
 
 
 @cli.command(example='jizhu remember "发布窗口改到周四晚上" --kind rule --replaces MEMORY.md:7')
-@click.argument("text", type=TEXT)
+@click.argument("text", type=STORED_TEXT)
 @click.option("--kind", type=click.Choice(NOTE_KINDS), help="world by default; opinion with --confidence.")
 @click.option("--about", metavar="ENTITY", help="Who or what it is about.")
 @click.option("--confidence", type=float, help="From 0 to 1.")
@@ -57,7 +59,7 @@ def _remembered_text(note: Remembered) -> str:
 @click.pass_obj
 def remember(app: App, /, text: str, **options: Any) -> None:
     """Keep TEXT as a lasting note, once."""
-    app.show(app.memory.remember(text, **options), _remembered_text)
+    app.show(app.memory.remember(text, **options), lambda note: _remembered_text(note, options["replaces"]))
 
 
 def _recall_text(result: Recall) -> str:
@@ -83,10 +85,10 @@ def _recall_batch(app: App, options: dict[str, Any]) -> None:
 
 
 @cli.command(example='jizhu recall "why did the backup fail last Tuesday"')
-@click.argument("query", type=TEXT, required=False)
+@click.argument("query", type=TEXT, nargs=-1)
 @click.option("--budget", type=click.IntRange(1), metavar="TOKENS", help="The most text to return.")
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="The most hits to return.")
-@click.option("--since", metavar="DATE", help="Only notes dated this day or later.")
+@click.option("--since", metavar="DATE", help="Only notes from this day on: 2026-03-04, 昨天, last week.")
 @click.option("--until", metavar="DATE", help="Only notes dated this day or earlier.")
 @click.option("--as-of", metavar="DATE", help="Memory as it stood at the end of this day.")
 @click.option("--project", help="Only this project's notes.")
@@ -101,14 +103,14 @@ def _recall_batch(app: App, options: dict[str, Any]) -> None:
     "--batch", is_flag=True, help='Read lines of {"question", "today"}; print one JSON result a line.'
 )
 @click.pass_obj
-def recall(app: App, /, query: str | None, batch: bool, **options: Any) -> None:
+def recall(app: App, /, query: tuple[str, ...], batch: bool, **options: Any) -> None:
     """Find the notes that answer QUERY."""
-    if batch == (query is not None):
+    if batch == bool(query):
         raise click.UsageError("Give a QUERY, or --batch and questions on standard input.")
-    if query is None:
+    if batch:
         _recall_batch(app, options)
         return
-    result = app.memory.recall(query, **options)
+    result = app.memory.recall(" ".join(query), **options)
     app.warn(result.warnings)
     app.show(result, _recall_text)
 
@@ -125,7 +127,7 @@ def get(app: App, ref: str, audience: str, project: str | None) -> None:
 
 def _forgotten_text(result: Forgotten) -> str:
     changed = f" Changed: {', '.join(result.changed)}." if result.changed else ""
-    kept = "" if result.erased else " `jizhu history` still shows it."
+    kept = "" if result.erased else f" `jizhu history {result.ids[0]}` still shows it."
     return "\n".join(
         [
             f"{'Erased' if result.erased else 'Forgot'} {', '.join(result.ids)}.{changed}{kept}",
@@ -144,11 +146,10 @@ def forget(app: App, ref: str, erase: bool, why: str | None) -> None:
     app.show(app.memory.forget(ref, erase=erase, why=why), _forgotten_text)
 
 
-def _history_text(result: History) -> str:
-    return "\n".join(
-        f"{v.since or '?'} to {v.until or 'now'}: {v.text}" + (f" (ended: {v.why})" if v.why else "")
-        for v in result.versions
-    )
+def _version_text(version: Version) -> str:
+    span = f"{version.since} to" if version.since else "until"
+    why = f" (ended: {version.why})" if version.why else ""
+    return f"{span} {version.until or 'now'}: {version.text}{why}"
 
 
 @cli.command(example="jizhu history MEMORY.md:7")
@@ -157,14 +158,19 @@ def _history_text(result: History) -> str:
 @click.pass_obj
 def history(app: App, ref: str, audience: str) -> None:
     """Show every version of the note at REF, oldest first."""
-    app.show(app.memory.history(ref, audience=audience), _history_text)
+    app.show(
+        app.memory.history(ref, audience=audience),
+        lambda found: "\n".join(map(_version_text, found.versions)),
+    )
 
 
 def _entity_text(result: Entity) -> str:
-    if not result.notes:
+    if not result.notes and not result.page:
         return f"No record of {result.name}."
     more = f"; these are the newest {len(result.notes)}" if result.total > len(result.notes) else ""
-    return f"{result.name}: {result.total} notes{more}\n{quote_hits(result.notes)}"
+    page = f"\nIts page is {result.page}." if result.page else ""
+    count = f"{result.total} note{'s' * (result.total != 1)}"
+    return f"{result.name}: {count}{more}{page}\n{quote_hits(result.notes)}"
 
 
 @cli.command(example='jizhu entity "Harbor Leaf"')

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import shlex
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 import msgspec
 
-from jizhu.cli.app import TEXT, App, audience_option, cli, error_json, input_lines, to_json
+from jizhu.cli.app import STORED_TEXT, App, audience_option, cli, error_json, input_lines, to_json
 from jizhu.errors import BadInput
+from jizhu.workspace import find_workspace
 
 if TYPE_CHECKING:
     from jizhu.session.flush import Flushed
@@ -26,8 +29,12 @@ class Incoming(msgspec.Struct):
     message_id: str | int | None = None
 
 
-def _created_text(result: Initialised) -> str:
-    return "\n".join(f"Created {path}" for path in result.created) or "Every file is there already."
+def _created_text(result: Initialised, root: Path) -> str:
+    lines = [f"Created {path}" for path in result.created] or ["Every file is there already."]
+    lines.append(f"The workspace is {root}")
+    if find_workspace().resolve() != root:
+        lines.append(f"To use it from any folder: export JIZHU_WORKSPACE={shlex.quote(str(root))}")
+    return "\n".join(lines)
 
 
 @cli.command(example="jizhu -w ~/agent init --lang zh")
@@ -37,7 +44,7 @@ def _created_text(result: Initialised) -> str:
 @click.pass_obj
 def init(app: App, lang: str | None) -> None:
     """Make the starting files that are missing. Never overwrites."""
-    app.show(app.memory.init(lang=lang), _created_text)
+    app.show(app.memory.init(lang=lang), lambda made: _created_text(made, app.memory.path))
 
 
 @cli.command(example="jizhu boot --project blog")
@@ -75,7 +82,7 @@ def _turn_batch(app: App, options: dict[str, Any]) -> None:
 
 
 @cli.command(example='jizhu turn "以后发票都寄到杭州" --session main --message-id 4021')
-@click.argument("text", type=TEXT, required=False)
+@click.argument("text", type=STORED_TEXT, required=False)
 @session_option
 @click.option("--message-id", metavar="ID", help="A message with the same id is written once.")
 @audience_option
@@ -112,5 +119,5 @@ def _flushed_text(result: Flushed) -> str:
 @audience_option
 @click.pass_obj
 def flush(app: App, /, **options: Any) -> None:
-    """Save what matters from a transcript: lines of {"role": ..., "content": ...} on standard input."""
+    """Save what matters from a transcript. It reads lines of {"role", "content"} on standard input."""
     app.show(app.memory.flush(input_lines(dict[str, Any]), **options), _flushed_text)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from jizhu.cli.app import TEXT, App, cli
+from jizhu.cli.app import STORED_TEXT, TEXT, App, cli
 
 if TYPE_CHECKING:
     from jizhu.records.tasks import Task, TaskList
@@ -24,7 +24,7 @@ def _list_text(listed: TaskList) -> str:
 
 @cli.group(example="jizhu task list")
 def task() -> None:
-    """List and change the tasks in active-tasks.md and in MEMORY.md's to-do list."""
+    """List and change tasks. They are in active-tasks.md and in MEMORY.md's to-do list."""
 
 
 @task.command("list", example="jizhu task list --project infra")
@@ -39,7 +39,7 @@ def list_(app: App, everything: bool, project: str | None) -> None:
 
 
 @task.command(example='jizhu task add "续费域名，截止 03-27" --project infra')
-@click.argument("title", type=TEXT)
+@click.argument("title", type=STORED_TEXT)
 @click.option("--project", help="The project that it belongs to.")
 @click.pass_obj
 def add(app: App, title: str, project: str | None) -> None:

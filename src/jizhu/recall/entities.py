@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from jizhu.errors import BadInput
 from jizhu.recall.corpus import Corpus, Mask
+from jizhu.recall.entity_pages import EntityPages
 from jizhu.recall.hits import as_hit
 from jizhu.recall.passage import Passage
 from jizhu.recall.results import Hit, Query
@@ -15,7 +16,7 @@ from jizhu.recall.standing import Standing
 from jizhu.recall.terms import facet, letter_pairs, words_of
 from jizhu.text.limits import MAX_QUERY_BYTES, checked
 from jizhu.text.normal import bare, fold
-from jizhu.workspace import Workspace, layout
+from jizhu.workspace import Workspace
 from jizhu.workspace.audience import Audience
 
 
@@ -58,13 +59,7 @@ def entity(workspace: Workspace, corpus: Corpus, name: str, audience: Audience, 
         about = "\n".join((*passage.headings[-1:], passage.context, passage.words))
         if not passage.noise and standing.is_shown(passage) and (filed[row] or mention.search(fold(about))):
             notes.setdefault(passage.id, passage)
-    pages = (corpus.paths[file] for file in np.unique(corpus.file[filed & standing.visible]).tolist())
-    named = (
-        path for path in pages if path.startswith(f"{layout.ENTITIES}/") and _is_page_of(corpus, path, name)
-    )
+    page = EntityPages(corpus).existing(name)
     newest = sorted(notes.values(), key=_newest_first, reverse=True)[:limit]
-    return Entity(name, next(named, None), [as_hit(passage, standing) for passage in newest], len(notes))
-
-
-def _is_page_of(corpus: Corpus, path: str, name: str) -> bool:
-    return all(bare(name) in map(bare, passage.entities) for passage in corpus.passages_in(path))
+    hits = [as_hit(passage, standing) for passage in newest]
+    return Entity(name, page if page and audience.may_read(page) else None, hits, len(notes))

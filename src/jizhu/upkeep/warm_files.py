@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from jizhu.recall.corpus import Corpus
+from jizhu.recall.entity_pages import EntityPages, file_stem
 from jizhu.text.document import Document
 from jizhu.text.markdown import Block
 from jizhu.text.normal import bare, heading_key
 from jizhu.upkeep.derived import START, find_derived
-from jizhu.upkeep.entities import EntityPages, file_stem
 from jizhu.upkeep.exposure import outside_readers
 from jizhu.upkeep.hot_outline import Heading, Piece, pieces_of, title_of
 from jizhu.workspace import Workspace

@@ -35,6 +35,7 @@ LEDGERS: dict[Scope, str] = {
     "nodes": "memory/shared/versions.jsonl",
     "team": "shared-knowledge/history/versions.jsonl",
 }
+REVIEWS: dict[Scope, str] = {scope: path.replace("versions", "reviews") for scope, path in LEDGERS.items()}
 
 _ROOT_TIERS: dict[str, Tier] = {name.lower(): "identity" for name in IDENTITY}
 _ROOT_TIERS |= {MEMORY.lower(): "hot", STATE.lower(): "hot", BOARD: "tasks", "dreams.md": "derived"}

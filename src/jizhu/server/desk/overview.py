@@ -60,7 +60,7 @@ class Overview(Struct, frozen=True):
 def pulse(workspace: Workspace) -> Pulse:
     stamps: dict[str, object] = dict(workspace.scan().files)
     root = workspace.root
-    reviews = [(root / ledger).with_name("reviews.jsonl") for ledger in layout.LEDGERS.values()]
+    reviews = [root / path for path in layout.REVIEWS.values()]
     for file in (root / SETTINGS_FILE, *reviews, *(root / layout.PUBLISH_LOCKS).glob("*")):
         with suppress(OSError):
             stamps[str(file)] = file.stat().st_ctime_ns

@@ -18,7 +18,6 @@ Changes = dict[str, File | None]
 
 _PLAIN, _LINK, _SUBMODULE = "100644", "120000", "160000"
 _MOST_NAMED = 5
-_REVIEWS = [f"{ledger.rpartition('/')[0]}/reviews.jsonl" for ledger in layout.LEDGERS.values()]
 
 
 class Committed(NamedTuple):
@@ -30,7 +29,7 @@ class Committed(NamedTuple):
 def is_backed_up(path: str) -> bool:
     """Publish locks are memory too: without them, a restored workspace would post everything again."""
     is_lock = path.startswith(f"{layout.PUBLISH_LOCKS}/") and "/." not in path
-    return is_lock or path in _REVIEWS or layout.is_memory_file(path)
+    return is_lock or path in layout.REVIEWS.values() or layout.is_memory_file(path)
 
 
 def named(paths: Collection[str]) -> str:
@@ -42,7 +41,7 @@ def _listing(workspace: Workspace) -> Listing:
     files, skipped = workspace.scan()
     unsearched = [
         *(workspace.root / layout.PUBLISH_LOCKS).rglob("*"),
-        *(workspace.root / p for p in _REVIEWS),
+        *(workspace.root / p for p in layout.REVIEWS.values()),
     ]
     for file in unsearched:
         path = file.relative_to(workspace.root).as_posix()

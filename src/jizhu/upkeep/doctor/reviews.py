@@ -12,8 +12,6 @@ from jizhu.errors import JizhuError
 from jizhu.text.limits import storable
 from jizhu.workspace import Workspace, layout
 
-FILES = {scope: f"{path.rpartition('/')[0]}/reviews.jsonl" for scope, path in layout.LEDGERS.items()}
-
 Action = Literal["dismissed", "confirmed", "reviewed"]
 
 
@@ -35,7 +33,7 @@ def _reviews_in(workspace: Workspace, path: str) -> Iterator[Review]:
 
 def read_reviews(workspace: Workspace) -> dict[tuple[str, ...], Review]:
     """The latest word on each pair and file."""
-    found = [review for path in FILES.values() for review in _reviews_in(workspace, path)]
+    found = [review for path in layout.REVIEWS.values() for review in _reviews_in(workspace, path)]
     return {review.of: review for review in sorted(found, key=lambda review: review.at)}
 
 
@@ -46,4 +44,4 @@ def record(
     agent = None if scope == "private" else workspace.agent
     review = Review(workspace.now().replace(microsecond=0), action, of, reason, agent)
     line = msgspec.json.format(msgspec.json.encode(review), indent=0).decode()
-    workspace.edit(FILES[scope], lambda document: document.append([line]))
+    workspace.edit(layout.REVIEWS[scope], lambda document: document.append([line]))

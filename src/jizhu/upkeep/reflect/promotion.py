@@ -9,6 +9,7 @@ from datetime import date, timedelta
 from functools import partial
 from itertools import takewhile
 
+from jizhu.recall.entity_pages import entity_key
 from jizhu.recall.passage import Passage
 from jizhu.recall.usage import Usage
 from jizhu.records import ledger, state
@@ -18,7 +19,6 @@ from jizhu.text.inert import inert_line, one_line
 from jizhu.text.masking import MASK
 from jizhu.text.normal import fold
 from jizhu.text.tokens import count_tokens
-from jizhu.upkeep.entities import entity_key
 from jizhu.upkeep.hot_outline import Hold, Piece, Room, memory_path, pieces_of
 from jizhu.upkeep.marks import read_marks, write_marks
 from jizhu.upkeep.moving import Move, Mover
