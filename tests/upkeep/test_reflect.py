@@ -311,3 +311,95 @@ def test_an_unreadable_file_is_named_and_the_rest_is_done(space):
     result = space.memory.reflect()
     assert [action.to for action in result.actions] == [PAGE, DIGEST]
     assert any("MEMORY.md is saved as UTF-16" in warning for warning in result.warnings)
+
+
+def digest_of(space):
+    """Its lines without their sources, by heading."""
+    space.memory.reflect()
+    parts = (part.split("\n") for part in space.read(DIGEST).split("\n## ")[1:])
+    return {head: [n[2:].rpartition(" (")[0] for n in lines if n.startswith("- ")] for head, *lines in parts}
+
+
+def test_a_flushed_conversation_reaches_the_digest_under_the_right_headings(space):
+    said = [
+        ("user", "店铺首页打不开了，帮我看看"),
+        ("assistant", "原因是证书过期。我已经续期，现在恢复了。建议开启自动续期。"),
+        ("user", "好，就这么办"),
+        ("user", "记住，仓库周一不发货"),
+    ]
+    space.memory.flush([{"role": role, "content": text} for role, text in said])
+    assert digest_of(space) == {
+        "决定和变化": ["建议开启自动续期。"],
+        "问题和解决": ["店铺首页打不开了 — 原因是证书过期。我已经续期，现在恢复了。"],
+        "记下的事实和看法": ["记住，仓库周一不发货"],
+    }
+
+
+@pytest.mark.parametrize("hot", [2000, 400])
+def test_what_turn_kept_is_sorted_by_kind_and_a_reminder_is_no_deed(space, hot):
+    space.memory.task_add("给王总打款，截止周五")
+    for minute, said in enumerate(
+        ("提醒我给房东打电话", "我们决定春茶25日上新", "不对，包邮门槛是129", "王总的款已经打了")
+    ):
+        space.at(f"2026-03-04T10:0{minute}")
+        space.memory.turn(said, recall=False)
+    with_budget(space, hot)
+    for shelf in range(20):  # with little room, these push the earlier lines into the log
+        space.memory.turn(f"第{shelf}号货架放的是去年的红茶", recall=False)
+    assert ("房东" in space.read("SESSION-STATE.md")) == (hot == 2000)
+    found = digest_of(space)
+    assert sorted(found["决定和变化"]) == ["不对，包邮门槛是129", "我们决定春茶25日上新"]
+    assert found["做完的事"] == ["给王总打款，截止周五"]
+    assert "房东" not in space.read(DIGEST)
+
+
+@pytest.mark.parametrize(
+    ("line", "heading"),
+    [
+        ("The upload failed because the photo was too large", "Problems and fixes"),
+        ("Mara skipped lunch because the shop was full", "Also"),
+        ("Mara hopes to have the price raised to 40", "Also"),
+        ("The mail is signed under another domain", "Also"),
+        ("New customers must pay $40 up front", "Decisions and changes"),
+        ("图片上传失败，原因是超过 20MB", "问题和解决"),
+        ("从开机到重新跑起来用了 52 分钟", "其他"),
+        ("新客户一律按 800 元报价", "决定和变化"),
+    ],
+)
+def test_a_line_of_a_log_is_filed_by_what_it_tells(space, line, heading):
+    space.write(LOG, f"- {line}\n")
+    assert digest_of(space) == {heading: [line]}
+
+
+def test_the_weighty_sentences_of_a_paragraph_stay_together(space):
+    offer, refusal = (
+        "A supplier offered $250 an issue.",
+        "Mara declined, as her readers sell their own glazes.",
+    )
+    space.write(LOG, f"{offer} The call went on for most of the afternoon without a break. {refusal}\n")
+    assert digest_of(space) == {"Decisions and changes": [f"{offer} … {refusal}"]}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_repeat"),
+    [
+        ("飞书机器人不出声", "飞书通知刷屏", False),
+        ("白桦备份没跑", "白桦备份变慢", False),
+        ("红杉磁盘满", "红杉磁盘又满了", True),
+        ("Nightly backup slow", "Nightly backup missing", False),
+    ],
+)
+def test_two_troubles_of_one_thing_are_not_one_trouble_twice(space, first, second, is_repeat):
+    space.write(LOG, f"## {first}\n- 问题：甲\n- 原因：时钟慢\n- 解决：校时\n")
+    space.write("memory/2026-03-03.md", f"## {second}\n- 问题：乙\n- 原因：文件太多\n- 解决：清理\n")
+    space.memory.reflect()
+    assert (space.root / "memory/reflections.md").exists() == is_repeat
+
+
+def test_a_thin_page_shows_plain_mentions_too(space):
+    retain(space, "2026-03-03", "W @Suniva: Is away in August")
+    space.write(LOG, "- Suniva came by with the sketches\n")
+    space.memory.reflect()
+    assert derived(space.read("bank/entities/Suniva.md"))[1:] == [
+        f"- Suniva came by with the sketches ({LOG}:1)"
+    ]

@@ -132,7 +132,7 @@ class Command(click.Command):
             extra = super().parse_args(ctx, args)
         except click.NoSuchOption as error:
             if not re.fullmatch(r"--?[A-Za-z][A-Za-z-]*", error.option_name):
-                error.message += " Put -- before text that starts with a dash."
+                ctx.fail(f"{error.message} Put -- before text that starts with a dash.")
             raise
         # Joining them would store the tail of an unquoted --title or --why as part of the note.
         if extra and not ctx.resilient_parsing:

@@ -10,12 +10,20 @@ CHANGE = any_of(r"""
     \b(?:from now on|going forward|no longer|instead of|as of|live since)\b
     \b(?:now (?!as\b|is\b|was\b)\w+s|is now|are now|from (?:the )?next|replaced)\b
     改(?:为|成|到|用|在|由)|换(?:成|到|用|为)|(?:提|涨|降|调|升|加|减|延|放宽|缩短|延长|提前|推迟|迁|搬)(?:高|低|整|级|移)?[到至]
-    从.{1,8}(?:起|开始)|不再|以后|今后|改名
+    从.{1,8}(?:起(?!来)|开始)|不再|以后|今后|改名
 """)
 DECISION = any_of(r"""
     \b(?:decided?|decision|settled on|agreed|approved|declined|rejected)\b
-    \b(?:chose|chosen|going with|signed|cancell?ed|won't be)\b
+    \b(?:chose|chosen|going with|cancell?ed|won't be)\b|\bsigned (?:the|an?|with|off|up for)\b
     决定|决策|敲定|拍板|定为|定在|定了|同意|批准|拒绝|没答应|签了|签约|不做|放弃|选定|结论
+""")
+RULE = any_of(r"""
+    ^(?:never|always|do not)\b|\bmust (?!have\b)
+    一律|必须|务必|禁止|严禁|不许
+""")
+WISH = any_of(r"""
+    (?<!n't )(?<!not )\b(?:hopes?|hoping|wants?|would like|aims?) to\b|^(?:goal|aim|idea):
+    希望|打算|^目标
 """)
 LASTING = any_of(r"""
     ^(?:never|always|do not|don't)\b
@@ -29,6 +37,15 @@ LESSON = any_of(r"""
     \b(?:lesson|learn(?:ed|t)|takeaway)\b
     \b(?:turn(?:ed|s) out|root cause|next time|note to self|important|remember)\b
     教训|经验|原来是|根因|下次|记住|注意|重要
+""")
+FAILURE = any_of(r"""
+    \b(?:fail\w*|broken?|crash\w*|errors?|outage|(?:went|was) down|stalled|hung|stuck|tripped|timed out)\b
+    \b(?:did|had|would|could)(?: not|n't) (?:run|start|boot|load|work|connect|back)|\bstopped \w+ing\b
+    报错|出错|失败|[挂崩坏断]了|故障|异常|超时|宕机|[打连登收发起用]不[开上到出来了]|没反应|不生效
+""")
+CAUSE = any_of(r"""
+    \b(?:because|caused by|due to|turn(?:s|ed) out|the (?:cause|culprit) (?:was|is))\b
+    原因|根因|因为|由于|导致|造成|原来是
 """)
 MONEY = any_of(r"""
     [$€£¥]\s?\d|\d\s?(?:万?元|块钱|万|美元|美金|usd|eur|rmb|dollars|euros)
@@ -45,14 +62,22 @@ UNSETTLED = any_of(r"""
 """)
 NEEDS_THE_LAST_SENTENCE = any_of(r"""
     ^(?:it|its|that|this|these|those|they|their|he|she|his|her|none|both|all of|but|and|so|also)\b
+    \b(?:him|them)\b
     ^(?:他|她|它|这|那|但|所以|于是)
 """)
 ROUTINE_SECTION = re.compile(r"\bheartbeats?\b|心跳|\btimeline\b|时间线")
 VAGUE_HEADING = any_of(r"""
     misc\w*|other|notes?|log|today|summary|details?|updates?|results?|outcome|changes|follow ?ups?|aftermath
-    morning|afternoon|evening|what (?:happened|we did|i did)|symptoms?|investigation|diagnosis
+    run|steps|errands|morning|afternoon|evening
+    what (?:happened|we did|i did|(?:was|went) \w+)|symptoms?|investigation|diagnosis
     daily (?:log|notes?)|how (?:it|the \w+) went
     杂项?|其[他它]|笔记|记录|日志|今[天日]\w{0,2}|总结|小结|详情|结果|后续|善后|做了什么|现象|排查|经过|[上下中]午|晚上
+""")
+SOLVED_SECTION = any_of(r"""
+    (?:problems?|issues?|bugs?) (?:solved|fixed)|已?解决的?问题|已解决
+""")
+DONE_SECTION = any_of(r"""
+    (?:work )?done|completed|做完的事|已完成|完成的(?:事|工作|任务)
 """)
 PLAN_SECTION = re.compile(
     r"\b(?:plans?|to ?do|tomorrow|next (?:week|steps?))\b|打算|计划|排期|待办|^下周|^明天"

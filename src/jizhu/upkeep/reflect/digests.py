@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from typing import NamedTuple
 
+from jizhu.records.state import heard_at
 from jizhu.upkeep.archive import is_log
-from jizhu.upkeep.reflect.material import Material, current_in, is_task_record, weightiest
+from jizhu.upkeep.reflect.material import Material, current_in, is_task_record, likeness, weightiest
 from jizhu.upkeep.reflect.pages import Page, cited_line, fit_for
-from jizhu.upkeep.reflect.points import NOTABLE, Point
+from jizhu.upkeep.reflect.points import NOTABLE, Point, captured_as
 from jizhu.workspace import layout
 
 _CHANGES = {"en": "## Decisions and changes", "zh": "## 决定和变化"}
@@ -24,6 +25,7 @@ _PARTS = (
     (_OTHER, ("remark",), 5),
 )
 _QUIET_WEEK = 5
+_SAME_TASK = 0.3
 _FINISHED = re.compile(r"(?:Done: |完成：)(.+) \(id .*\)")
 
 
@@ -51,9 +53,23 @@ def _finished_tasks(material: Material) -> Iterator[Point]:
                 yield Point("activity", NOTABLE, "", finished[1], (passage,))
 
 
+def _reports_one_of(point: Point, tasks: list[Point]) -> bool:
+    """The owner's "called the landlord" and the task that it closed are one thing done."""
+    if captured_as(point.source) != "done":
+        return False
+    at = heard_at(point.source.text, point.day)
+    return any(
+        at == heard_at(task.source.text, task.day) or likeness(task.words, point.words) >= _SAME_TASK
+        for task in tasks
+        if task.day == point.day
+    )
+
+
 def weeks_of(material: Material) -> list[Week]:
     """Oldest first, up to the present one. A week whose notes have all ended is among them, and empty."""
-    points = sorted([*material.points, *_finished_tasks(material)], key=lambda point: point.day)
+    tasks = list(_finished_tasks(material))
+    told = (point for point in material.points if not _reports_one_of(point, tasks))
+    points = sorted([*told, *tasks], key=lambda point: point.day)
     digests = (layout.period_of(p) for p in material.corpus.segments if p.startswith(f"{layout.WEEKLY}/"))
     days: dict[date, list[Point]] = {period.first: [] for period in digests if period}
     for point in points:

@@ -39,7 +39,8 @@ def _line(material: Material, point: Point) -> str:
     subjects = material.named_in(point.topic) or material.named_in(point.words[:12])
     is_event = point.kind == "problem" or point.weight < NOTABLE
     letter = {"opinion": "O", "activity": "B"}.get(point.kind, "B" if is_event else "W")
-    statement = Statement(point.text, point.source.entities or tuple(subjects[:1]), letter, point.confidence)
+    about = point.source.entities or tuple(subjects[:1])
+    statement = Statement(point.without_topic(about).text, about, letter, point.confidence)
     return f"{statement.retain_line()} <!-- from {' '.join(source.id for source in point.sources)} -->"
 
 

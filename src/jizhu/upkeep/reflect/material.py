@@ -12,7 +12,7 @@ from jizhu.recall.passage import Passage
 from jizhu.records.facts import read_statement
 from jizhu.text.normal import fold, has_han, plain
 from jizhu.upkeep.archive import is_log
-from jizhu.upkeep.reflect.points import NOTABLE, Point, log_points, marked_point
+from jizhu.upkeep.reflect.points import NOTABLE, Point, log_points, marked_points
 from jizhu.workspace import Workspace, layout
 
 
@@ -72,7 +72,7 @@ class Material:
                 for passage in current_in(self.corpus, path):
                     is_note = passage.form == "item" and passage.kind != "account"
                     if is_note and (passage.entities or read_statement(passage.text).day):
-                        yield marked_point(passage)
+                        yield from marked_points(passage)
 
     @cached_property
     def points(self) -> list[Point]:

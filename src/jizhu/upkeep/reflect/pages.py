@@ -27,7 +27,8 @@ class Page(NamedTuple):
 
 
 def cited_line(point: Point, *, named: bool = True) -> str:
-    about = f"{', '.join(point.source.entities)}: " if named and point.source.entities else ""
+    unsaid = [name for name in point.source.entities if named and name not in point.text]
+    about = f"{', '.join(unsaid)}: " if unsaid else ""
     sureness = "" if point.confidence is None else f"c={point.confidence:g}; "
     is_dated_by_path = not point.source.day or point.day.isoformat() in point.source.path
     day = "" if is_dated_by_path else f"{point.day}; "

@@ -1,13 +1,16 @@
 """What is worth keeping in one file: each point in the file's own words, with the lines that it is from."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Literal, NamedTuple
 
 from jizhu.recall.passage import Passage
+from jizhu.records import state
 from jizhu.records.facts import RETAIN_KINDS, is_retain_heading, read_statement
+from jizhu.session import outcomes
+from jizhu.session.cues import QUESTION, REQUEST
 from jizhu.session.messages import sentences
 from jizhu.text.normal import bare, fold, heading_key, is_chinese
 from jizhu.text.tokens import clip, count_tokens
@@ -20,15 +23,20 @@ NOTABLE = 2.0
 """The weight from which a point is shown although nobody marked it."""
 MARKED = 10.0
 """The weight of a line that somebody wrote to be kept."""
+_REPORTED = 5.0
 _TERSE, _LONGEST = 10, 110
 _WEIGHTS = (
     (cues.CHANGE, 3.0), (cues.DECISION, 3.0), (cues.LASTING, 1.5), (cues.LESSON, 1.5),
-    (cues.MONEY, 1.5), (cues.APPOINTMENT, 2.0), (cues.VALUE, 0.8),
+    (cues.CAUSE, 1.0), (cues.MONEY, 1.5), (cues.APPOINTMENT, 2.0), (cues.VALUE, 0.8),
 )  # fmt: skip
 _KINDS: dict[str, Kind] = {
     "world": "world", "fact": "world", "opinion": "opinion", "activity": "activity",
     "decision": "change", "rule": "change", "lesson": "lesson", "incident": "problem",
 }  # fmt: skip
+_CAPTURED_KINDS: dict[str, Kind] = {"correction": "change", "decision": "change", "done": "activity"}
+_CAPTURED_TITLES = {heading_key(title): kind for kind in state.KINDS for title in state.TITLES[kind]}
+_CAPTURED_MARK = re.compile(rf" <!-- ({'|'.join(state.KINDS)}) -->$")
+_LAST_CLAUSE = re.compile(r"(.{4,})[,，。.] ?([^,，。.]+)[。.]?")
 _WHEN = re.compile(
     r"""^(?:Session\b | \d{4}[-./年]\d\d?[-./月]\d\d?日? | \d\d?:\d\d(?::\d\d)? | UTC\b | [^\w「《“"`(（]
         | [(（]?(?:(?:周|星期)[一二三四五六日天]|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day)[)）]?$)*""",
@@ -64,6 +72,10 @@ class Point(NamedTuple):
         joint = " — " if self.kind == "problem" else "：" if is_chinese(self.topic + self.words) else ": "
         return self.topic + joint + self.words
 
+    def without_topic(self, names: Iterable[str]) -> "Point":
+        """Where the line is filed under these names, a heading that is one of them says nothing."""
+        return self._replace(topic="") if bare(self.topic) in map(bare, names) else self
+
     @property
     def ref(self) -> str:
         """Only a log's lines keep their numbers."""
@@ -77,16 +89,34 @@ def _flat(text: str) -> str:
     return " ".join(_WRAP_IN_CHINESE.sub("", _LOCAL_LINK.sub(r"\1", _BOLD.sub(r"\1", text))).split())
 
 
+def _is_vague(title: str) -> bool:
+    return bool(cues.VAGUE_HEADING.fullmatch(heading_key(title)))
+
+
 def _title(passage: Passage) -> str:
     titles = (_WHEN.sub("", title).strip(" *") for title in reversed(passage.headings))
-    named = (title for title in titles if title and not cues.VAGUE_HEADING.fullmatch(heading_key(title)))
+    named = (title for title in titles if title and not _is_vague(title))
     return next((clip(title, 24) for title in named if not is_retain_heading(title)), "")
 
 
-def marked_point(passage: Passage) -> Point:
-    confidence = read_statement(passage.text, in_retain=True).confidence
-    kind = _KINDS.get(passage.kind, "world" if confidence is None else "opinion")
-    return Point(kind, MARKED, "", clip(_flat(passage.words), 2 * _LONGEST), (passage,), confidence)
+def _section(passage: Passage) -> str:
+    return heading_key(passage.headings[-1]) if passage.headings else ""
+
+
+def captured_as(passage: Passage) -> str | None:
+    """The kind of a line that `turn` or `flush` wrote, or of one under the same heading."""
+    if mark := _CAPTURED_MARK.search(passage.text):
+        return mark[1]
+    return _CAPTURED_TITLES.get(_section(passage))
+
+
+def marked_points(passage: Passage) -> Iterator[Point]:
+    """A reminder is nothing that happened or holds."""
+    if (captured := captured_as(passage)) != "todo":
+        confidence = read_statement(passage.text, in_retain=True).confidence
+        kind = _KINDS.get(passage.kind, "world" if confidence is None else "opinion")
+        words = clip(_flat(passage.words), 2 * _LONGEST)
+        yield Point(_CAPTURED_KINDS.get(captured or "", kind), MARKED, "", words, (passage,), confidence)
 
 
 def _runs(section: Sequence[Passage]) -> Iterator[tuple[Passage, ...]]:
@@ -102,7 +132,7 @@ def _runs(section: Sequence[Passage]) -> Iterator[tuple[Passage, ...]]:
 
 
 def _words(run: Sequence[Passage]) -> str:
-    return _flat("\n".join(passage.words for passage in run))
+    return _flat("\n".join(passage.words for passage in run)).removeprefix("[x] ")
 
 
 def _problems(section: Sequence[Passage]) -> Iterator[Point]:
@@ -124,7 +154,9 @@ def _problems(section: Sequence[Passage]) -> Iterator[Point]:
         sources = tuple(passage for run in report.values() for passage in run)
         # "Reason:" alone explains a decision as often as a failure.
         is_problem = report.keys() != {"cause"}
-        yield Point("problem" if is_problem else "remark", 5.0 if is_problem else 1.0, title, words, sources)
+        yield Point(
+            "problem" if is_problem else "remark", _REPORTED if is_problem else 1.0, title, words, sources
+        )
 
 
 def _weight(sentence: str) -> float:
@@ -136,36 +168,111 @@ def _weight(sentence: str) -> float:
     )
 
 
+def _is_change(sentence: str) -> bool:
+    folded = fold(sentence)
+    is_cued = any(cue.search(folded) for cue in (cues.CHANGE, cues.DECISION, cues.RULE))
+    return is_cued and not cues.WISH.search(folded)
+
+
+def _joined(parts: Sequence[str], numbers: Sequence[int]) -> str:
+    """An ellipsis stands for the sentences between."""
+    space = "" if is_chinese(parts[numbers[0]]) else " "
+    gaps = (space if after == before + 1 else f"{space}…{space}" for before, after in pairwise(numbers))
+    return parts[numbers[0]] + "".join(gap + parts[n] for gap, n in zip(gaps, numbers[1:], strict=True))
+
+
+def _tellings(parts: Sequence[str], wanted: Iterable[int]) -> Iterator[list[int]]:
+    """These sentences in groups that fit a line, each with the one before if it leans on that."""
+    told: list[int] = []
+    for number in wanted:
+        leans = (
+            cues.NEEDS_THE_LAST_SENTENCE.search(fold(parts[number])) or count_tokens(parts[number]) <= _TERSE
+        )
+        added = [n for n in range(max(number - bool(leans), 0), number + 1) if n not in told]
+        if told and count_tokens(_joined(parts, told + added)) > _LONGEST:
+            yield told
+            told = []
+        told += added
+    yield told
+
+
+def _trouble_in(parts: Sequence[str]) -> set[int]:
+    """The sentences that tell of a failure with its cause or its fix."""
+    failure, cause, fix = (
+        {n for n, part in enumerate(map(fold, parts)) if cue.search(part) and not cues.UNSETTLED.search(part)}
+        for cue in (cues.FAILURE, cues.CAUSE, outcomes.FIX)
+    )
+    sequel = {n for n in cause | fix if n >= min(failure, default=len(parts))}
+    return {min(failure), *sequel} if sequel else set()
+
+
 def _remarks_in(run: tuple[Passage, ...], topic: str) -> Iterator[Point]:
-    """A short item whole. Else its weighty sentences, each with the one before if it leans on that."""
+    """A short item whole. Else its weighty sentences."""
     parts = sentences(_words(run))
     weights = [_weight(part) for part in parts]
     if not any(weights):
         return
+    trouble = _trouble_in(parts)
     is_short = run[0].form == "item" and count_tokens(run[0].words) <= _LONGEST // 2
-    best, told_to = weights.index(max(weights)), 0
-    for number, (part, weight) in enumerate(zip(parts, weights, strict=True)):
-        if number == best or (weight >= NOTABLE and not is_short):
-            leans = cues.NEEDS_THE_LAST_SENTENCE.match(fold(part)) or count_tokens(part) <= _TERSE
-            chosen = parts if is_short else parts[max(number - bool(leans), told_to) : number + 1]
-            words, told_to = clip(("" if is_chinese(part) else " ").join(chosen), _LONGEST), number + 1
-            is_change = cues.CHANGE.search(fold(words)) or cues.DECISION.search(fold(words))
+    wanted = {
+        weights.index(max(weights)),
+        *trouble,
+        *(n for n, w in enumerate(weights) if is_short or w >= NOTABLE),
+    }
+    for told in _tellings(parts, sorted(wanted)):
+        words, weight = clip(_joined(parts, told), _LONGEST), max(weights[number] for number in told)
+        if trouble.intersection(told):
+            yield Point("problem", max(weight, _REPORTED), topic, words, run)
+        else:
+            is_change = any(_is_change(parts[number]) for number in told)
             yield Point("change" if is_change else "remark", weight, topic, words, run)
 
 
 def _remarks(section: Sequence[Passage]) -> Iterator[Point]:
-    title = _title(section[0])
+    title, key = _title(section[0]), _section(section[0])
     is_session = any(heading.startswith("Session") for heading in section[0].headings[:1])
     is_plan = cues.PLAN_SECTION.search(heading_key(title))
+    filed_as = (
+        "activity" if cues.DONE_SECTION.fullmatch(key) else _CAPTURED_KINDS.get(_CAPTURED_TITLES.get(key, ""))
+    )
     parents = {passage.words[:200] for passage in section}
     for run in _runs(section):
         first = run[0]
         if cues.FIELD.match(first.words) or (is_session and _SPEAKER.match(first.words)):
             continue
         # A parent that was forgotten lends its words to nobody.
-        parent = clip(_flat(first.context), 30) if first.context in parents else ""
-        for point in _remarks_in(run, parent.rstrip(":：") or title):
-            yield point._replace(weight=point.weight / 3) if is_plan else point
+        parent = clip(_flat(first.context), 30).rstrip(":：") if first.context in parents else ""
+        topic = (
+            parent
+            if parent and not _is_vague(parent)
+            else ""
+            if filed_as or key in _CAPTURED_TITLES
+            else title
+        )
+        for point in _remarks_in(run, topic):
+            if is_plan or captured_as(first) == "todo":
+                yield point._replace(weight=point.weight / 3)
+            elif filed_as and not parent:
+                yield point._replace(kind=filed_as, weight=max(point.weight, NOTABLE))
+            else:
+                yield point
+
+
+def _solved(section: Sequence[Passage]) -> Iterator[Point]:
+    """Each item is a problem, and those below it say what came of it."""
+    reports: list[list[Passage]] = []
+    for passage in section:
+        if reports and passage.context == reports[-1][0].words[:200]:
+            reports[-1].append(passage)
+        else:
+            reports.append([passage])
+    for first, *details in reports:
+        problem = _flat(first.words)
+        clauses = _LAST_CLAUSE.fullmatch(problem)
+        if clauses and any(cue.search(fold(clauses[2])) for cue in (QUESTION, REQUEST)):
+            problem = clauses[1]  # without "can you look?"
+        topic, words = (clip(problem, 40), _words(details)) if details else ("", problem)
+        yield Point("problem", _REPORTED, topic, clip(words, 2 * _LONGEST), (first, *details))
 
 
 def log_points(passages: Sequence[Passage]) -> list[Point]:
@@ -175,10 +282,15 @@ def log_points(passages: Sequence[Passage]) -> list[Point]:
     for headings, group in groupby(prose, key=lambda passage: passage.headings):
         section = []
         for passage in group:
-            if passage.kind in (*RETAIN_KINDS.values(), "fact") or any(map(is_retain_heading, headings)):
-                points.append(marked_point(passage))
+            is_retained = passage.kind in (*RETAIN_KINDS.values(), "fact") or any(
+                map(is_retain_heading, headings)
+            )
+            if is_retained or _CAPTURED_MARK.search(passage.text):
+                points += marked_points(passage)
             elif not passage.text.lstrip().startswith(">"):
                 section.append(passage)
-        if section and not cues.ROUTINE_SECTION.match(heading_key(_title(section[0])).removeprefix("raw ")):
+        if section and cues.SOLVED_SECTION.fullmatch(_section(section[0])):
+            points += _solved(section)
+        elif section and not cues.ROUTINE_SECTION.match(heading_key(_title(section[0])).removeprefix("raw ")):
             points += [*_problems(section), *_remarks(section)]
     return sorted(points, key=lambda point: point.source.start)

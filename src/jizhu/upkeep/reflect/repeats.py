@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
-from jizhu.records import state
+from jizhu.recall.keywords import content_words
 from jizhu.session.capture import worth_keeping
 from jizhu.text.inert import one_line
 from jizhu.text.normal import bare, fold
@@ -13,7 +13,7 @@ from jizhu.text.tokens import clip
 from jizhu.upkeep.reflect import cues
 from jizhu.upkeep.reflect.material import Material, terms_of
 from jizhu.upkeep.reflect.pages import Page, cited_line, fit_for
-from jizhu.upkeep.reflect.points import MARKED, Point
+from jizhu.upkeep.reflect.points import MARKED, Point, captured_as
 from jizhu.workspace import layout
 
 _TITLE = {"en": "Reflections", "zh": "反思"}
@@ -32,19 +32,12 @@ _FRAMING = """no not wrong told said again already times actually meant correcti
 
 def _corrections(material: Material) -> Iterator[Point]:
     """The journal has each time that it was said; the state file and the logs may have only the last."""
-    state_path = state.state_path(material.workspace)
     for message in material.messages[-_MESSAGES:]:
         for kind, words in worth_keeping(message.words):
             if kind == "correction":
                 yield Point("remark", MARKED, "", words, (message,))
     for point in material.points:
-        source = point.source
-        is_captured = source.text.endswith("<!-- correction -->") or (
-            source.path == state_path
-            and source.headings[-1:]
-            and source.headings[-1] in state.TITLES["correction"]
-        )
-        if is_captured or cues.CORRECTION.search(fold(point.text)):
+        if captured_as(point.source) == "correction" or cues.CORRECTION.search(fold(point.text)):
             yield point
 
 
@@ -69,13 +62,27 @@ def _comparer(texts: Sequence[str], least_shared: int) -> Callable[[int, int], f
     return cosine
 
 
+def _last_term(title: str) -> str | None:
+    """A title names a thing and then what is wrong with it."""
+    terms = [word.term for word in content_words(title) if not word.is_part]
+    return next((term for term in reversed(terms) if term not in terms_of(_FRAMING)), None)
+
+
 def _alike(points: Sequence[Point]) -> list[list[Point]]:
     """Each point joins the group whose first it is most like, by its title or by all of its words."""
     by_title = _comparer([point.topic for point in points], 2)
     by_words = _comparer([" ".join(source.words for source in point.sources[:2]) for point in points], 1)
+    ends = [_last_term(point.topic) for point in points]
+
+    def likeness(one: int, other: int) -> float:
+        is_same_trouble = ends[one] in terms_of(points[other].topic) or ends[other] in terms_of(
+            points[one].topic
+        )
+        return max(by_title(one, other) if is_same_trouble else 0, by_words(one, other))
+
     groups: dict[int, list[Point]] = {}
     for number, point in enumerate(points):
-        scores = ((max(by_title(number, first), by_words(number, first)), first) for first in groups)
+        scores = ((likeness(number, first), first) for first in groups)
         score, first = max(scores, default=(0.0, 0))
         groups.setdefault(first if score >= _ALIKE else number, []).append(point)
     return list(groups.values())
