@@ -135,8 +135,9 @@ class Command(click.Command):
                 ctx.fail(f"{error.message} Put -- before text that starts with a dash.")
             raise
         # Joining them would store the tail of an unquoted --title or --why as part of the note.
+        # They are not named, as they may be a password.
         if extra and not ctx.resilient_parsing:
-            ctx.fail(f"These words are left over: {' '.join(extra)}. Put text that holds spaces in quotes.")
+            ctx.fail("Too many arguments. Put text that holds spaces in quotes.")
         return extra
 
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

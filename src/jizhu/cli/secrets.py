@@ -24,10 +24,7 @@ class _Discreet(Command):
             ctx.fail(
                 "Unknown option. Put `--` before a value that begins with a dash, or use standard input."
             )
-        ctx.allow_extra_args = True
-        if super().parse_args(ctx, args):
-            ctx.fail("Too many arguments. Quote a name or a value that holds spaces.")
-        return []
+        return super().parse_args(ctx, args)
 
 
 @cli.group(example="jizhu secret set github-token -  < token.txt")
