@@ -2,6 +2,7 @@
 
 import sqlite3
 import time
+from contextlib import suppress
 from zlib import crc32
 
 import msgspec
@@ -10,14 +11,14 @@ from jizhu.errors import JizhuError
 from jizhu.recall.cache import Cache
 from jizhu.recall.corpus import Corpus
 from jizhu.recall.segment import Segment, make_segment
-from jizhu.recall.sources import passages_of
-from jizhu.records.ledger import Versions, read_events
+from jizhu.recall.sources import passages_of, problem_in
+from jizhu.records.ledger import Event, Versions, read_events
 from jizhu.text.progress import progress_bar
 from jizhu.workspace import Workspace, layout
 from jizhu.workspace.scan import Stamp
 
 INDEX_FILE = "index.sqlite"
-RECIPE = 6
+RECIPE = 7
 """Raise it when the same file would give other passages or terms: stored ones are then read again."""
 
 SCHEMA = """
@@ -99,18 +100,15 @@ class Index:
             if known and not known.problem and (known.stamp[0], known.checksum) == (len(data), crc32(data)):
                 segment = known
             else:
-                damage = f"{path} holds bytes that are not UTF-8; the rest was read. Save it as UTF-8."
                 passages = passages_of(path, document)
-                segment = make_segment(
-                    path, passages, stamp, data, damage if document.damaged else None, known
-                )
+                segment = make_segment(path, passages, stamp, data, problem_in(path, document), known)
         except JizhuError as error:
             segment = make_segment(path, [], stamp, b"", str(error))
         return msgspec.structs.replace(segment, stamp=stamp, settled=settled)
 
     def _read_versions(self) -> Versions:
-        paths = [path for path in layout.LEDGERS.values() if path in self._segments]
-        readable = [
-            self._workspace.read(p) for p in paths if self._segments[p].count or not self._segments[p].problem
-        ]
-        return Versions(event for document in readable for _, event in read_events(document))
+        events: list[Event] = []
+        for path in layout.LEDGERS.values():
+            with suppress(JizhuError):  # its segment names the problem
+                events += (event for _, event in read_events(self._workspace.read(path)))
+        return Versions(events)

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from jizhu.recall.passage import Passage, pieces
 from jizhu.records.facts import RETAIN_KINDS, Statement, read_statement, statement_of, without_comments
+from jizhu.text.days import date_in
 from jizhu.text.markdown import Block, table_cells
 from jizhu.text.masking import mask
 from jizhu.text.normal import heading_key
@@ -32,6 +33,7 @@ _DERIVED = re.compile(r"<!--\s*(?:openclaw:dreaming|jizhu:derived):[\w:-]*?(star
 _HASHTAG = re.compile(r"(?<![^\s(（，。])#([^\W\d][\w/-]*)")
 _FIELD = re.compile(r"^(tags|project)\s*:((?:.|\n\s*- )*)", re.MULTILINE)
 _ISO_DAY = re.compile(r"(?<!\d)\d{4}-\d\d-\d\d(?!\d)")
+_YEAR_FIRST = re.compile(r"(?<![\dv.])\d{4}[-/.年]\d\d?[-/.月]\d")
 _KIND_WORDS = {
     "rule": re.compile(r"\b(?:rules?|standards?|must read|policy|policies)\b|铁律|规则|规矩|规范|必读"),
     "decision": re.compile(r"\bdecisions?\b|决定|决策"),
@@ -57,11 +59,9 @@ def _line_runs(block: Block) -> Iterator[tuple[int, int]]:
     yield block.start + first, block.end
 
 
-def _day_in(text: str) -> date | None:
-    try:
-        return date.fromisoformat(found[0]) if (found := _ISO_DAY.search(text)) else None
-    except ValueError:
-        return None
+def _day_in(heading: str) -> date | None:
+    found = _YEAR_FIRST.search(heading)
+    return date_in(heading[found.start() :] if found else heading)
 
 
 class _FileReader:

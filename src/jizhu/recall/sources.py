@@ -6,7 +6,9 @@ from jizhu.recall.passage import Passage
 from jizhu.records.accounts import account_notices
 from jizhu.records.facts import Statement
 from jizhu.records.fields import masked_by_name
+from jizhu.records.ledger import Event
 from jizhu.text.document import Document
+from jizhu.text.jsonlines import skipped_lines
 from jizhu.text.masking import mask
 from jizhu.workspace import layout
 
@@ -20,6 +22,11 @@ def shown_lines(path: str, document: Document) -> list[str]:
     return (
         mask(masked_by_name(text) if path.endswith(".json") else text).split("\n") if document.lines else []
     )
+
+
+def problem_in(path: str, document: Document) -> str | None:
+    """What was misread or left out, in a file that could be read."""
+    return document.flaw(path) or (skipped_lines(path, document, Event) if path.endswith(".jsonl") else None)
 
 
 def passages_of(path: str, document: Document) -> list[Passage]:

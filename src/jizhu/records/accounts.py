@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from jizhu.text.document import Document
+from jizhu.text.inert import one_line
 from jizhu.text.markdown import LIST_MARKER, Block, table_cells
 from jizhu.text.masking import mask, secret_lines
 from jizhu.text.normal import fold
@@ -51,7 +52,7 @@ def sealed_line(name: str, ciphertext: str) -> str:
 
 def sealed_in(document: Document) -> list[Sealed]:
     matches = ((number, _SEALED.fullmatch(line)) for number, line in enumerate(document.lines, 1))
-    return [Sealed(found[1].strip(), found[2], number) for number, found in matches if found]
+    return [Sealed(one_line(found[1]), found[2], number) for number, found in matches if found]
 
 
 def _is_label(text: str) -> bool:
@@ -114,7 +115,7 @@ class _PlainReader:
         numbers = [
             number
             for number in range(block.start, block.end + 1)
-            if number not in self._sealed and self._lines[number - 1].strip() != INTRODUCTION
+            if number not in self._sealed and self._lines[number - 1].split() != INTRODUCTION.split()
         ]
         return numbers if block.kind == "code" else [n for n in numbers if _words(self._lines[n - 1])]
 

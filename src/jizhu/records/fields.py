@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
 from jizhu.text.inert import one_line
+from jizhu.text.jsontext import JsonPath
 from jizhu.text.limits import storable
 from jizhu.text.masking import MASK, mask
 from jizhu.workspace import Workspace, layout
@@ -16,17 +16,28 @@ _STRING_FIELD = re.compile(rf'"(\w+)"\s*:\s*"({_STRING})"')
 _FLAT_OBJECT = re.compile(
     rf'(?:"(?P<key>[^"\n]{{1,200}})"\s*:\s*)?\{{(?P<body>(?:"{_STRING}"|[^{{}}"])*+)\}}'
 )
+_EPOCH = re.compile(r"(?:[0-9]{9,10}|[0-9]{12,13})(?:\.[0-9]+)?")
 _NAMING = ("title", "key", "name")
 _NAMED = ("value", "content", "code", "text", "body", "command")
 _ANY_SECRET = "x7Kq9mZp2Lw4Rt8Vb3Nc"
 
 
-def strings_in(value: Any) -> Iterator[str]:
+def placed_strings(value: Any, at: JsonPath) -> Iterator[tuple[JsonPath, str]]:
     if isinstance(value, str) and value.strip():
-        yield value.encode(errors="replace").decode()
+        yield at, value.encode(errors="replace").decode()
     elif isinstance(value, dict | list):
-        for child in value.values() if isinstance(value, dict) else value:
-            yield from strings_in(child)
+        for key, child in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from placed_strings(child, (*at, key))
+
+
+def strings_in(value: Any) -> list[str]:
+    return [text for _, text in placed_strings(value, ())]
+
+
+def tags_of(value: Any) -> list[str]:
+    """From a list, or from one string with commas."""
+    tags = re.split("[,，]", value) if isinstance(value, str) else value
+    return [mask(tag).strip() for tag in strings_in(tags)]
 
 
 def text_of(value: Any) -> str:
@@ -40,11 +51,11 @@ def key_among(entry: Mapping[str, Any], names: Sequence[str]) -> str:
 
 def time_of(value: Any) -> str | None:
     """A time as it was written; one in epoch seconds or milliseconds, as ISO 8601."""
-    if isinstance(value, int | float):
-        with suppress(ValueError, OverflowError, OSError):
-            moment = datetime.fromtimestamp(value / 1000 if value > 1e11 else value, UTC)
-            return moment.isoformat(timespec="seconds")
-    return mask(text_of(value)) or None
+    text = text_of(value)
+    if not _EPOCH.fullmatch(text):
+        return mask(text) or None
+    seconds = float(text) / 1000 if float(text) > 1e11 else float(text)
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
 
 
 def masked_under(name: str, value: str) -> str:

@@ -9,8 +9,8 @@ from msgspec import Struct
 
 from jizhu.errors import Ambiguous, BadInput, NotFound, Unreadable
 from jizhu.records import ledger
-from jizhu.records.facts import Statement
-from jizhu.records.fields import key_among, label, masked_under, stamp, stores, strings_in, text_of, time_of
+from jizhu.records.entries import CONTENT, CREATED, NOT_PROSE, TITLE, UPDATED, entries_in, id_of, map_key
+from jizhu.records.fields import key_among, label, masked_under, stamp, stores, tags_of, text_of, time_of
 from jizhu.records.jsonfile import JsonFile, edit_json, read_json
 from jizhu.records.unmasking import unmasked
 from jizhu.text.jsontext import JsonPath
@@ -23,11 +23,6 @@ NODE_FILE = "node"
 """In `.jizhu/`: the tag that keeps this node's ids apart from those of the others on its hub."""
 
 _LISTS = ("entries", "knowledge", "items")
-_TITLE = ("title", "name", "key")
-_CONTENT = ("content", "value", "text", "body")
-_CREATED = ("created", "createdAt", "created_at", "added", "date", "timestamp")
-_UPDATED = ("updated", "updatedAt", "updated_at")
-_NOT_PROSE = {"id", "version", "lang", "agent", "tags", "category", "project", "source", *_CREATED, *_UPDATED}
 REMOVED = "removed:"
 _NUMBERED = re.compile(rf"(?:{REMOVED})?kb-(\d{{1,15}})(?:-\w+)?")
 
@@ -56,58 +51,35 @@ class Entries(Struct, frozen=True):
     entries: list[Entry]
 
 
-def _records(value: Any, at: JsonPath = ()) -> Iterator[tuple[JsonPath, dict[str, Any]]]:
-    if isinstance(value, dict) and at:
-        has_prose = any(isinstance(value.get(key), str) for key in (*_TITLE, "content", "value"))
-        if has_prose or isinstance(at[-1], int):
-            yield at, value
-            return
-    if isinstance(value, dict | list):
-        for key, child in value.items() if isinstance(value, dict) else enumerate(value):
-            if at or key not in _NOT_PROSE:
-                yield from _records(child, (*at, key))
-
-
-def _map_key(at: JsonPath) -> str:
-    return text_of(at[-1]) if isinstance(at[-1], str) else ""
-
-
-def _id(at: JsonPath, record: dict[str, Any]) -> str:
-    """Its own id, else the one that recall gives it: a hash of its words."""
-    if record.get("id"):
-        return text_of(str(record["id"]))
-    name = [_map_key(at)] if len(at) > 1 and _map_key(at) and not record.keys() & _TITLE else []
-    title, *body = [*name, *strings_in([v for key, v in record.items() if key not in _NOT_PROSE])] or [""]
-    return Statement(mask(f"{title}: " + "\n".join(body) if body else title)).id
+def _records(data: Any) -> Iterator[tuple[JsonPath, dict[str, Any]]]:
+    return ((at, entry) for at, entry in entries_in(data) if isinstance(entry, dict))
 
 
 def _title(at: JsonPath, record: dict[str, Any]) -> str:
-    return text_of(record.get(key_among(record, _TITLE))) or _map_key(at)
+    return text_of(record.get(key_among(record, TITLE))) or map_key(at)
 
 
 def _content(record: dict[str, Any]) -> str:
-    if (key := key_among(record, _CONTENT)) in record:
+    if (key := key_among(record, CONTENT)) in record:
         return text_of(record[key])
-    return text_of([value for key, value in record.items() if key not in _NOT_PROSE and key not in _TITLE])
+    return text_of([value for key, value in record.items() if key not in NOT_PROSE and key not in TITLE])
 
 
 def _entry(path: str, at: JsonPath, record: dict[str, Any]) -> Entry:
     def shown(key: str) -> str | None:
         return mask(text_of(record.get(key))) or None
 
-    tags, title = record.get("tags"), _title(at, record)
+    title = _title(at, record)
     return Entry(
-        id=_id(at, record),
+        id=id_of(at, record),
         title=mask(title),
         content=masked_under(title, _content(record)),
         category=shown("category"),
-        tags=[
-            mask(t).strip() for t in strings_in(re.split("[,，]", tags) if isinstance(tags, str) else tags)
-        ],
+        tags=tags_of(record.get("tags")),
         project=shown("project"),
         source=shown("source"),
-        created=time_of(record.get(key_among(record, _CREATED))),
-        updated=time_of(record.get(key_among(record, _UPDATED))),
+        created=time_of(record.get(key_among(record, CREATED))),
+        updated=time_of(record.get(key_among(record, UPDATED))),
         agent=shown("agent"),
         path=path,
     )
@@ -213,7 +185,7 @@ def add_entry(workspace: Workspace, title: str, content: str, fields: Fields) ->
 
 def _place(file: JsonFile, entry_id: str) -> tuple[JsonPath, dict[str, Any]]:
     for at, record in _records(file.data):
-        if _id(at, record) == entry_id:
+        if id_of(at, record) == entry_id:
             return at, record
     raise _no_such(entry_id)
 
@@ -228,18 +200,18 @@ def edit_entry(workspace: Workspace, entry_id: str, fields: Fields) -> Entry:
         at, record = _place(file, entry.id)
         old = _entry(entry.path, at, record)
         changes = {
-            key_among(record, _TITLE) if name == "title" else name: value
+            key_among(record, TITLE) if name == "title" else name: value
             for name, value in given.items()
             if (value or None) != (getattr(old, name) or None)
         }
         if content is not None and content != old.content.strip():
             typed = masked_under(given.get("title", old.title), content)
             lines = unmasked(*(text.split("\n") for text in (_content(record), old.content, typed)))
-            changes[key_among(record, _CONTENT)] = "\n".join(lines)
+            changes[key_among(record, CONTENT)] = "\n".join(lines)
         if changes:
             # An id that came from the words must outlive them.
             changes |= {} if record.get("id") else {"id": entry.id}
-            changes |= stamp(workspace, entry.path, key_among(record, _UPDATED))
+            changes |= stamp(workspace, entry.path, key_among(record, UPDATED))
         for key, value in changes.items():
             file.set((*at, key), value)
         return _entry(entry.path, at, record | changes)

@@ -1,7 +1,6 @@
 """What replaced what, when and why: one JSON object a line, in the scope of the note that ended."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Annotated, Literal
 
@@ -9,6 +8,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from jizhu.text.document import Document
+from jizhu.text.jsonlines import json_line, records_in
 from jizhu.workspace import Workspace, layout
 
 
@@ -26,18 +26,12 @@ class Event(Struct, frozen=True, omit_defaults=True):
     agent: str | None = None
 
 
-_decode = msgspec.json.Decoder(Event).decode
-
-
 def read_events(document: Document) -> Iterator[tuple[int, Event]]:
-    """Each event with its line. A line that was cut short or mistyped does not hide the others."""
-    for number, line in enumerate(document.lines, 1):
-        with suppress(msgspec.DecodeError, RecursionError):
-            yield number, _decode(line)
+    return records_in(document, Event)
 
 
 def event_line(event: Event) -> str:
-    return msgspec.json.format(msgspec.json.encode(event), indent=0).decode()
+    return json_line(event)
 
 
 def record(workspace: Workspace, scope: layout.Scope, event: Event) -> None:

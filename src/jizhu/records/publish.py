@@ -15,7 +15,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from jizhu.errors import BadInput, Conflict, JizhuError, NotFound, Unreadable
+from jizhu.records.fields import time_of
 from jizhu.records.titles import channel_names, is_near_duplicate, title_key
+from jizhu.text.days import date_in
 from jizhu.text.inert import one_line
 from jizhu.text.limits import MAX_QUERY_BYTES, checked, storable
 from jizhu.text.masking import mask
@@ -25,7 +27,9 @@ State = Literal["claimed", "published", "released"]
 
 _SUFFIX = re.compile(r"(?:\.(?:lock|lck|json|txt|md|done|published))+$", re.IGNORECASE)
 _DATE = re.compile(r"(?<!\d)20\d\d[-_.]?[01]\d[-_.]?[0-3]\d(?:[-_T ]\d{4}(?:\d\d)?(?!\d))?")
-_FIELD = re.compile(r'(?:^|[{,])[-*\s"]*(\w+)[*"]*[ \t]*[:：=][* \t]*("(?:[^"\\\n]|\\.)*"|.*)', re.MULTILINE)
+_STRING = r'"(?:[^"\\\n]|\\.)*"'
+_MEMBER = re.compile(rf'"(\w+)"\s*:\s*({_STRING}|[\d.]*)')
+_FIELD = re.compile(rf'(?:^|[{{,])[-* "]*+(\w+)[*"]* ?[:：=][* ]*({_STRING}|.*)', re.MULTILINE)
 _FIELD_NAMES = {
     "title": ("title", "标题", "標題", "article"),
     "channel": ("channel", "platform", "平台", "渠道"),
@@ -115,16 +119,20 @@ def _lock_paths(workspace: Workspace, folder: str = layout.PUBLISH_LOCKS) -> Ite
 def _fields(text: str) -> dict[str, str]:
     """From JSON, whole or cut short, or from `name: value` lines."""
     found: dict[str, str] = {}
-    for name, value in _FIELD.findall(text[:MAX_QUERY_BYTES]):
+    start = "\n".join(map(one_line, text[:MAX_QUERY_BYTES].splitlines())).lstrip()
+    members = _MEMBER.findall(start) if start.startswith(("{", "[", '"')) else []
+    for name, written in members or _FIELD.findall(start):
+        value = "" if written.strip(" ,}") in ("null", "None", "~") else written
         with suppress(msgspec.DecodeError):
             value = msgspec.json.decode(value, type=str)
-        found.setdefault(name.lower(), mask(one_line(value)))
+        if value := mask(one_line(value)):
+            found.setdefault(name.lower(), value)
     return {key: next((found[n] for n in names if n in found), "") for key, names in _FIELD_NAMES.items()}
 
 
 def _made_at(workspace: Workspace, path: str, stated: str) -> datetime:
-    dated = _DATE.search(path)
-    for text in (stated, re.sub(r"\D", "", dated[0])[:8] if dated else ""):
+    stated, dated = time_of(stated) or "", _DATE.search(path)
+    for text in (stated, str(date_in(stated) or ""), re.sub(r"\D", "", dated[0])[:8] if dated else ""):
         with suppress(BadInput):
             return clock.parse_time(text, workspace.zone, "time")
     with suppress(OSError):

@@ -13,6 +13,7 @@ from jizhu.records.facts import read_statement
 from jizhu.session.summary import Point, Topic, summarise
 from jizhu.text.inert import inert_line
 from jizhu.text.limits import checked
+from jizhu.text.normal import bare
 from jizhu.workspace import Workspace, layout
 from jizhu.workspace.audience import Audience
 
@@ -22,6 +23,8 @@ _TOPICS: dict[Topic, tuple[str, ...]] = {
     "did": ("Work done", "做完的事"),
     **{kind: state.TITLES[kind] for kind in state.KINDS},
 }
+_SPEAKERS = {"human": "user", "用户": "user", "ai": "assistant", "model": "assistant", "助手": "assistant"}
+_NOBODY = {"system", "developer", "tool", "toolresult", "function"}
 _LOOK_BACK_DAYS = 30
 """A conversation can outlast a day, and its next flush then repeats what an older log holds."""
 
@@ -35,14 +38,19 @@ class Flushed(Struct, frozen=True):
 
 def _spoken(messages: Iterable[Mapping[str, Any]]) -> Iterator[tuple[str, str]]:
     """Content is text, or the list of parts that chat APIs use."""
+    roles = set()
     for number, message in enumerate(messages, 1):
         role, content = message.get("role"), message.get("content") or ""
-        if not isinstance(role, str) or not isinstance(content, str | list):
+        role = _SPEAKERS.get(bare(role), bare(role)) if isinstance(role, str) else None
+        if not role or not isinstance(content, str | list) or (role == "user" and "content" not in message):
             raise BadInput(f'Message {number} is not like {{"role": "user", "content": "text"}}. Correct it.')
         if isinstance(content, list):
             parts = (p.get("text") if isinstance(p, Mapping) else p for p in content)
             content = "\n".join(part for part in parts if isinstance(part, str))
-        yield role.strip().lower(), content.encode(errors="replace").decode()
+        roles.add(role)
+        yield role, content.encode(errors="replace").decode()
+    if roles.isdisjoint(_SPEAKERS.values()) and (unknown := roles - _NOBODY):
+        raise BadInput(f'No message has the role "user" or "assistant". Rename "{min(unknown)[:40]}" to one.')
 
 
 def _id(text: str) -> str:

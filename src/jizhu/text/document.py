@@ -1,13 +1,26 @@
 """A text file as numbered lines, edited so that every other byte stays as it was."""
 
+import re
 from collections.abc import Collection, Sequence
 from functools import cached_property
+from io import BytesIO
 
 from jizhu.errors import Unreadable
-from jizhu.text.markdown import Block, parse_blocks
+from jizhu.text.markdown import Block, parse_blocks, shared_start
 from jizhu.text.normal import heading_key
 
 _BOM = b"\xef\xbb\xbf"
+_FIRST_LINE_ENDS_IN_CR = re.compile(rb"[^\r\n]*+\r++[^\n]")
+# A pasted progress bar holds carriage returns too, but no heading or list item follows them.
+_CR_BETWEEN_BLOCKS = re.compile(rb"\r(?:#{1,6}|[-*+]|\d+\.) ")
+
+
+def check_form(path: str, data: bytes) -> None:
+    """Refuse a file whose lines we would misread."""
+    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
+        raise Unreadable(f"{path} is saved as UTF-16, and was skipped. Save it as UTF-8.")
+    if path.lower().endswith((".md", ".markdown", ".jsonl")) and _FIRST_LINE_ENDS_IN_CR.match(data):
+        raise Unreadable(f"{path} ends its lines with CR alone, and was skipped. Save it with LF or CRLF.")
 
 
 class Document:
@@ -24,8 +37,14 @@ class Document:
             self.__dict__.pop(derived, None)
 
     def set_text(self, text: str) -> None:
-        """Replace all of it, in the file's own style of line ends."""
-        self.set_bytes(self._bom + self._encode(text.replace("\r\n", "\n")).replace(b"\n", self._newline))
+        """Replace all of it, in the file's own style of line ends. Lines around the change keep theirs."""
+        old = BytesIO(self._body).readlines()
+        was = [line.replace(b"\r\n", b"\n") for line in old]
+        new = BytesIO(self._encode(text.replace("\r\n", "\n"))).readlines()
+        above = shared_start(was, new)
+        below = shared_start(was[above:][::-1], new[above:][::-1])
+        changed = b"".join(new[above : len(new) - below]).replace(b"\n", self._newline)
+        self.set_bytes(b"".join([self._bom, *old[:above], changed, *old[len(old) - below :]]))
 
     def to_bytes(self) -> bytes:
         return self._bom + self._body
@@ -38,6 +57,15 @@ class Document:
     def damaged(self) -> bool:
         """Whether it holds bytes that are not UTF-8. They read as U+FFFD."""
         return self._body.decode(errors="replace").encode() != self._body
+
+    def flaw(self, path: str) -> str | None:
+        """A warning, if part of the file does not read as its author meant."""
+        if self.damaged:
+            return f"{path} holds bytes that are not UTF-8; the rest was read. Save it as UTF-8."
+        if found := _CR_BETWEEN_BLOCKS.search(self._body):
+            line = self._body.count(b"\n", 0, found.start()) + 1
+            return f"{path} has lines that end in CR alone at line {line}. Save it with LF or CRLF."
+        return None
 
     @cached_property
     def lines(self) -> list[str]:
@@ -57,6 +85,8 @@ class Document:
         kept = [line + b"\n" for line in whole] + ([tail] if tail else [])
         if any("\ufffd" in line for line in lines) and Document(b"".join(kept[start - 1 : end])).damaged:
             raise Unreadable(f"Line {start} is not valid UTF-8. Save the file as UTF-8 and try again.")
+        if any(map(_CR_BETWEEN_BLOCKS.search, kept[start - 1 : end])):
+            raise Unreadable(f"Line {start} holds lines that end in CR alone. Save the file with LF or CRLF.")
         new = [self._encode(line) + self._newline for line in lines]
         if tail and new and start > len(kept):
             kept[-1] += self._newline

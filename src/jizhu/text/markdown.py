@@ -2,6 +2,7 @@
 
 import re
 from collections import deque
+from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Literal
 
@@ -172,10 +173,15 @@ class _Reader:
                 self.quotes += token.nesting
 
 
+def shared_start(ours: Sequence[object], theirs: Sequence[object]) -> int:
+    """How many lines two files begin with alike."""
+    differing = (n for n, (a, b) in enumerate(zip(ours, theirs, strict=False)) if a != b)
+    return next(differing, min(len(ours), len(theirs)))
+
+
 def _reusable(lines: list[str], known: list[str], tokens: list["Token"]) -> tuple[int, list["Token"]]:
     """The last unchanged line at which the parser can start afresh, and the tokens above it."""
-    same = next((n for n, (a, b) in enumerate(zip(lines, known, strict=False)) if a != b), len(known))
-    same = min(same, len(lines))
+    same = shared_start(lines, known)
     for at in reversed(range(len(tokens) if same else 0)):
         token = tokens[at]
         if (token.type, token.level) not in _FRESH_STARTS or not token.map or token.map[0] >= same:

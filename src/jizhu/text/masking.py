@@ -21,7 +21,8 @@ def mask(text: str) -> str:
 def _masked(text: str) -> str:
     for find in (shaped_secrets, labelled_secrets):
         pieces, done = [], 0
-        for start, end in sorted(find(text)):
+        # Text that was copied from a page has no-break spaces where it shows spaces.
+        for start, end in sorted(find(text.replace("\xa0", " ").replace("\u202f", " "))):
             if start >= done:
                 pieces += [text[done:start], MASK]
             done = max(done, end)

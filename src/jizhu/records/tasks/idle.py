@@ -11,9 +11,9 @@ import msgspec
 
 from jizhu.errors import WriteFailed
 from jizhu.records.tasks.board import Board, Entry
-from jizhu.records.tasks.due import date_in
 from jizhu.records.tasks.listing import Task, as_task, read_boards
 from jizhu.records.tasks.vocabulary import FINISHED, STAMP
+from jizhu.text.days import date_in
 from jizhu.workspace import Workspace
 
 _FILE = "tasks-seen.json"
