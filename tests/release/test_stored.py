@@ -38,7 +38,7 @@ def memory(space, tmp_path, monkeypatch):
         ("1280", "world", "memory/archives/2026-01/2026-01-05.md"),
         ("night", "opinion", "memory/2026-03-02.md"),
         ("thermocouple", "activity", "memory/2026-03-02.md"),
-        ("Hall B", "note", "memory/2026-03-02.md"),
+        ("Hall B", "note", "MEMORY.md"),
         ("周四开窑", "rule", "MEMORY.md"),
         ("批发", "decision", "bank/decisions.md"),
         ("干透", "lesson", "bank/lessons-learned.md"),
@@ -70,8 +70,8 @@ def test_records(memory):
     ]
     assert "订釉料" in memory.get("memory/daily-tasks/2026-03-02.md").text
     assert [(entry.title, entry.tags) for entry in memory.kb_list().entries] == [
-        ("旧配方", ["釉料"]),
         ("Celadon", ["glaze"]),
+        ("旧配方", ["釉料"]),  # cold, and so last
     ]
     assert [snippet.value for snippet in memory.snippet_list().snippets] == ["kiln start --cone 9"]
     assert [project.name for project in memory.project_list().projects] == ["kiln"]
