@@ -25,12 +25,13 @@ export function gauge(value, most, caption) {
 /** A square for each day of the past year; a column is a week. @param {any[]} activity @param {string} today */
 export function calendar(activity, today) {
   const byDay = new Map(activity.map((entry) => [entry.day, entry]));
-  const busiest = Math.max(1, ...activity.map((entry) => entry.notes));
+  // Shaded by rank, so that days differ whether they are much alike or one dwarfs the rest.
+  const counts = [...new Set(activity.map((entry) => entry.notes))].sort((a, b) => a - b);
   const length = (WEEKS - 1) * 7 + ((new Date(today).getUTCDay() + 6) % 7) + 1;
   const parts = Array.from({ length }, (_, at) => {
     const iso = new Date(Date.parse(today) - (length - 1 - at) * DAY_MS).toISOString().slice(0, 10);
     const [x, y, entry] = [Math.floor(at / 7) * CELL, (at % 7) * CELL + 18, byDay.get(iso)];
-    const level = entry ? Math.ceil(4 * Math.sqrt(entry.notes / busiest)) : 0;
+    const level = entry ? Math.ceil((4 * (counts.indexOf(entry.notes) + 1)) / counts.length) : 0;
     const square = svg("rect", { x, y, width: CELL - 3, height: CELL - 3, rx: 3, class: `level-${level}` });
     const opensMonth = at % 7 === 0 && Number(iso.slice(8)) <= 7 && at < length - 7;
     const month = opensMonth && svg("text", { x, y: 10 }, day(iso, { month: "short" }));

@@ -89,7 +89,7 @@ const holds = (words, texts) => texts.join("\n").toLowerCase().includes(words.tr
 
 export function entries() {
   const paged = pager();
-  const label = t("Filter, or press Enter to search by meaning", "输入即筛选，按回车按语义搜索");
+  const label = t("Filter, or Enter to search", "筛选，或按回车搜索");
   const filter = h("input", {
     type: "search",
     "aria-label": label,

@@ -9,6 +9,20 @@ import { badge, button, card, empty, fileLink, meta, pager, prose } from "../wid
 const PAIRS_AT_FIRST = 10;
 const REFS_SHOWN = 6;
 
+/** How doctor's reasons begin, and the same in Chinese. */
+const REASONS = [
+  ["They give different values: ", "取值不同："],
+  ["They choose differently: ", "选择不同："],
+  ["One denies what the other says.", "一条否定了另一条。"],
+  ["They seem to disagree.", "两条的说法似乎不一致。"],
+];
+
+/** @param {string} reason A model's own reason is shown as it gave it. */
+function explained(reason) {
+  const known = REASONS.find(([english]) => reason.startsWith(english));
+  return known ? t(reason, known[1] + reason.slice(known[0].length).replace(/\.$/, "。")) : reason;
+}
+
 /** @param {any} own @param {any} other */
 function side(own, other) {
   const kept = t("Kept. The other is now an old version.", "已保留，另一条成为旧版本。");
@@ -33,7 +47,7 @@ function pairRow({ sure, reason, a, b }) {
   return h(
     "li",
     { class: "pair" },
-    meta(verdict, h("span", { lang: "en" }, reason)),
+    meta(verdict, explained(reason)),
     h("div", { class: "columns two" }, side(a, b), side(b, a)),
     both,
   );
