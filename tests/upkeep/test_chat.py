@@ -82,6 +82,7 @@ def test_a_summary_goes_when_one_of_its_notes_is_erased(space, chat):
         ({"status": 401, "body": b"bad key not-a-real-key"}, r"bad key \*\*\*"),
         ({"body": b"<html>\xff"}, "sent no chat completion"),
         ({"body": b'{"choices": []}'}, "sent no chat completion"),
+        ({"body": b'{"choices": [{"message": {"content": null, "refusal": "No."}}]}'}, r"asked for \(No\.\)"),
         ({"reply": lambda *_: "Sure! Here you go."}, "did not answer with the JSON"),
         ({"reply": lambda *_: {"lines": "none"}}, "did not answer with the JSON"),
     ],

@@ -12,7 +12,8 @@ _JUNK = (msgspec.DecodeError, UnicodeError, RecursionError)
 
 
 class _Message(msgspec.Struct):
-    content: str
+    content: str | None = None
+    refusal: str | None = None
 
 
 class _Choice(msgspec.Struct):
@@ -39,12 +40,12 @@ class ChatModel:
         if not response.is_success:
             raise endpoint.refusal(response)
         try:
-            said = msgspec.json.decode(response.content, type=_Completion).choices[0].message.content
+            message = msgspec.json.decode(response.content, type=_Completion).choices[0].message
         except _JUNK:
             cause = f"sent no chat completion ({endpoint.quote(response.text)})"
             raise endpoint.failure(cause, "Check that the URL is that of an OpenAI-compatible API") from None
         # Models think aloud first, and put their JSON in a fence.
-        answer = said.rpartition("</think>")[2]
+        answer = (message.content or message.refusal or "").rpartition("</think>")[2]
         try:
             return msgspec.json.decode(
                 answer[answer.find("{") : answer.rfind("}") + 1], type=shape, strict=False
