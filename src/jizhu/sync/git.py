@@ -40,6 +40,7 @@ _SETTINGS = (
     "push.gpgSign=false",
     "push.followTags=false",
     "log.showSignature=false",
+    "log.diffMerges=separate",
     "i18n.commitEncoding=UTF-8",
     "i18n.logOutputEncoding=UTF-8",
     "gc.auto=0",
