@@ -61,6 +61,8 @@ class OpenClaw:
     def _first_config(self):
         model = {"id": "m", "name": "m", "contextWindow": 128000, "maxTokens": 4096}
         provider = {"baseUrl": f"{self.model.url}/v1", "apiKey": "x", "api": "openai-completions"}
+        # The mock's recordings are text.
+        transcriber = {"type": "cli", "command": "cat", "args": ["{{AttachmentPath}}"]}
         work_chat = {"channel": "telegram", "peer": {"kind": "direct", "id": str(WORK_OWNER)}}
         return {
             "update": {"checkOnStart": False},
@@ -77,6 +79,7 @@ class OpenClaw:
                 "catalogRefresh": {"enabled": False},
                 "providers": {"mock": provider | {"models": [model]}},
             },
+            "tools": {"media": {"models": [transcriber | {"capabilities": ["audio"]}]}},
             "memory": {"search": {"provider": "none"}},
             "agents": {
                 "ownership": "explicit",
@@ -212,9 +215,8 @@ class OpenClaw:
             aside.rename(file)
 
     @contextmanager
-    def flushing(self):
-        setting = "agents.defaults.compaction.memoryFlush.forceFlushTranscriptBytes"
-        self.run("config", "set", setting, "1kb")
+    def configured(self, setting, value):
+        self.run("config", "set", setting, value)
         try:
             yield
         finally:
@@ -241,11 +243,11 @@ class OpenClaw:
             return self.telegram.polled
         return False
 
-    def say(self, text, sender=OWNER, chat=None):
+    def say(self, text, sender=OWNER, chat=None, **how):
         """Send a Telegram message, and return the reply."""
         chat = chat or sender
         before = len(self.telegram.replies(chat))
-        self.telegram.deliver(text, sender, chat)
+        self.telegram.deliver(text, sender, chat, **how)
         return eventually(lambda: self.telegram.replies(chat)[before:], f"a reply to {text!r}")[0]
 
     def stop(self):

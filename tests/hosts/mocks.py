@@ -126,9 +126,11 @@ class Telegram(Service):
         self.sent = []
         self.polled = False
         self._updates = []
+        self._files = {}
         self._ids = itertools.count(1)
 
-    def deliver(self, text, sender, chat):
+    def deliver(self, text, sender, chat, *, attached=None):
+        """With `attached`, "voice" or "document", the text comes in a file of that kind."""
         number = next(self._ids)
         message = {
             "message_id": number,
@@ -137,6 +139,17 @@ class Telegram(Service):
             "chat": self._chat(chat),
             "text": text,
         }
+        if attached:
+            name, kind = (
+                (f"{number}.ogg", "audio/ogg") if attached == "voice" else (f"{number}.txt", "text/plain")
+            )
+            self._files[name] = kind, message.pop("text").ljust(2000)  # a tiny recording is skipped
+            message[attached] = {
+                "file_id": name,
+                "file_unique_id": name,
+                "file_name": name,
+                "mime_type": kind,
+            }
         self._updates.append({"update_id": number, "message": message})
 
     def replies(self, chat):
@@ -155,11 +168,15 @@ class Telegram(Service):
             chat = int(body["chat_id"])
             self.sent.append((chat, body["text"]))
             return {"message_id": next(self._ids), "date": 0, "chat": self._chat(chat), "text": body["text"]}
+        if method == "getFile":
+            return {"file_id": body["file_id"], "file_path": f"files/{body['file_id']}"}
         if method == "getChat":
             return self._chat(int(body["chat_id"]))
         bot = {"id": 1, "is_bot": True, "first_name": "bot", "username": "mock_bot"}
         return {"getMe": bot, "getWebhookInfo": {"url": ""}}.get(method, True)
 
     def answer(self, path, body):
-        result = self._result(path.partition("?")[0].rpartition("/")[2], body)
-        return 200, "application/json", json.dumps({"ok": True, "result": result})
+        name = path.partition("?")[0].rpartition("/")[2]
+        if name in self._files:
+            return 200, *self._files[name]
+        return 200, "application/json", json.dumps({"ok": True, "result": self._result(name, body)})

@@ -85,6 +85,8 @@ def test_what_the_host_injects_is_repeated_only_where_it_cuts_the_file(plugin):
     assert plugin.context("What is the boiler code?") == ""
     assert "4417" in plugin.context("What is the boiler code?", hostCharacters=20)
     assert plugin.context("What is the boiler code?", hostCharacters=0, fresh=True).count("4417") == 1
+    plugin.space.write("AGENTS.md", "Be brief. " * 9)
+    assert "4417" in plugin.context("What is the boiler code?", hostTotal=100)
 
 
 def test_the_agent_is_told_of_closed_tasks_within_the_turns_budget(plugin):

@@ -1,11 +1,13 @@
 """Settings of OpenClaw that are the owner's to choose, and that weaken memory or privacy."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
-from jizhu.openclaw.host import Host
-
 _NOT_CHANNELS = ("defaults", "modelByChannel")
+_SHARED = (
+    "share your conversation, so the model answers them with your history in view. "
+    "Separate them with `openclaw config set session.dmScope per-channel-peer`."
+)
 
 
 def _doors(channels: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -16,9 +18,12 @@ def _doors(channels: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
             yield from ((name, door) for door in accounts or [channel] if door.get("enabled", True))
 
 
+def _policy(door: dict[str, Any]) -> str:
+    return door.get("dmPolicy") or (door.get("dm") or {}).get("policy") or "pairing"
+
+
 def _admits_others(name: str, door: dict[str, Any], owners: set[str]) -> bool:
-    direct = door.get("dm") or {}
-    policy = door.get("dmPolicy") or direct.get("policy")
+    direct, policy = door.get("dm") or {}, _policy(door)
     allowed = [str(sender).lower() for sender in door.get("allowFrom") or direct.get("allowFrom") or ()]
     if policy == "disabled":
         return False
@@ -26,23 +31,24 @@ def _admits_others(name: str, door: dict[str, Any], owners: set[str]) -> bool:
     return policy == "open" or "*" in allowed or len(others) > (0 if owners else 1)
 
 
-def warnings(host: Host) -> list[str]:
-    if not (doors := list(_doors(host.section("channels")))):
+def warnings(section: Callable[[str], dict[str, Any]], *, with_precautions: bool = False) -> list[str]:
+    """`section` reads a part of the config. A precaution is about what the config cannot show."""
+    if not (doors := list(_doors(section("channels")))):
         return []
-    owners = {str(owner).lower() for owner in host.section("commands").get("ownerAllowFrom", ())} - {"*"}
-    session, found = host.section("session"), []
+    owners = {str(owner).lower() for owner in section("commands").get("ownerAllowFrom", ())} - {"*"}
+    session, found = section("session"), []
     if not owners:
         found.append(
             "No owner is named, so nothing said on a chat channel is remembered. Name yourself with "
             f"""`openclaw config set commands.ownerAllowFrom '["{doors[0][0]}:YOUR_ID"]'`."""
         )
     crowded = sorted({name for name, door in doors if _admits_others(name, door, owners)})
-    if crowded and session.get("dmScope", "main") == "main":
-        found.append(
-            f"Other people's direct messages on {', '.join(crowded)} share your conversation, so the model "
-            "answers them with your history in view. Separate them with "
-            "`openclaw config set session.dmScope per-channel-peer`."
-        )
+    pairing = sorted({name for name, door in doors if _policy(door) == "pairing"})
+    is_shared = session.get("dmScope", "main") == "main"
+    if is_shared and crowded:
+        found.append(f"Other people's direct messages on {', '.join(crowded)} {_SHARED}")
+    elif is_shared and pairing and with_precautions:
+        found.append(f"If you pair anyone else on {', '.join(pairing)}, their direct messages {_SHARED}")
     if session.get("groupScope") == "main":
         found.append(
             "Groups share your conversation, so the model answers them with your history and MEMORY.md in "

@@ -9,6 +9,7 @@ from msgspec import Struct
 from jizhu.errors import JizhuError
 from jizhu.openclaw import heartbeat
 from jizhu.openclaw.callers import Kind
+from jizhu.openclaw.media import own_words
 from jizhu.openclaw.spaces import Space
 from jizhu.openclaw.waiting import within
 from jizhu.text.inert import quoted_block
@@ -33,6 +34,8 @@ class Asked(Struct, frozen=True, kw_only=True, rename="camel"):
     """Whether this reader has had no boot context since the conversation began or was compacted."""
     host_characters: int = 20_000
     """How much of each of its own files OpenClaw injects; 0 for none."""
+    host_total: int = 60_000
+    """How much of them all, in the order of `_HOST_FILES`."""
     seconds: float
 
 
@@ -45,17 +48,19 @@ class Context(Struct, frozen=True):
 def _injected_by_host(space: Space, asked: Asked) -> list[str]:
     """The files that the model has whole. OpenClaw drops the middle of a long one, which we then supply."""
     names = {"subagent": _HOST_FILES[:1], "cron": _HOST_FILES[:-1]}.get(asked.kind, _HOST_FILES)
-    whole = []
+    whole, room = [], asked.host_total
     for name in names:
         limit = min(asked.host_characters, _USER_CHARACTERS) if name == "USER.md" else asked.host_characters
         with suppress(JizhuError):
-            whole += [name] if len(space.files.read(name).text) <= limit else []
+            length = len(space.files.read(name).text)
+            whole += [name] if length <= min(limit, room) else []
+            room -= min(length, limit)
     return whole
 
 
 def _question(asked: Asked) -> str:
     task = _SUBAGENT_TASK.search(asked.text) if asked.kind == "subagent" else None
-    return task[1] if task else _CRON_LABEL.sub("", asked.text)
+    return task[1] if task else _CRON_LABEL.sub("", own_words(asked.text))
 
 
 def _project_named(space: Space, task: str) -> str | None:

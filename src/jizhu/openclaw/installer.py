@@ -117,7 +117,8 @@ def install(say: Callable[[str], None]) -> Changes:
         result.changed += settings
     say("Looking for a running gateway")
     jobs = _scheduled(host, _JOB_WAIT_SECONDS if result.changed else 0)
-    result.gateway, result.jobs, result.warnings = jobs is not None, jobs or [], advice.warnings(host)
+    result.gateway, result.jobs = jobs is not None, jobs or []
+    result.warnings = advice.warnings(host.section, with_precautions=True)
     return result
 
 

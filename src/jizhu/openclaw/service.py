@@ -12,6 +12,7 @@ from jizhu import tools
 from jizhu.errors import Forbidden, JizhuError
 from jizhu.openclaw import context, gate, hearing, jobs
 from jizhu.openclaw.callers import Origin
+from jizhu.openclaw.media import own_words
 from jizhu.openclaw.spaces import Space, Spaces
 from jizhu.openclaw.waiting import within
 from jizhu.workspace import disk
@@ -86,13 +87,15 @@ class Service:
 
     def hear(self, message: Message) -> hearing.Heard:
         origin = message.origin
-        return hearing.hear(lambda: self._spaces[origin.workspace], origin, message.text, message.id)
+        return hearing.hear(
+            lambda: self._spaces[origin.workspace], origin, own_words(message.text), message.id
+        )
 
     def context(self, asked: context.Asked) -> context.Context:
         return context.context(self._spaces[asked.workspace], asked)
 
     def conclude(self, run: Conclusion) -> None:
-        hearing.conclude(self._spaces[run.workspace], run.session, run.said, run.replies)
+        hearing.conclude(self._spaces[run.workspace], run.session, own_words(run.said), run.replies)
 
     def tool(self, call: ToolCall) -> ToolResult:
         space, origin = self._spaces[call.origin.workspace], call.origin

@@ -96,7 +96,7 @@ def _checks(host: Host, warnings: list[str]) -> Iterator[Check]:
     fine = "jizhu has the memory slot and its hook access; dreaming is off"
     yield _check("config", f"Still to do: {'; '.join(todo)}. {_INSTALL}" if todo else None, fine)
     yield _loaded(host)
-    warnings += advice.warnings(host)
+    warnings += advice.warnings(host.section)
     try:
         jobs = host.jobs(KEY_PREFIX)
     except Unavailable:

@@ -28,6 +28,26 @@ export function workspaces(api) {
   return [...new Set(agentIds(api).map((id) => workspaceOf(api, id)))];
 }
 
+/**
+ * With `session.scope: "global"`, a message is dispatched to its agent's main session, and then run as "global".
+ * @param {{ sessionKey?: string, agentId?: string }} ctx
+ */
+export function sessionOf({ sessionKey, agentId }) {
+  return sessionKey === "global" && agentId ? `agent:${agentId}:main` : sessionKey;
+}
+
+/**
+ * How much of its own files OpenClaw puts into this turn.
+ * @param {Api} api @param {string | undefined} agentId @param {boolean} isFirstTurn
+ */
+export function injection(api, agentId, isFirstTurn) {
+  const { defaults, entries, list } = config(api).agents ?? {};
+  const own = entries?.[agentId ?? ""] ?? list?.find(({ id }) => id === agentId);
+  const { contextInjection: when, bootstrapMaxChars, bootstrapTotalMaxChars } = { ...defaults, ...own };
+  const isLeftOut = when === "never" || (when === "continuation-skip" && !isFirstTurn);
+  return { hostCharacters: isLeftOut ? 0 : bootstrapMaxChars, hostTotal: bootstrapTotalMaxChars };
+}
+
 /** The rights of the gateway client whose request this is, if it is one. */
 export function clientScopes() {
   return getPluginRuntimeGatewayRequestScope()?.client?.connect?.scopes;
@@ -40,8 +60,9 @@ export function clientScopes() {
  * @param {Partial<Origin>} seen
  * @returns {Origin}
  */
-export function originOf(api, { sessionKey, agentId }, seen) {
-  const agent = agentId ?? /^agent:([^:]+):/.exec(sessionKey ?? "")?.[1] ?? agentIds(api)[0];
+export function originOf(api, ctx, seen) {
+  const sessionKey = sessionOf(ctx);
+  const agent = ctx.agentId ?? /^agent:([^:]+):/.exec(sessionKey ?? "")?.[1] ?? agentIds(api)[0];
   return {
     workspace: workspaceOf(api, agent),
     session: sessionKey,

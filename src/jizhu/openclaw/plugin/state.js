@@ -24,6 +24,7 @@ import { Child } from "./child.js";
  * @typedef {object} Run
  * @property {Message} message
  * @property {Promise<string | undefined>} written Gives the cause, if Python could not be asked.
+ * @property {string} [agent]
  * @property {number} started
  * @property {boolean} [fresh] Whether it gets the boot context, on every attempt.
  * @property {boolean} [injected]

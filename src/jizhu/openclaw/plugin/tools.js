@@ -2,7 +2,7 @@
 
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { originOf, textOf } from "./host.js";
+import { originOf, sessionOf, textOf } from "./host.js";
 import { child, conversation, installed, reason, state } from "./state.js";
 
 /** @typedef {import("./state.js").Api} Api */
@@ -20,7 +20,7 @@ export function registerTools(api) {
         ...definition,
         catalogMode: "direct-only",
         async execute(_, given) {
-          const talk = conversation(ctx.sessionKey);
+          const talk = conversation(sessionOf(ctx));
           const { messageChannel: channel, requesterSenderId: sender, nativeChannelId: chat } = ctx;
           const origin = originOf(api, ctx, { channel, sender, chat, vouched: ctx.senderIsOwner ?? false });
           const heard = talk.run?.message.heard;
@@ -54,7 +54,9 @@ function settingsMention(workspace, tool) {
 
 /** @param {Api} api */
 export function registerGate(api) {
-  api.on("before_tool_call", async ({ toolName, params, runId, toolCallId }, ctx) => {
+  api.on("before_tool_call", async ({ toolName, toolKind, params, runId, toolCallId }, ctx) => {
+    // Code Mode's `exec` runs a script, and each tool that the script calls comes here by itself.
+    if (toolKind === "code_mode_exec") return undefined;
     const message = state.runs.get(runId ?? "")?.message;
     if (message?.heard?.kind === "flush" && message.heard.role !== "owner") {
       return { block: true, blockReason: "This conversation is not the owner's. Save nothing; reply NO_REPLY." };

@@ -1,7 +1,7 @@
 // The loop of every turn: write the message, inject memory, save the conclusions.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { clientScopes, config, originOf, parentOf, sourceOf, textOf } from "./host.js";
+import { clientScopes, injection, originOf, parentOf, sessionOf, sourceOf, textOf } from "./host.js";
 import { child, conversation, reason, state } from "./state.js";
 
 /** @typedef {import("./state.js").Api} Api */
@@ -93,14 +93,13 @@ async function contextFor(api, run, history, deadline) {
   talk.owed ||= isNew;
   const isItsOwn = heard.role !== "group" || /:(?:group|channel):/.test(origin.session ?? "");
   run.fresh ||= isNew || (talk.owed && isItsOwn);
-  const { bootstrapMaxChars, contextInjection } = config(api).agents?.defaults ?? {};
   const left = deadline - performance.now();
   const asked = child(api).ask("context", {
     ...heard,
     workspace: origin.workspace,
     text,
     fresh: Boolean(run.fresh),
-    hostCharacters: contextInjection === "never" ? 0 : bootstrapMaxChars,
+    ...injection(api, run.agent, isNew),
     seconds: Math.min(RECALL_SECONDS, left / 1000 - 0.5),
   });
   const context = await within(left, asked);
@@ -116,9 +115,12 @@ export function registerTurns(api) {
   api.on("before_dispatch", async (event, ctx) => {
     const seen = { channel: event.channel, sender: event.senderId, chat: ctx.conversationId };
     if (event.isGroup) state.groups.set(`${seen.channel}:${seen.chat}`, true);
+    if (event.sessionKey === "global") return undefined; // only the prompt hook is told which agent it is for
     const origin = originOf(api, event, { ...seen, scopes: clientScopes() });
+    // With nothing typed, as in a voice note, `content` is the body inside the channel's envelope.
+    const text = event.body !== undefined && event.content.includes(event.body) ? event.body : event.content;
     /** @type {Message} */
-    const message = { origin, text: event.content, id: event.messageId ?? crypto.randomUUID() };
+    const message = { origin, text, id: event.messageId ?? crypto.randomUUID() };
     const failure = await hear(api, message).then(
       (heard) => heard.failure,
       (error) => needsSaving(message) && notSaved(error),
@@ -139,7 +141,7 @@ export function registerTurns(api) {
       const taken =
         ctx.inputProvenance && ctx.inputProvenance.kind !== "external_user"
           ? []
-          : takeDispatched(ctx.sessionKey, text, ctx.senderId);
+          : takeDispatched(sessionOf(ctx), text, ctx.senderId);
       const from = ctx.trigger === "memory" ? flushedSession(history) : ctx.inputProvenance?.sourceSessionKey;
       const origin = originOf(api, ctx, {
         trigger: ctx.trigger,
@@ -152,12 +154,12 @@ export function registerTurns(api) {
       });
       const dispatched = taken.at(-1);
       const message = dispatched ?? { origin, text, id: event.currentUserMessageId ?? ctx.runId };
-      run = { message, started: Date.now(), written: Promise.resolve(undefined) };
+      run = { message, agent: ctx.agentId, started: Date.now(), written: Promise.resolve(undefined) };
       if (dispatched?.heard) dispatched.heard.notes = taken.flatMap(({ heard }) => heard?.notes ?? []);
       else write(api, run);
       if (ctx.runId) state.runs.set(ctx.runId, run);
     }
-    const talk = conversation(ctx.sessionKey);
+    const talk = conversation(sessionOf(ctx));
     talk.run = run;
     state.lastTurn = Date.now();
     await within(HOOK_MS, run.written);
@@ -189,14 +191,14 @@ export function registerTurns(api) {
       if (heard && !origin.inGroup && (heard.role === "owner") !== senderIsOwner) write(api, run);
     }
     const cause = await within(HOOK_MS, run.written, "The write is taking too long.");
-    if (message.heard?.kind === "person") conversation(ctx.sessionKey).earlier = message.heard.role;
+    if (message.heard?.kind === "person") conversation(sessionOf(ctx)).earlier = message.heard.role;
     const failure = message.heard?.failure ?? (cause && needsSaving(message) ? notSaved(cause) : undefined);
     return failure ? { outcome: "block", reason: "the message was not saved", message: failure } : undefined;
   });
 
   api.on("agent_end", async (event, ctx) => {
     const run = state.runs.get(event.runId ?? ctx.runId ?? "");
-    const talk = conversation(ctx.sessionKey);
+    const talk = conversation(sessionOf(ctx));
     if (talk.run === run) talk.run = undefined;
     if (!run || run.message.heard?.kind === "flush") return;
     const replies = /** @type {Entry[]} */ (event.messages).filter(
@@ -215,6 +217,6 @@ export function registerTurns(api) {
 
   // A compaction in the middle of a run is answered before any prompt hook sees it.
   api.on("after_compaction", (_, ctx) => {
-    conversation(ctx.sessionKey).owed = true;
+    conversation(sessionOf(ctx)).owed = true;
   });
 }
