@@ -68,6 +68,18 @@ def test_remember_replaces_and_forget_ends_a_note(call, plain_space):
     assert "current" not in [hit["status"] for hit in call("memory_search", query="kiln fired")["results"]]
 
 
+def test_the_model_is_told_that_a_password_was_not_kept(call, plain_space):
+    text = "The router's password: Xk29!vqL7z"
+    results = [
+        call("memory_remember", text=text),
+        call("memory_kb", action="add", title="Router", content=text),
+        call("memory_task", action="add", task=text),
+    ]
+    assert all("jizhu secret set" in result["note"] for result in results)
+    assert not any(b"Xk29" in data for data in plain_space.files().values())
+    assert "note" not in call("memory_remember", text="The router is in the hall")
+
+
 def test_arguments_are_taken_as_models_write_them(call):
     assert (
         call("memory_remember", text="Tea is at four", replaces="", about=None, core="true")["path"]
@@ -113,7 +125,7 @@ def test_tasks_knowledge_and_claims(call):
 
 @pytest.mark.parametrize("action", ["keep", "dismiss"])
 def test_the_agent_judges_an_open_conflict(call, plain_space, action):
-    plain_space.write("AGENTS.md", "# Rules\n\n- Always deploy on Fridays.\n- Never deploy on Fridays.\n")
+    plain_space.write("AGENTS.md", "# Rules\n\n- Always ship samples by air.\n- Never ship samples by air.\n")
     [pair] = call("memory_conflicts", action="list")["conflicts"]
     sides = {side["text"].count("Never"): side["id"] for side in (pair["a"], pair["b"])}
     call("memory_conflicts", action=action, a=sides[1], b=sides[0])

@@ -121,7 +121,7 @@ class Remember(Tool, frozen=True):
     `similar` note that this one makes untrue, call again with `replaces`. Say "noted" only after it
     succeeds."""
 
-    name, label = "memory_remember", "Remember"
+    name, label, stores = "memory_remember", "Remember", ("text",)
 
     text: Annotated[str, about("One statement that makes sense alone, in the user's language.")]
     kind: Annotated[NoteKind, about("world (a fact) by default.")] | None = None

@@ -8,7 +8,10 @@ from msgspec import Meta, Struct
 
 from jizhu.errors import BadInput, Forbidden
 from jizhu.memory import Memory
+from jizhu.text.masking import MASK, mask
 from jizhu.workspace.audience import Role
+
+_MASKED = f"A password or key was stored as {MASK}. Tell the owner to keep it with `jizhu secret set NAME`."
 
 
 class Caller(NamedTuple):
@@ -37,6 +40,8 @@ class Tool(Struct, frozen=True, forbid_unknown_fields=True):
     destructive: ClassVar[bool] = False
     """Whether it can remove or replace what was there."""
     open_to: ClassVar[tuple[Role, ...]] = ("owner",)
+    stores: ClassVar[tuple[str, ...]] = ()
+    """The arguments whose text is written down, and so masked."""
 
     def run(self, memory: Memory, caller: Caller) -> object:
         raise NotImplementedError
@@ -52,6 +57,8 @@ class Tool(Struct, frozen=True, forbid_unknown_fields=True):
             known = ", ".join(cls.__struct_encode_fields__) or "none"
             raise BadInput(f"{cls.name}: {str(error).replace('`$.', '`')}. Its arguments: {known}.") from None
         result: dict[str, Any] = msgspec.to_builtins(tool.run(memory, caller))
+        if any(mask(text) != text for name in cls.stores if (text := getattr(tool, name))):
+            result["note"] = _MASKED
         return result
 
     @classmethod

@@ -14,7 +14,7 @@ class Tasks(Tool, frozen=True):
     """Read or change the owner's task board. Add a task when you take on work that outlasts this
     conversation, and mark it done as soon as it is, so that nobody asks about it again."""
 
-    name, label = "memory_task", "Tasks"
+    name, label, stores = "memory_task", "Tasks", ("task",)
 
     action: Literal["list", "add", "start", "block", "done", "cancel", "reopen"]
     task: Annotated[str, about('For "add", the title. Else its id, or words of its title.')] | None = None
@@ -42,7 +42,7 @@ class Knowledge(Tool, frozen=True):
     read. Put nothing private there. memory_search finds its entries too."""
 
     name, label, destructive = "memory_kb", "Knowledge base", True
-    open_to = ("owner", "subagent")
+    open_to, stores = ("owner", "subagent"), ("title", "content")
 
     action: Literal["list", "get", "add", "edit", "remove"]
     id: Annotated[str, about('Such as kb-012. For "get", "edit" and "remove".')] | None = None
