@@ -43,6 +43,7 @@ export const CHECKS = {
   "duplicate-publish": [t("Possibly published twice", "可能重复发布"), "到渠道上核对后再处理。"],
   "open-claim": [t("A publication's outcome is unknown", "有发布结果未知"), "到“任务与发布”页确认它是否已经发出。"],
   fix: [t("A repair failed", "自动修复没有成功"), "请按提示手动处理。"],
+  "outdated-note": [t("A note may be out of date", "笔记可能已经过时"), "日志里改过这些数值，请核对。"],
   "stale-task": [t("A task has not moved", "任务很久没有进展"), "完成、取消或更新这些任务。"],
   "stale-standard": [t("A standard is due for review", "规范到了复查时间"), "读一遍，确认它仍然有效。"],
   "broken-pointer": [t("A pointer leads nowhere", "指针指向不存在的文件"), "改正路径，或删掉这一行。"],

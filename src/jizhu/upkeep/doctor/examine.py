@@ -5,7 +5,17 @@ from functools import partial
 
 from jizhu.errors import JizhuError
 from jizhu.recall.searcher import Searcher
-from jizhu.upkeep.doctor import ageing, contradictions, copies, files, hot, pointers, publishing, secrets
+from jizhu.upkeep.doctor import (
+    ageing,
+    contradictions,
+    copies,
+    files,
+    hot,
+    outdated,
+    pointers,
+    publishing,
+    secrets,
+)
 from jizhu.upkeep.doctor.findings import Finding, Health, command, editing
 from jizhu.upkeep.doctor.survey import Survey
 from jizhu.workspace import Workspace, clock
@@ -16,6 +26,7 @@ _CHECKS: tuple[Callable[[Survey], Iterator[Finding]], ...] = (
     hot.missing_retain,
     ageing.stale_session_state,
     contradictions.contradictions,
+    outdated.outdated_notes,
     publishing.duplicate_publish,
     publishing.open_claims,
     ageing.stale_tasks,

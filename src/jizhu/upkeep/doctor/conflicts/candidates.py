@@ -29,7 +29,7 @@ class Candidates(NamedTuple):
     rules: int
 
 
-def _is_statement(passage: Passage) -> bool:
+def is_statement(passage: Passage) -> bool:
     return (
         passage.form in ("item", "paragraph", "row")
         and passage.kind not in _NOT_NOTES
@@ -53,7 +53,7 @@ def candidates(survey: Survey) -> Candidates:
         for row, passage in enumerate(passages, first):
             if is_log and passage.kind not in ("world", "opinion"):
                 continue
-            if _is_statement(passage) and not ending_of(passage, corpus.versions):
+            if is_statement(passage) and not ending_of(passage, corpus.versions):
                 if standing or (passage.kind == "rule" and not is_log):
                     rules.setdefault((passage.id, passage.headings[-1:]), (passage, row))
                 else:

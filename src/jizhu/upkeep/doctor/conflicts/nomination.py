@@ -101,8 +101,8 @@ def _lead(pairs: Indexes, scores: NDArray[np.float32], count: int, floor: float)
     return lead
 
 
-def nominate(corpus: Corpus, chosen: Candidates, vectors: Matrix | None) -> Iterator[Nominee]:
-    """Nearest first. Of a rule and a fact, the rule is `first`."""
+def nominate(corpus: Corpus, chosen: Candidates, vectors: Matrix | None, facts: int = 1) -> Iterator[Nominee]:
+    """Nearest first, with so many facts for each rule. Of a rule and a fact, the rule is `first`."""
     if not chosen.rules or len(chosen.rows) < 2:
         return
     terms = Words(corpus, chosen.rows)
@@ -113,7 +113,7 @@ def nominate(corpus: Corpus, chosen: Candidates, vectors: Matrix | None) -> Iter
     found = []
     for space in spaces:
         found.append(nearest(space[:rules], space[:rules], _NEIGHBOURS + 1))
-        found.append(nearest(space[:rules], space[rules:], 1) + np.array([0, rules]))
+        found.append(nearest(space[:rules], space[rules:], facts) + np.array([0, rules]))
     ordered = np.sort(np.concatenate(found), axis=1)
     keys = np.unique((ordered @ np.array([len(words), 1]))[ordered[:, 0] != ordered[:, 1]])
     pairs = np.stack(np.divmod(keys, len(words)), axis=1)
