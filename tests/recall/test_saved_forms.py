@@ -6,7 +6,9 @@ from datetime import date
 import pytest
 
 from jizhu import JizhuError
+from jizhu.recall.sources import passages_of
 from jizhu.records.accounts import INTRODUCTION
+from jizhu.text.document import Document
 
 KB = "memory/shared/knowledge-base.json"
 LEDGER = "memory/versions.jsonl"
@@ -138,3 +140,22 @@ def test_flush_knows_the_user_by_other_names(plain_space, role):
 def test_flush_does_not_pass_over_a_transcript_in_silence(plain_space, message, cause):
     with pytest.raises(JizhuError, match=cause):
         plain_space.memory.flush([message])
+
+
+@pytest.mark.parametrize("lang", ["zh", "en"])
+def test_an_empty_section_is_no_note_but_a_heading_that_says_something_is(plain_space, lang):
+    plain_space.memory.init(lang=lang)
+    for path in plain_space.files():
+        if path.endswith(".md"):
+            passages = passages_of(path, Document(plain_space.files()[path]))
+            assert [passage.text for passage in passages if passage.form == "heading"] == []
+    plain_space.write("bank/kiln.md", "## Celadon fires on Thursdays\n")
+    assert best(plain_space, "celadon").ref == "bank/kiln.md:1"
+
+
+@pytest.mark.parametrize("column", ["页面", "详情"])
+def test_a_project_is_known_by_the_page_that_its_row_links_to(plain_space, column):
+    plain_space.write("memory/projects/blog.md", "# Blog\n")
+    plain_space.write("memory/projects/index.md", f"| 项目 | {column} |\n|---|---|\n| 博客 | [blog](blog.md) |\n")
+    [project] = plain_space.memory.project_list().projects
+    assert (project.path, project.indexed) == ("memory/projects/blog.md", True)

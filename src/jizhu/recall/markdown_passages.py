@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from jizhu.recall.passage import Passage, pieces
 from jizhu.records.facts import RETAIN_KINDS, Statement, read_statement, statement_of, without_comments
+from jizhu.records.state import section_named
 from jizhu.text.days import date_in
 from jizhu.text.markdown import Block, table_cells
 from jizhu.text.masking import mask
@@ -24,7 +25,7 @@ _LABELLED = re.compile(
 )
 _SPEAKER = re.compile(r"(?:user|assistant|system)\s*:", re.IGNORECASE)
 _NOISE = re.compile(
-    r"""^\W*(?:(?:user|assistant):)?[\W\d]*(?:HEARTBEAT_OK|NO_REPLY)\W*$ | Read\ HEARTBEAT\.md
+    r"""^\W*+(?:(?:user|assistant):)?[\W\d]*+(?:HEARTBEAT_OK|NO_REPLY)\W*$ | Read\ HEARTBEAT\.md
       | \(untrusted\ metadata\) | "(?:message_id|sender_id|chat_id)"\s*:
       | ^\W*(?:Session\ (?:Key|ID)|Source)\**:\**\s*\S+$""",
     re.VERBOSE,
@@ -39,6 +40,10 @@ _KIND_WORDS = {
     "decision": re.compile(r"\bdecisions?\b|决定|决策"),
     "lesson": re.compile(r"\b(?:lessons?|reflections?)\b|教训|踩坑|反思"),
     "incident": re.compile(r"\b(?:incidents?|postmortems?)\b|故障|事故"),
+}
+_USUAL_SECTIONS = {
+    *("facts", "rules", "principles", "role", "who", "work", "projects", "must read", "notes", "retain"),
+    *("事实", "规则", "原则", "角色", "是谁", "工作", "项目", "必读", "笔记"),
 }
 
 
@@ -90,14 +95,20 @@ class _FileReader:
                 for start, end in [(block.start, block.end)] if whole else _line_runs(block):
                     yield from self._passages_of(block, start, end)
 
-    @staticmethod
-    def _has_own_words(block: Block) -> bool:
+    def _has_own_words(self, block: Block) -> bool:
         """A heading or a table's header is searched with what stands under it, if anything does."""
         if block.kind == "heading":
-            return block.last == block.start and not _ISO_DAY.fullmatch(block.text)
+            return block.last == block.start and not self._is_label(block.text)
         if block.kind == "header":
             return block.last <= block.start + 1
         return block.kind != "comment" or block.end > block.start
+
+    def _is_label(self, heading: str) -> bool:
+        """A date, the file's name or a usual section's: with nothing under it, it says nothing."""
+        if _ISO_DAY.fullmatch(heading) or self.path.removesuffix(".md") == heading.removesuffix(".md"):
+            return True
+        key = heading_key(heading)
+        return key in _USUAL_SECTIONS or section_named(key) is not None
 
     def _read_front_matter(self, text: str) -> None:
         for name, value in _FIELD.findall(text):

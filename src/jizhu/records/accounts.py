@@ -25,7 +25,7 @@ _SECRET_WORD = r"pass(?:word|wd|phrase|code)?|pwd|pin|token|secret|key|cookie|�
 _FIELD_WORD = (
     rf"{_SECRET_WORD}|user(?:name)?|login|account|e-?mail|url|host|id|账号|帐号|账户|用户名|邮箱|地址"
 )
-_LABELLED = re.compile(r"[*_`]*([^:：=*`]{1,60}?)[*_`]*\s*[:：=](?!//)(?:\*\*(?=\s|$))?\s*(.*)")
+_LABELLED = re.compile(r"[*_`]*+([^:：=*`]{1,60}?)[*_`]*+\s*+[:：=](?!//)(?:\*\*(?=\s|$))?\s*(.*)")
 
 
 class Sealed(NamedTuple):

@@ -12,6 +12,8 @@ from jizhu.text.markdown import LIST_MARKER, Block, table_cells
 from jizhu.text.normal import bare, fold
 from jizhu.workspace import layout
 
+_LONGEST_NAME = 400
+"""With its link."""
 _LINK = re.compile(r"\[([^\]]+)\]\(<?([^)>]+)>?\)")
 _LEAD = re.compile(
     r"[^\w\[*`]*(?P<name>\[\[.+?\]\]|\[[^\]]+\]\([^)]+\)|\*\*.+?\*\*|`.+?`|.+?(?=\s[-–—]|——|[:：]|$))"
@@ -20,7 +22,7 @@ _LEAD = re.compile(
 _PATH = re.compile(r"(?:projects/|\./)([^/\s`)>|]+)|([^/\s`(<|]+)(?:/|\.md\b)")
 _ENDED = re.compile(r"archive|done|finished|complete|closed|paused|归档|完成|结束|暂停")
 _COLUMNS = {
-    "path": re.compile("path|folder|director|location|link|file|路径|目录|位置|链接|文件"),
+    "path": re.compile("path|folder|director|location|link|file|page|路径|目录|位置|链接|文件|页面"),
     "status": re.compile("status|state|状态"),
     "date": re.compile("date|created|日期|时间|更新"),
     "description": re.compile("desc|summary|about|note|what|goal|purpose|说明|描述|简介|备注|概要|目标|内容"),
@@ -47,7 +49,9 @@ def _parts(document: Document, block: Block) -> tuple[str, str, str]:
     if block.kind == "row" and block.parent:
         cells = dict(reversed(list(zip(_columns(block.parent), table_cells(block.text), strict=False))))
         description = cells.get("description", "").replace("\\|", "|")
-        return cells.get("name", ""), description, f"{cells.get('name', '')} {cells.get('path', '')}"
+        links = [cell for cell in table_cells(block.text) if _LINK.fullmatch(cell) and "://" not in cell]
+        place = " ".join([cells.get("name", ""), cells.get("path") or next(iter(links), "")])
+        return cells.get("name", ""), description, place
     found = _LEAD.match(LIST_MARKER.sub("", block.text).partition("\n")[0])
     if not found:
         return "", "", ""
@@ -57,6 +61,7 @@ def _parts(document: Document, block: Block) -> tuple[str, str, str]:
 
 def _listed(document: Document, block: Block) -> Listed:
     written, description, place = _parts(document, block)
+    written, place = written[:_LONGEST_NAME], place[: 2 * _LONGEST_NAME]
     name = re.sub(r"^\W+|[\s*`\]:：/]+$", "", _LINK.sub(r"\1", written)).replace("\\", "")
     paths = [(a or b).removesuffix(".md") for a, b in _PATH.findall(unquote(place).replace("memory/", ""))]
     paths += [unquote(target).split("/")[0].removesuffix(".md") for _, target in _LINK.findall(place)]
@@ -97,7 +102,7 @@ def _like(example: str, name: str, target: str) -> str:
     name = re.sub(r"([\[\]*|])", r"\\\1", name)
     if "[[" in example:
         return f"[[{name}]]"
-    if _LINK.search(example):
+    if _LINK.search(example[:_LONGEST_NAME]):
         name = f"[{name}](<{target}>)" if re.search(r"[\s()]", target) else f"[{name}]({target})"
     mark = next((mark for mark in ("**", "`") if example.startswith(mark)), "")
     return f"{mark}{name}{mark}"

@@ -15,7 +15,7 @@ from jizhu.records.tasks.wording import BOX, Slot, Wording, read_wording, unesca
 from jizhu.text.document import Document
 from jizhu.text.normal import fold
 
-_PROJECT_HEADING = re.compile(r"\W*(?:project|项目|項目)\s*[:：]\s*", re.I)
+_PROJECT_HEADING = re.compile(r"^\W*+(?:project|项目|項目)\s*[:：]\s*", re.I)
 
 
 class Section(NamedTuple):
