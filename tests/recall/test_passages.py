@@ -1,8 +1,11 @@
+from datetime import date
+
 from hypothesis import given
 from hypothesis import strategies as st
 
 from jizhu.recall.sources import passages_of
 from jizhu.records.facts import Statement, read_statement
+from jizhu.text.days import date_in
 from jizhu.text.document import Document
 from jizhu.text.inert import one_line
 
@@ -39,3 +42,41 @@ def test_any_bytes_are_cited_within_the_file(data, path):
 def test_a_retain_line_reads_back_as_written(text, entities, letter, confidence):
     statement = Statement(text, entities, letter, confidence)
     assert read_statement(statement.retain_line(), in_retain=True) == statement
+
+
+@given(st.text("WO @＠:：()c=0.5*[]窑<!->\xa0", max_size=30))
+def test_any_retain_line_is_one_passage_on_its_line(head):
+    document = Document(f"## Retain\n- {head} celadon\n- W: porcelain\n".encode())
+    first, second = passages_of("memory/a.md", document)
+    assert (first.start, first.end, second.start, second.words) == (2, 2, 3, "porcelain")
+    assert first.words.endswith("celadon")
+
+
+@given(
+    st.lists(st.sampled_from([b"- a\n", b"- b\r\n", b"\n", b"\xff\n", b"# \x0c\r\n"]), min_size=1),
+    st.sampled_from([b"", b"\xef\xbb\xbf"]),
+    st.data(),
+)
+def test_an_edit_changes_only_its_own_line(lines, bom, data):
+    at = data.draw(st.integers(0, len(lines) - 1))
+    by_line, as_a_whole = Document(bom + b"".join(lines)), Document(bom + b"".join(lines))
+    by_line.replace(at + 1, at + 1, ["- new"])
+    as_a_whole.set_text("".join(f"{line}\n" for line in by_line.exact_lines(1, len(lines))))
+    above, below = bom + b"".join(lines[:at]), b"".join(lines[at + 1 :])
+    assert by_line.to_bytes() in [above + b"- new" + end + below for end in (b"\n", b"\r\n")]
+    assert as_a_whole.to_bytes() == by_line.to_bytes()
+
+
+@given(st.dates(date(1900, 1, 1), date(2099, 12, 31)), st.text("0123456789/-.年月 Jan", max_size=14))
+def test_a_written_date_reads_back_and_no_text_breaks_the_reader(day, noise):
+    for form in ("%Y-%m-%d", "%Y/%m/%d", "%Y年%m月%d日", "%Y%m%d", "%d %B %Y", "%a, %b %d, %Y"):
+        assert date_in(f"{day:{form}} {noise}") == day
+    assert (found := date_in(noise)) is None or str(found.year) in noise
+
+
+def test_an_unclosed_comment_hides_nothing_and_a_closed_one_is_a_block():
+    document = Document(b"<!-- a -->\n\n<!-- b\n\nc -->\n\n<!-- d\n\n# e\n\n<!-- f\n")
+    assert [(block.kind, block.start, block.end) for block in document.blocks] == [
+        *[("comment", 1, 1), ("comment", 3, 5)],
+        *[("paragraph", 7, 7), ("heading", 9, 9), ("paragraph", 11, 11)],
+    ]

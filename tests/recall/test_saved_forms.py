@@ -156,6 +156,14 @@ def test_an_empty_section_is_no_note_but_a_heading_that_says_something_is(plain_
 @pytest.mark.parametrize("column", ["页面", "详情"])
 def test_a_project_is_known_by_the_page_that_its_row_links_to(plain_space, column):
     plain_space.write("memory/projects/blog.md", "# Blog\n")
-    plain_space.write("memory/projects/index.md", f"| 项目 | {column} |\n|---|---|\n| 博客 | [blog](blog.md) |\n")
+    table = f"| 项目 | {column} |\n|---|---|\n| 博客 | [blog](blog.md) |\n"
+    plain_space.write("memory/projects/index.md", table)
     [project] = plain_space.memory.project_list().projects
     assert (project.path, project.indexed) == ("memory/projects/blog.md", True)
+
+
+def test_a_write_cannot_take_a_file_past_the_limit_on_lines(plain_space):
+    plain_space.write("memory/2026-03-04.md", "# Log\n")
+    with pytest.raises(JizhuError, match="300,000 lines"):
+        plain_space.memory.log("a\n" * 300_000)
+    assert plain_space.read("memory/2026-03-04.md") == "# Log\n"

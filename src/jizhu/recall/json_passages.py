@@ -24,7 +24,7 @@ def _day(entry: dict[str, Any]) -> date | None:
 def json_passages(path: str, document: Document) -> list[Passage]:
     if not document.text.strip():
         return []
-    data, spans = parse_json(document.text, path), value_lines(document.text)
+    data, spans = parse_json(document.text, path), value_lines(document.text, path)
     kind = "snippet" if path.endswith("snippets.json") else "knowledge"
     passages = []
     for at, value in entries_in(data):

@@ -5,7 +5,8 @@ from collections.abc import Collection, Sequence
 from functools import cached_property
 from io import BytesIO
 
-from jizhu.errors import Unreadable
+from jizhu.errors import TooLarge, Unreadable
+from jizhu.text.limits import MAX_FILE_LINES
 from jizhu.text.markdown import Block, parse_blocks, shared_start
 from jizhu.text.normal import heading_key
 
@@ -16,10 +17,14 @@ _CR_BETWEEN_BLOCKS = re.compile(rb"\r(?:#{1,6}|[-*+]|\d+\.) ")
 
 
 def check_form(path: str, data: bytes) -> None:
-    """Refuse a file whose lines we would misread."""
+    """Refuse a file whose lines we would misread, or could not hold in memory once parsed."""
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):
         raise Unreadable(f"{path} is saved as UTF-16, and was skipped. Save it as UTF-8.")
-    if path.lower().endswith((".md", ".markdown", ".jsonl")) and _FIRST_LINE_ENDS_IN_CR.match(data):
+    if not path.lower().endswith((".md", ".markdown", ".jsonl")):
+        return
+    if data.count(b"\n") > MAX_FILE_LINES:
+        raise TooLarge(f"{path} is over the limit of {MAX_FILE_LINES:,} lines, and was skipped. Split it up.")
+    if _FIRST_LINE_ENDS_IN_CR.match(data):
         raise Unreadable(f"{path} ends its lines with CR alone, and was skipped. Save it with LF or CRLF.")
 
 
@@ -87,6 +92,8 @@ class Document:
             raise Unreadable(f"Line {start} is not valid UTF-8. Save the file as UTF-8 and try again.")
         if any(map(_CR_BETWEEN_BLOCKS.search, kept[start - 1 : end])):
             raise Unreadable(f"Line {start} holds lines that end in CR alone. Save the file with LF or CRLF.")
+        if lines and len(kept) - (end - start + 1) + len(lines) > MAX_FILE_LINES:
+            raise TooLarge(f"The file would pass the limit of {MAX_FILE_LINES:,} lines. Split it up.")
         new = [self._encode(line) + self._newline for line in lines]
         if tail and new and start > len(kept):
             kept[-1] += self._newline

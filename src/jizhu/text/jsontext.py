@@ -2,20 +2,21 @@
 
 import json
 import re
-from bisect import bisect_right
 from typing import Any
 
 from jizhu.errors import TooLarge, Unreadable
-from jizhu.text.limits import MAX_JSON_DEPTH
+from jizhu.text.limits import MAX_JSON_DEPTH, MAX_JSON_VALUES
 
 JsonPath = tuple[str | int, ...]
 
-_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{},:]|[^\s"\[\]{},:]+')
+_STRING = r'"(?:[^"\\]++|\\.)*+"?'
+_NESTING = re.compile(_STRING + r"|[\[\]{}]")
+_TOKEN = re.compile(_STRING + r'|[\[\]{},:]|[^\s"\[\]{},:]+')
 
 
 def parse_json(text: str, name: str) -> Any:
     depth = 0
-    for token in _TOKEN.finditer(text):
+    for token in _NESTING.finditer(text):
         depth += (token[0] in "[{") - (token[0] in "]}")
         if depth > MAX_JSON_DEPTH:
             raise TooLarge(f"{name} is nested deeper than the limit of {MAX_JSON_DEPTH}. Flatten it.")
@@ -30,14 +31,16 @@ def parse_json(text: str, name: str) -> Any:
         raise Unreadable(f"{name} cannot be read as JSON: {error}.") from None
 
 
-def value_lines(text: str) -> dict[JsonPath, tuple[int, int]]:
+def value_lines(text: str, name: str) -> dict[JsonPath, tuple[int, int]]:
     """The first and last line of every value in valid JSON, by the keys and indexes that lead to it."""
-    breaks = [match.start() for match in re.finditer("\n", text)]
+    line, read_to = 1, 0
     spans: dict[JsonPath, tuple[int, int]] = {}
     path: list[str | int] = []
     expects_key = False
     for match in _TOKEN.finditer(text):
-        token, line = match[0], bisect_right(breaks, match.start()) + 1
+        if len(spans) > MAX_JSON_VALUES:
+            raise TooLarge(f"{name} is over the limit of {MAX_JSON_VALUES:,} values. Split it up.")
+        token, line, read_to = match[0], line + text.count("\n", read_to, match.start()), match.end()
         if token in "[{":
             spans[tuple(path)] = (line, line)
             expects_key = token == "{"

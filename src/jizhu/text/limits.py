@@ -4,9 +4,11 @@ from jizhu.errors import BadInput, TooLarge
 from jizhu.text.masking import mask
 
 MAX_FILE_BYTES = 16 << 20
+MAX_FILE_LINES = 300_000
 MAX_WRITE_BYTES = 1 << 20
 MAX_QUERY_BYTES = 16 << 10
 MAX_JSON_DEPTH = 100
+MAX_JSON_VALUES = 500_000
 
 
 def checked(text: str, what: str, limit: int = MAX_WRITE_BYTES) -> str:

@@ -1,6 +1,7 @@
 """The block structure of a Markdown file, by line number."""
 
 import re
+from bisect import bisect_right
 from collections import deque
 from collections.abc import Sequence
 from functools import cache
@@ -18,8 +19,12 @@ BlockKind = Literal["heading", "item", "paragraph", "header", "row", "code", "fr
 LIST_MARKER = re.compile(r"^[\s>]*(?:[-*+•·]|\d{1,9}[.)])[ \t\u3000\xa0]+")
 _YAML_KEY = re.compile(r"[\w-]+\s*:")
 _RULE = re.compile(r"[\s>|:=*_+-]*")
-_WIDE_SPACES = str.maketrans("\r\u3000\xa0", "   ")
+_WIDE_SPACES = str.maketrans("\0\r\u3000\xa0", "\ufffd   ")
 _FRESH_STARTS = (("heading_open", 0), ("list_item_open", 1))
+_STRUCTURE = {
+    *("heading_open", "list_item_open", "list_item_close", "paragraph_open"),
+    *("table_open", "tr_open", "fence", "comment", "blockquote_open", "blockquote_close"),
+}
 _WORTH_KEEPING = range(60, 4000)
 
 _recent: deque[tuple[list[str], list["Token"]]] = deque(maxlen=8)
@@ -51,9 +56,14 @@ def _comment(state: "StateBlock", start: int, end: int, silent: bool) -> bool:
     begin = state.bMarks[start] + state.tShift[start]
     if not state.src.startswith("<!--", begin):
         return False
-    close = state.src.find("-->", begin)
-    last = start + state.src.count("\n", begin, max(close, begin))
-    if close < 0 or last >= end or state.src[close + 3 : state.eMarks[last]].strip():
+    # Found once for all the openings above it, or a file of unclosed comments would take quadratic time.
+    searched_from, close = state.env.get("comment", (0, -1))
+    if not searched_from <= begin <= close:
+        found = state.src.find("-->", begin)
+        close = found if found >= 0 else len(state.src)
+        state.env["comment"] = (begin, close)
+    last = bisect_right(state.eMarks, close)
+    if last >= end or state.src[close + 3 : state.eMarks[last]].strip():
         return False
     if not silent:
         state.push("comment", "", 0).map = [start, last + 1]
@@ -67,9 +77,17 @@ def _parser() -> "MarkdownIt":
 
     # In notes, `---` is a divider and indentation is decoration: neither makes a heading or code.
     parser = MarkdownIt("commonmark").enable("table")
-    parser.disable(["inline", "text_join", "lheading", "code", "html_block", "reference"])
+    parser.disable(["lheading", "code", "html_block", "reference"])
     parser.block.ruler.before("heading", "comment", _comment, {"alt": ["paragraph", "blockquote"]})
     return parser
+
+
+class _Outline(list["Token"]):
+    """Keeps only the tokens that `_Reader` needs: a table's cells alone take 500 times their size."""
+
+    def append(self, token: "Token") -> None:
+        if token.type in _STRUCTURE or (token.type == "inline" and self[-1].type == "heading_open"):
+            super().append(token)
 
 
 def front_matter_end(lines: list[str]) -> int:
@@ -198,7 +216,8 @@ def _tokens(lines: list[str]) -> list["Token"]:
     """Logs grow at the end and are read after every write, so only their ends are parsed again."""
     offers = (_reusable(lines, *known) for known in _recent.copy())
     line, tokens = max(offers, key=lambda offer: offer[0], default=(0, []))
-    tokens = tokens + _parser().parse("\n" * line + "\n".join(lines[line:]))
+    tokens = _Outline(tokens)
+    _parser().block.parse("\n" * line + "\n".join(lines[line:]), _parser(), {}, tokens)
     if len(lines) in _WORTH_KEEPING:
         _recent.append((lines, tokens))
     return tokens
