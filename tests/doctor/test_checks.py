@@ -230,6 +230,12 @@ def test_each_unreadable_file_is_named_and_the_other_checks_still_run(plain_spac
     assert found(plain_space, "hot-budget")
 
 
+def test_a_bad_line_among_the_reviews_is_named(plain_space):
+    review = '{"at": "2026-03-04T10:00:00Z", "action": "reviewed", "of": ["MEMORY.md"]}'
+    plain_space.write("memory/reviews.jsonl", f"{review}\n{review},\n")
+    assert refs(plain_space, "unreadable") == ["memory/reviews.jsonl:2"]
+
+
 def test_broken_settings_are_a_finding(plain_space):
     plain_space.settings("timezone = \n")
     assert refs(plain_space, "unreadable") == ["jizhu.toml"]

@@ -84,3 +84,10 @@ def test_entity_names_the_page_that_reflect_keeps(space, name):
     space.write("bank/entities/customer-4.md", "# Marrowgate Clay\n\n- Owner: Bettina\n")
     assert "bank/entities/customer-4.md." in space.run("entity", name).stdout
     assert space.memory.entity(name, audience="group").page is None
+
+
+def test_a_closing_is_not_quoted_back_as_related_memory(space):
+    space.memory.task_add("Call the landlord")
+    said = space.run("turn", "called the landlord").stdout
+    assert "Closed " in said
+    assert "daily-tasks" not in said

@@ -136,7 +136,7 @@ def project() -> None:
     """Projects, and the index that lists them."""
 
 
-def _project_line(found: Project | ProjectPage) -> str:
+def _project_line(found: Project) -> str:
     place = found.path or "no page yet"
     lacking = "" if found.indexed else ", not in the index"
     return f"{found.name} ({place}{lacking})" + (f": {found.description}" if found.description else "")

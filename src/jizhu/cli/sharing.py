@@ -161,7 +161,7 @@ def _status_text(status: SyncStatus) -> str:
     else:
         lines.append("No hub is set. Name one with `jizhu sync setup URL`.")
     lines += [f"The last sync failed. {status.error}"] if status.error else []
-    lines += _listed("Changed here since:", status.unsent)
+    lines += _listed("To send:", status.unsent)
     lines += _listed("Not synced:", [file.reason for file in status.held])
     return "\n".join([*lines, *(line for clash in status.clashes for line in _clash_lines(clash))])
 

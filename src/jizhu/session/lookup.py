@@ -3,13 +3,12 @@
 from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING
 
-from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from jizhu.errors import BadInput
 from jizhu.recall.results import Query
 from jizhu.records.knowledge import Entry, read_entries
-from jizhu.records.projects import find_project, names_of
+from jizhu.records.projects import Project, find_project, names_of
 from jizhu.text.masking import mask
 from jizhu.text.normal import bare, fold
 from jizhu.workspace import Workspace
@@ -21,12 +20,7 @@ _SEARCHED = 50
 _NEAR_THE_BEST = 0.5
 
 
-class ProjectPage(Struct, frozen=True):
-    name: str
-    description: str
-    path: str | None
-    files: list[str]
-    indexed: bool
+class ProjectPage(Project, frozen=True):
     text: str
     """Its front page."""
     entries: list[Entry]
@@ -95,11 +89,7 @@ def show_project(workspace: Workspace, name: str) -> ProjectPage:
     project = find_project(workspace, name)
     names = names_of(project)
     return ProjectPage(
-        project.name,
-        project.description,
-        project.path,
-        project.files,
-        project.indexed,
+        **asdict(project),
         text=mask(workspace.read(project.path).text) if project.path else "",
         entries=[entry for entry in read_entries(workspace) if bare(entry.project or "") in names],
     )

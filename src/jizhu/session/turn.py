@@ -123,6 +123,8 @@ def turn(
     if wanted.audience.role == "owner" and mode != "read":
         key = journal.message_key(session, message_id) if message_id else None
         kept, reports = (_try if mode == "try" else _record)(workspace, text, key)
+    if reports.closed:  # the record that was just made would only echo the message
+        wanted = wanted._replace(without=wanted.without | {record_path(workspace.today())})
     context, warnings = "", []
     try:
         context = related_block(workspace, searcher(), text, wanted) if searcher else ""

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from datetime import timedelta
 from functools import partial
 
+from jizhu.recall.endings import ending_of
 from jizhu.recall.searcher import Searcher
 from jizhu.recall.sources import passages_of
-from jizhu.recall.standing import ending_of
 from jizhu.records import state
 from jizhu.records.tasks import task_lines
 from jizhu.text.document import Document

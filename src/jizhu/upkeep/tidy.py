@@ -5,9 +5,9 @@ from functools import partial
 
 from jizhu.errors import JizhuError
 from jizhu.recall.corpus import Corpus
+from jizhu.recall.endings import ending_of
 from jizhu.recall.searcher import Searcher
 from jizhu.recall.sources import passages_of
-from jizhu.recall.standing import ending_of
 from jizhu.records import ledger
 from jizhu.records.tasks import sweep_finished
 from jizhu.text.document import Document

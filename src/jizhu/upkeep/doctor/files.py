@@ -8,6 +8,7 @@ from pathlib import Path
 from jizhu.errors import Busy, WriteFailed
 from jizhu.text.document import Document
 from jizhu.upkeep.doctor.findings import Finding, command, counted, editing
+from jizhu.upkeep.doctor.reviews import review_problems
 from jizhu.upkeep.doctor.survey import Survey
 from jizhu.workspace import disk, layout
 from jizhu.workspace.audience import Audience
@@ -22,7 +23,7 @@ def _remedy(survey: Survey, path: str, problem: str, line: int | None) -> str:
 
 
 def unreadable(survey: Survey) -> Iterator[Finding]:
-    for path, problem in survey.corpus.problems(Audience()).items():
+    for path, problem in (survey.corpus.problems(Audience()) | review_problems(survey.workspace)).items():
         line = int(found[1]) if (found := re.search(r"at line (\d+)", problem)) else None
         is_lost = path in survey.corpus.segments and not survey.corpus.segments[path].count
         ref = f"{path}:{line}" if line else path

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from jizhu.errors import Unavailable
+from jizhu.recall.endings import ending_of
 from jizhu.recall.passage import Passage
 from jizhu.recall.segment import Column
-from jizhu.recall.standing import ending_of
 from jizhu.recall.traits import Trait
 from jizhu.text.tokens import clip
 from jizhu.upkeep.doctor.conflicts.candidates import Candidates, Subjects, candidates, is_statement

@@ -5,10 +5,10 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Annotated, Literal
 
-import msgspec
 from msgspec import Meta, Struct
 
 from jizhu.errors import JizhuError
+from jizhu.text.jsonlines import json_line, records_in, skipped_lines
 from jizhu.text.limits import storable
 from jizhu.workspace import Workspace, layout
 
@@ -26,9 +26,18 @@ class Review(Struct, frozen=True, omit_defaults=True):
 
 def _reviews_in(workspace: Workspace, path: str) -> Iterator[Review]:
     with suppress(JizhuError):  # an unreadable file is a finding of its own
-        for line in workspace.read(path).lines:
-            with suppress(msgspec.DecodeError, RecursionError):
-                yield msgspec.json.decode(line, type=Review)
+        yield from (review for _, review in records_in(workspace.read(path), Review))
+
+
+def review_problems(workspace: Workspace) -> dict[str, str]:
+    """By path, why a judgement that was written down does not count."""
+    problems = {}
+    for path in layout.REVIEWS.values():
+        try:
+            problems[path] = skipped_lines(path, workspace.read(path), Review)
+        except JizhuError as error:
+            problems[path] = str(error)
+    return {path: problem for path, problem in problems.items() if problem}
 
 
 def read_reviews(workspace: Workspace) -> dict[tuple[str, ...], Review]:
@@ -43,5 +52,4 @@ def record(
     reason = storable(why, "reason") if why else None
     agent = None if scope == "private" else workspace.agent
     review = Review(workspace.now().replace(microsecond=0), action, of, reason, agent)
-    line = msgspec.json.format(msgspec.json.encode(review), indent=0).decode()
-    workspace.edit(layout.REVIEWS[scope], lambda document: document.append([line]))
+    workspace.edit(layout.REVIEWS[scope], lambda document: document.append([json_line(review)]))

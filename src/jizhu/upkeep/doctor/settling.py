@@ -5,9 +5,9 @@ from typing import Literal
 from msgspec import Struct
 
 from jizhu.errors import Ambiguous, BadInput, Conflict
+from jizhu.recall.endings import ending_of
 from jizhu.recall.passage import Passage
 from jizhu.recall.searcher import Searcher
-from jizhu.recall.standing import ending_of
 from jizhu.session.versions import is_standing, markdown_notes_at, retire
 from jizhu.upkeep.doctor import reviews
 from jizhu.workspace import Workspace, layout

@@ -4,9 +4,9 @@ from contextlib import suppress
 from functools import cached_property
 
 from jizhu.errors import JizhuError
+from jizhu.recall.endings import ending_of
 from jizhu.recall.passage import Passage
 from jizhu.recall.searcher import Searcher
-from jizhu.recall.standing import ending_of
 from jizhu.text.document import Document
 from jizhu.upkeep.doctor.reviews import Review, read_reviews
 from jizhu.workspace import Workspace, layout

@@ -198,6 +198,8 @@ def _tellings(parts: Sequence[str], wanted: Iterable[int]) -> Iterator[list[int]
 
 def _trouble_in(parts: Sequence[str]) -> set[int]:
     """The sentences that tell of a failure with its cause or its fix."""
+    if not cues.FAILURE.search(fold(" ".join(parts))):
+        return set()
     failure, cause, fix = (
         {n for n, part in enumerate(map(fold, parts)) if cue.search(part) and not cues.UNSETTLED.search(part)}
         for cue in (cues.FAILURE, cues.CAUSE, outcomes.FIX)

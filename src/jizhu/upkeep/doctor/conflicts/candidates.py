@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from typing import NamedTuple
 
+from jizhu.recall.endings import ending_of
 from jizhu.recall.passage import Passage
-from jizhu.recall.standing import ending_of
 from jizhu.session.versions import is_standing
 from jizhu.text.markdown import table_cells
 from jizhu.text.normal import bare

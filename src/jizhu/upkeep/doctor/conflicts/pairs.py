@@ -7,8 +7,8 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from jizhu.errors import Unavailable
+from jizhu.recall.endings import ending_of
 from jizhu.recall.passage import Passage
-from jizhu.recall.standing import ending_of
 from jizhu.session.versions import is_standing
 from jizhu.upkeep.doctor.conflicts.candidates import Subjects, are_written_together, candidates
 from jizhu.upkeep.doctor.conflicts.differences import Differences, differences
