@@ -40,7 +40,7 @@ def test_a_query_with_no_known_word_has_no_record(plain_space, query):
     assert (result.verdict, result.hits) == ("none", [])
 
 
-@pytest.mark.parametrize("name", ["高明", "高明天"])
+@pytest.mark.parametrize("name", ["高明", "高明天", "高", "修窑"])
 def test_a_chinese_word_is_found_however_the_note_was_cut(plain_space, name):
     plain_space.write("MEMORY.md", "- 小高明天来修窑\n- 买了黏土\n")
     result = plain_space.memory.recall(name)

@@ -13,10 +13,10 @@ from jizhu.recall.hits import as_hit
 from jizhu.recall.passage import Passage
 from jizhu.recall.results import Hit, Query
 from jizhu.recall.standing import Standing
-from jizhu.recall.terms import facet, letter_pairs, words_of
+from jizhu.recall.terms import facet, spelling, words_of
 from jizhu.text.limits import MAX_QUERY_BYTES, checked
-from jizhu.text.normal import bare, fold
 from jizhu.workspace import Workspace
+from jizhu.text.normal import bare, fold, plain
 from jizhu.workspace.audience import Audience
 
 
@@ -37,7 +37,7 @@ def _mention(name: str) -> re.Pattern[str]:
 
 
 def _may_mention(corpus: Corpus, name: str) -> Mask:
-    terms = [*(word.term for word in words_of(name)), *letter_pairs(name)]
+    terms = [*(word.term for word in words_of(name)), *spelling(plain(name))]
     rows: Mask = np.any([corpus.holding(term) for term in terms], axis=0)
     return rows
 

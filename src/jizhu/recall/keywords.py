@@ -8,7 +8,7 @@ import numpy as np
 
 from jizhu.recall.corpus import Corpus, Mask, Rows, Scores
 from jizhu.recall.segment import Column
-from jizhu.recall.terms import STOP_WORDS, Word, letter_pairs, words_of
+from jizhu.recall.terms import STOP_WORDS, Word, spelling, words_of
 
 _K1, _B = 1.2, 0.5
 _HEADING_WEIGHT = 0.6
@@ -30,6 +30,9 @@ class Matches(NamedTuple):
     def missing(self) -> list[str]:
         return [term.word.written for term in self.terms if not len(term.rows) and not term.word.is_part]
 
+    def evenly(self) -> "Matches":
+        return self._replace(terms=[term._replace(weight=1 / len(self.terms)) for term in self.terms])
+
     def coverage(self, groups: Rows) -> Scores:
         """For each group of rows, the share of the question's words that one of them holds."""
         shares = np.zeros(len(groups), np.float32)
@@ -48,9 +51,9 @@ def content_words(text: str) -> list[Word]:
 
 def _occurrences(corpus: Corpus, term: str) -> tuple[Rows, Mask]:
     rows, in_body = corpus.occurrences(term)
-    if len(rows) or len(term) < 3 or not (pairs := letter_pairs(term)):
+    if len(rows) or not (pieces := spelling(term)):
         return rows, in_body
-    rows = reduce(np.intersect1d, (corpus.occurrences(pair)[0] for pair in pairs))
+    rows = reduce(np.intersect1d, (corpus.occurrences(piece)[0] for piece in pieces))
     return rows, np.zeros(len(rows), bool)
 
 

@@ -38,11 +38,18 @@ class Likeness(NamedTuple):
     """Which passages have a vector."""
     unrelated: tuple[Scores, Scores]
     """The same two cosines for the yardstick."""
+    floor: float
+    """The usual cosine of two unrelated texts. From there to 1 is the unit below, whatever the model."""
 
     def closeness(self, rows: Sequence[int]) -> Scores:
         """By how much the plain cosine is above that of a text about nothing."""
-        above: Scores = self.plain[list(rows)] - self.unrelated[0].mean()
+        above: Scores = (self.plain[list(rows)] - self.unrelated[0].mean()) / np.float32(1 - self.floor)
         return above
+
+    @property
+    def plainness(self) -> float:
+        """How much the text is like any text at all. It is low if it names something particular."""
+        return (float(self.unrelated[0].mean()) - self.floor) / (1 - self.floor)
 
 
 class Meaning:
@@ -149,9 +156,10 @@ class Meaning:
             self._remember_failure(error)
             raise
         with self._lock:
-            slots, unrelated = vectors.slots(corpus), vectors.slots_of(list(_YARDSTICK))
+            slots, others = vectors.slots(corpus), vectors.slots_of(list(_YARDSTICK))
+            floor = yardstick.usual_cosine(vectors.unit_vectors(others))
             return [
-                Likeness(plain[slots], centred[slots], slots >= 0, (plain[unrelated], centred[unrelated]))
+                Likeness(plain[slots], centred[slots], slots >= 0, (plain[others], centred[others]), floor)
                 for plain, centred in map(vectors.cosines, encoded)
             ]
 

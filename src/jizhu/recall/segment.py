@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from jizhu.recall.passage import Passage
-from jizhu.recall.terms import facet, letter_pairs, term_hash, words_of
+from jizhu.recall.terms import facet, letters_and_pairs, term_hash, words_of
 from jizhu.recall.traits import is_noise, label_of, traits_of
 from jizhu.records.facts import is_retain_heading
 from jizhu.text.normal import is_chinese
@@ -54,7 +54,7 @@ class Segment(Struct, array_like=True, gc=False):
     columns: bytes
     """int64, a row of `Column`s for each passage."""
     terms: bytes
-    """uint32 hashes: for each passage its body's, then its context's, then its facets' and letter pairs'."""
+    """uint32 hashes: for each passage its body's, then its context's, then its facets' and letters'."""
 
     def passages(self) -> list[Passage]:
         return _decode_passages(self.packed)
@@ -152,8 +152,8 @@ def make_segment(
         if about not in contexts:
             contexts[about] = list(dict.fromkeys(term_hash(word.term) for word in words_of(about)))
         body = [term_hash(word.term) for word in words_of(passage.words)]
-        pairs = sorted(set(map(term_hash, letter_pairs(passage.words))).difference(body))
-        facets = [*map(term_hash, _facets(passage)), *pairs]
+        letters = sorted(set(map(term_hash, letters_and_pairs(passage.words))).difference(body))
+        facets = [*map(term_hash, _facets(passage)), *letters]
         terms.extend([*body, *contexts[about], *facets])
         days = [day.toordinal() for day in ((passage.day,) * 2 if passage.day else period or ())] or [0, 0]
         columns.extend([key_of(embedded_text(passage)), key_of(passage.id), *days, section])

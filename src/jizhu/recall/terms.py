@@ -9,6 +9,7 @@ from zlib import crc32
 from jizhu.text.normal import HAN, bare, plain
 
 _RUN = re.compile(rf"([{HAN}]+)|([^\W{HAN}]+(?:[-./:@'][^\W{HAN}]+)*(?:\+\+|#(?!\w))?)")
+_HAN_LETTER = re.compile(f"[{HAN}]")
 _HAN_PAIR = re.compile(f"(?=([{HAN}]{{2}}))")
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+")
 _CLITIC = re.compile(r"'(?:s|re|ve|ll|d|m)$")
@@ -73,9 +74,15 @@ def words_of(text: str) -> list[Word]:
     return words
 
 
-def letter_pairs(text: str) -> list[str]:
-    """Each two Chinese characters in a row. They find a word wherever the sentence around it was cut."""
-    return _HAN_PAIR.findall(plain(text))
+def letters_and_pairs(text: str) -> set[str]:
+    """Each Chinese character, and each two in a row. They find a word however its sentence was cut."""
+    text = plain(text)
+    return {*_HAN_PAIR.findall(text), *(f"\0{letter}" for letter in _HAN_LETTER.findall(text))}
+
+
+def spelling(term: str) -> list[str]:
+    """Those of `letters_and_pairs` that a text with this Chinese word has."""
+    return [f"\0{term}"] if _HAN_LETTER.fullmatch(term) else _HAN_PAIR.findall(term)
 
 
 def term_hash(term: str) -> int:

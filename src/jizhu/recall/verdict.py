@@ -1,6 +1,5 @@
 """Whether the best hits answer the question, are only near it, or have nothing to do with it."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -15,27 +14,30 @@ from jizhu.recall.segment import Column
 
 class Signs(NamedTuple):
     closeness: float
+    plainness: float
+    """A question in plain words is close to nothing in particular, its answer included."""
+    prominence: float
+    """The closeness in standard deviations. Of two notes as close, the lone one is likelier mere chance."""
     lead: float
     """How far the best hit is ahead of the tenth. With no answer, many notes are about as near."""
     foreign: float
     """Its centred cosine, if it is in the other language: there the same meaning looks less close."""
     covered: float
     on_the_day: float
-    few_notes: float
-    """Among few notes, one is less likely to be close by chance."""
+    named: float
+    """The name of a speaker makes all that they said look close."""
     reading: float
     constant: float = 1
 
 
 # Rounded from logistic fits on questions with and without an answer. Above 0 is `found`.
-WEIGHTS = Signs(21, 0.27, 3.3, 1, 2.2, 0.1, 0, -4.65)
+WEIGHTS = Signs(10.6, 15.2, -0.84, 0.42, 2.1, -0.84, 1.45, -0.9, 0, -2.35)
 # Shared words count against a deep answer, since they also sway the cross-encoder.
-DEEP_WEIGHTS = Signs(11.5, 0.28, 1.5, -1.7, 2.6, 0.05, 0.38, -2.6)
+DEEP_WEIGHTS = Signs(11, 16, -0.8, 0.4, 2, -0.9, 1.45, -0.9, 0, -3)
 NONE_BELOW = -2.7
 
 _JUDGED = 3
 _CROWD = 10
-_USUAL_SIZE = 400
 _ALL_WORDS, _MOST_WORDS, _SOME_WORDS = 0.99, 0.5, 0.25
 
 
@@ -50,11 +52,13 @@ def _signs(corpus: Corpus, ranking: Ranking, likeness: Likeness, notes: list[Can
     crowd = notes[_CROWD - 1].score if len(notes) >= _CROWD else 0
     return Signs(
         closeness=float(likeness.closeness(rows).max()),
+        plainness=likeness.plainness,
+        prominence=float(ranking.meaning[rows].max()),
         lead=best[0].score - crowd,
         foreign=float(likeness.centred[rows].max()) if is_foreign else 0,
         covered=max(candidate.covered for candidate in best),
         on_the_day=any(map(_is_on_the_day, best)),
-        few_notes=max(math.log(_USUAL_SIZE / corpus.size), 0),
+        named=not set(corpus[Column.LABEL][rows].tolist()).isdisjoint(ranking.question.names),
         reading=0,
     )
 

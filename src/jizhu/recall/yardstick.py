@@ -3,6 +3,9 @@
 They show how alike unrelated texts look to the model in use, which a workspace of three notes cannot.
 """
 
+import numpy as np
+from numpy.typing import NDArray
+
 SENTENCES = (
     "The train was a few minutes late.",
     "She put the letter back in the drawer.",
@@ -29,3 +32,9 @@ SENTENCES = (
     "山上的风很大。",
     "孩子们在院子里玩。",
 )
+
+
+def usual_cosine(vectors: NDArray[np.float32]) -> float:
+    """The mean over all pairs of these unit vectors. Below 1, even for a model that tells none apart."""
+    count, total = len(vectors), vectors.sum(axis=0)
+    return min(float(total @ total - count) / (count * (count - 1)), 0.99)
