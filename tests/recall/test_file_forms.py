@@ -219,3 +219,12 @@ def test_reading_changes_no_byte(plain_space):
     plain_space.memory.index(rebuild=True)
     assert plain_space.files() == before
     assert plain_space.read(".jizhu/.gitignore") == "*\n"
+
+
+def test_a_file_with_cr_line_ends_is_named_and_left_as_it_is(plain_space):
+    saved = "# Tasks\r- [ ] Order celadon\r"
+    plain_space.write("active-tasks.md", saved)
+    for result in (plain_space.memory.recall("celadon"), plain_space.memory.task_list()):
+        assert result.warnings[0].startswith("active-tasks.md ends its lines with CR alone")
+    assert "CR alone" in plain_space.run("task", "add", "Fire the kiln", status=1).stderr
+    assert plain_space.read("active-tasks.md") == saved

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from jizhu.errors import Conflict, Forbidden, NotFound, TooLarge, Unreadable
-from jizhu.text.document import Document
+from jizhu.text.document import Document, check_form
 from jizhu.text.limits import MAX_FILE_BYTES
 from jizhu.text.normal import is_chinese
 from jizhu.workspace import clock, disk, layout
@@ -219,6 +219,5 @@ class Workspace:
             raise Unreadable(
                 f"Cannot read {path}: {error.strerror}. Check its name and permissions."
             ) from None
-        if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-            raise Unreadable(f"{path} is saved as UTF-16, and was skipped. Save it as UTF-8.")
+        check_form(path, data)
         return data
