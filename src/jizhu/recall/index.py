@@ -18,7 +18,7 @@ from jizhu.workspace import Workspace, layout
 from jizhu.workspace.scan import Stamp
 
 INDEX_FILE = "index.sqlite"
-RECIPE = 8
+RECIPE = 9
 """Raise it when the same file would give other passages or terms: stored ones are then read again."""
 
 SCHEMA = """

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from jizhu.recall.candidates import JUST_ABOVE, Candidate, best_first
 from jizhu.recall.corpus import Corpus
+from jizhu.recall.keywords import content_words
 from jizhu.recall.question import Question
 from jizhu.recall.segment import Column
 from jizhu.recall.standing import Standing
@@ -17,6 +18,7 @@ AS_APT = 0.55
 """How well an update must match the question, as a share of the note that it overtakes."""
 SAME_SUBJECT = 0.3
 """The centred cosine from which two notes are taken to be about one thing."""
+_SAME_WORDS = 0.3
 _LEADERS = 3
 
 Directions = Callable[[Sequence[int]], NDArray[np.float32]]
@@ -38,8 +40,17 @@ def _latest_of_series(corpus: Corpus, standing: Standing, chosen: list[Candidate
     return best_first(chosen)
 
 
+def _same_subject(rivals: list[Candidate], directions: Directions | None) -> NDArray[np.bool_]:
+    """For each pair: by meaning, or with no model by the words that they share."""
+    if directions:
+        vectors = directions([candidate.row for candidate in rivals])
+        return np.greater_equal(vectors @ vectors.T, SAME_SUBJECT)
+    terms = [{word.term for word in content_words(candidate.passage.words)} for candidate in rivals]
+    return np.array([[len(a & b) >= _SAME_WORDS * len(a | b) for a in terms] for b in terms])
+
+
 def _updates_first(
-    corpus: Corpus, question: Question, chosen: list[Candidate], directions: Directions
+    corpus: Corpus, question: Question, chosen: list[Candidate], directions: Directions | None
 ) -> list[Candidate]:
     rivals = chosen[:RIVALS]
     rows = [candidate.row for candidate in rivals]
@@ -56,8 +67,7 @@ def _updates_first(
     later = (days[:, None] > days) & ((days > 0) | tells_change[:, None])
     overtakes = is_update[:, None] & later & (gap >= 0) & (aptness[:, None] >= AS_APT * aptness)
     if overtakes.any():
-        vectors = directions(rows)
-        overtakes &= vectors @ vectors.T >= SAME_SUBJECT
+        overtakes &= _same_subject(rivals, directions)
     lifts = np.where(overtakes, gap + JUST_ABOVE * (1 + later.sum(axis=1))[:, None], 0).max(axis=1)
     lifted = [c.moved(lift, "newer") if lift else c for c, lift in zip(rivals, lifts.tolist(), strict=True)]
     return best_first(lifted + chosen[RIVALS:])
@@ -73,6 +83,5 @@ def newest_first(
     if question.tense != "past" and chosen:
         if not any(map(str.isdigit, question.topic)):
             chosen = _latest_of_series(corpus, standing, chosen)
-        if directions:
-            chosen = _updates_first(corpus, question, chosen, directions)
+        chosen = _updates_first(corpus, question, chosen, directions)
     return chosen

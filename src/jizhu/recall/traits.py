@@ -35,7 +35,7 @@ _SAYS = {
         r"\b(?:now|instead|no longer|any ?more|(?:mov|chang|rais|lower|switch|upgrad|updat|replac"
         r"|renam|migrat|increas|reduc|extend|bump|reschedul)(?:ed|ing)"
         r"|(?:cut|up|down|back|goes|went) (?:to|from)|new|from [\w ]{1,24} on)\b|→|->"
-        r"|[改换调涨降升提迁搬延缩宽加减][到成为用至]|调整|升级|更新|更换|不再|取消|现在|以后|今后"
+        r"|[改换调涨降升提迁搬延缩宽加减][到成为用至]|调整|升级|更新|更换|不再|取消|现在|以后|今后|一律"
         r"|[天周月日号]起|新[的规]|不.{1,8}了"
     ),
 }
