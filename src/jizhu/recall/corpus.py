@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jizhu.recall.passage import Passage
+from jizhu.recall.postings import Postings, Sorted
 from jizhu.recall.segment import Column, Segment, key_of
 from jizhu.recall.terms import term_hash
 from jizhu.recall.traits import Trait
@@ -48,7 +49,7 @@ class Corpus:
         table = np.frombuffer(b"".join(segment.columns for segment in ordered), np.int64)
         self._table = table.reshape(self.size, len(Column))
         self._columns: dict[Column, NDArray[np.int64]] = {}
-        self._terms = np.frombuffer(b"".join(segment.terms for segment in ordered), np.uint32)
+        self._bulk: Sorted | None = earlier._bulk if earlier else None
         kept = earlier._decoded.copy().items() if earlier else ()
         self._decoded: dict[str, tuple[bytes, list[Passage]]] = {
             path: entry for path, entry in kept if path in segments and segments[path].packed is entry[0]
@@ -130,15 +131,16 @@ class Corpus:
         return self._derived[make]
 
     @cached_property
-    def _term_ends(self) -> NDArray[np.int64]:
-        return np.cumsum(self[Column.BODY_TERMS] + self[Column.CONTEXT_TERMS] + self[Column.FACETS])
+    def _postings(self) -> Postings:
+        first_rows = dict(zip(self.paths, self.file_starts.tolist(), strict=True))
+        postings = Postings({path: self.segments[path] for path in self.paths}, first_rows, self._bulk)
+        self._bulk = postings.bulk
+        return postings
 
     def occurrences(self, term: str) -> tuple[Rows, Mask]:
         """The row of each occurrence, and whether it is in the passage's own words or in its headings."""
-        positions = np.flatnonzero(self._terms == np.uint32(term_hash(term)))
-        rows = np.searchsorted(self._term_ends, positions, side="right")
-        body_ends = self._term_ends[rows] - self[Column.CONTEXT_TERMS][rows] - self[Column.FACETS][rows]
-        return rows, positions < body_ends
+        places = self._postings.places(term_hash(term))
+        return places >> 1, (places & 1).astype(bool)
 
     def holding(self, term: str) -> Mask:
         mask = np.zeros(self.size, bool)

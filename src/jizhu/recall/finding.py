@@ -44,27 +44,29 @@ def _merged(whole: Found, parts: Sequence[Found]) -> Found:
 
 
 class Search:
-    def __init__(
-        self, corpus: Corpus, standing: Standing, meaning: Meaning, query: Query, today: date
-    ) -> None:
-        self._corpus, self._standing, self._meaning = corpus, standing, meaning
-        self._query, self._today = query, today
+    """Make it before the files are read: it starts to encode the question at once."""
+
+    def __init__(self, meaning: Meaning, query: Query, today: date) -> None:
+        self._meaning, self._query = meaning, query
+        self._questions = read_questions(query.text, today)
+        self._asked = None if query.keyword_only else meaning.begin([each.text for each in self._questions])
         self.shortfalls: list[str] = []
         """Why the search was less than what was asked for."""
 
-    def find(self, count: int) -> Found:
-        questions = read_questions(self._query.text, self._today)
-        likenesses, reranker = self._likenesses([question.text for question in questions]), self._reranker()
+    def find(self, corpus: Corpus, standing: Standing, count: int) -> Found:
+        matches = [match_keywords(corpus, question.topic, standing.visible) for question in self._questions]
+        likenesses, reranker = self._likenesses(corpus), self._reranker()
         whole, *parts = (
-            self._find(*pair, reranker, count) for pair in zip(questions, likenesses, strict=True)
+            self._find(corpus, standing, Ranking(corpus, standing.visible, *each), reranker, count)
+            for each in zip(self._questions, matches, likenesses, strict=True)
         )
         found = _merged(whole, parts) if parts else whole
-        return found._replace(chosen=with_successors(self._corpus, self._standing, found.chosen)[:count])
+        return found._replace(chosen=with_successors(corpus, standing, found.chosen)[:count])
 
-    def _likenesses(self, texts: list[str]) -> Sequence[Likeness | None]:
-        if not self._query.keyword_only and self._meaning.model:
+    def _likenesses(self, corpus: Corpus) -> Sequence[Likeness | None]:
+        if self._asked and self._meaning.model:
             try:
-                likenesses = self._meaning.compare(self._corpus, texts)
+                likenesses = self._meaning.compare(corpus, self._asked)
             except Unavailable as error:
                 self.shortfalls.append(f"Searched by keywords alone. {error}")
             else:
@@ -73,7 +75,7 @@ class Search:
                         "Some notes are still being embedded; they were searched by keywords."
                     )
                 return likenesses
-        return [None] * len(texts)
+        return [None] * len(self._questions)
 
     def _reranker(self) -> models.Reranker | None:
         try:
@@ -83,15 +85,13 @@ class Search:
             return None
 
     def _find(
-        self, question: Question, likeness: Likeness | None, reranker: models.Reranker | None, count: int
+        self, corpus: Corpus, standing: Standing, ranking: Ranking, reranker: models.Reranker | None, count: int
     ) -> Found:
-        corpus, standing = self._corpus, self._standing
-        matches = match_keywords(corpus, question.topic, standing.visible)
-        ranking = Ranking(corpus, standing.visible, question, matches, likeness)
+        question = ranking.question
         chosen = candidates(corpus, standing, ranking, max(count, REREAD if reranker else RIVALS))
         reading = None
         if reranker and chosen:
             chosen, reading = reread(reranker, corpus, question, chosen)
         verdict = judge(corpus, ranking, chosen, reading)
-        directions = partial(self._meaning.directions, corpus) if likeness else None
+        directions = partial(self._meaning.directions, corpus) if ranking.likeness else None
         return Found(verdict, newest_first(corpus, standing, question, chosen, directions), ranking)

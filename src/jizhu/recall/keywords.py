@@ -57,22 +57,28 @@ def _occurrences(corpus: Corpus, term: str) -> tuple[Rows, Mask]:
     return rows, np.zeros(len(rows), bool)
 
 
+def _saturation(corpus: Corpus) -> Scores:
+    lengths = corpus[Column.BODY_TERMS]
+    usual_length = max(float(lengths.mean()), 1) if corpus.size else 1
+    return (_K1 * (1 - _B + _B * lengths / usual_length)).astype(np.float32)
+
+
 def match_keywords(corpus: Corpus, text: str, visible: Mask) -> Matches:
     """Only visible passages count, so that a hidden note cannot show through the statistics."""
     scores, terms = np.zeros(corpus.size, np.float32), []
-    lengths, count = corpus[Column.BODY_TERMS], int(np.count_nonzero(visible & corpus.real))
-    usual_length = max(float(lengths.mean()), 1) if corpus.size else 1
+    saturation, count = corpus.derive(_saturation), int(np.count_nonzero(visible & corpus.real))
     for word in content_words(text):
         rows, in_body = _occurrences(corpus, word.term)
         seen = visible[rows]
         rows, weights = rows[seen], np.where(in_body[seen], 1, _HEADING_WEIGHT)
-        starts = np.flatnonzero(np.diff(rows, prepend=-1))
+        is_first = np.ones(len(rows), bool)
+        is_first[1:] = rows[1:] != rows[:-1]
+        starts = is_first.nonzero()[0]
         rows, frequency = rows[starts], np.add.reduceat(weights, starts)
         # At least one, or among few notes an unknown word would outweigh all the known.
         holders = max(int(np.count_nonzero(corpus.real[rows])), 1)
         idf = math.log(1 + (max(count, 1) - holders + 0.5) / (holders + 0.5))
-        saturation = _K1 * (1 - _B + _B * lengths[rows] / usual_length)
-        scores[rows] += idf * frequency * (_K1 + 1) / (frequency + saturation)
+        scores[rows] += idf * frequency * (_K1 + 1) / (frequency + saturation[rows])
         terms.append(Term(word, idf, rows))
     total = sum(term.weight for term in terms) or 1
     return Matches(scores / np.float32(total), [term._replace(weight=term.weight / total) for term in terms])

@@ -4,6 +4,7 @@ import os
 import threading
 import time
 from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +28,11 @@ _BATCH = 64
 _RETRY_SECONDS = 30
 
 _one_backlog_at_a_time = threading.Lock()
+
+
+class Asked(NamedTuple):
+    texts: Sequence[str]
+    encoding: Future[NDArray[np.float32]] | None = None
 
 
 class Likeness(NamedTuple):
@@ -138,7 +144,17 @@ class Meaning:
     def _remember_failure(self, error: JizhuError) -> None:
         self._failure = (self._workspace.settings.models, time.monotonic(), str(error))
 
-    def compare(self, corpus: Corpus, texts: Sequence[str]) -> list[Likeness]:
+    def begin(self, texts: Sequence[str]) -> Asked:
+        """A local model that is at hand encodes in a thread, while the caller reads files and matches words."""
+        chosen = self._workspace.settings.models
+        if chosen.embeddings or chosen.encoder == "none" or self._failure or not self._is_at_hand():
+            return Asked(texts)
+        thread = ThreadPoolExecutor(1)
+        encoding = thread.submit(self.encode, texts)
+        thread.shutdown(wait=False)
+        return Asked(texts, encoding)
+
+    def compare(self, corpus: Corpus, asked: Asked) -> list[Likeness]:
         """Raises `Unavailable`, with the reason, if no vectors can be had just now."""
         if failure := self._failure:
             if (
@@ -151,7 +167,8 @@ class Meaning:
             self._start_worker(corpus)
             raise Unavailable("The model is being fetched.")
         try:
-            vectors, encoded = self._encode_with_backlog(corpus, texts)
+            early = asked.encoding.result() if asked.encoding else None
+            vectors, late = self._encode_with_backlog(corpus, () if asked.encoding else asked.texts)
         except Unavailable as error:
             self._remember_failure(error)
             raise
@@ -160,7 +177,7 @@ class Meaning:
             floor = yardstick.usual_cosine(vectors.unit_vectors(others))
             return [
                 Likeness(plain[slots], centred[slots], slots >= 0, (plain[others], centred[others]), floor)
-                for plain, centred in map(vectors.cosines, encoded)
+                for plain, centred in map(vectors.cosines, late if early is None else early)
             ]
 
     def _encode_with_backlog(

@@ -109,6 +109,7 @@ class Searcher:
     def _search(self, query: Query, select: Callable[[Found], list[Candidate]]) -> Recall:
         query = replace(query, text=mask(checked(query.text, "query", MAX_QUERY_BYTES)))
         _check(query)
+        search = Search(self._meaning, query, query.today or query.as_of or self._workspace.today())
         corpus = self.corpus()
         warnings = list(corpus.problems(query.audience).values())
         standing = Standing(corpus, query, self._workspace.zone)
@@ -116,9 +117,7 @@ class Searcher:
             return Recall(
                 "none", [], match_keywords(corpus, query.text, standing.visible).missing, False, warnings
             )
-        today = query.today or query.as_of or self._workspace.today()
-        search = Search(corpus, standing, self._meaning, query, today)
-        found = search.find(query.limit or _USUAL_HITS)
+        found = search.find(corpus, standing, query.limit or _USUAL_HITS)
         hits = [
             as_hit(c.passage, standing, c.score, _rounded(c.parts) if query.explain else None)
             for c in (select(found) if found.verdict != "none" else ())

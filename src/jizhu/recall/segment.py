@@ -40,7 +40,7 @@ class Column(IntEnum):
 
 
 _WIDTH = len(Column)
-_TERM_COUNTS = slice(Column.BODY_TERMS, Column.FACETS + 1)
+TERM_COUNTS = slice(Column.BODY_TERMS, Column.FACETS + 1)
 
 
 class Segment(Struct, array_like=True, gc=False):
@@ -120,7 +120,7 @@ def _rows_of(segment: Segment) -> dict[tuple[object, ...], tuple[bytes, bytes]]:
     rows, columns, start = {}, memoryview(segment.columns).cast("q"), 0
     for number, passage in enumerate(segment.passages()):
         row = columns[number * _WIDTH : (number + 1) * _WIDTH]
-        end = start + 4 * sum(row[_TERM_COUNTS])
+        end = start + 4 * sum(row[TERM_COUNTS])
         rows[_apart_from_lines(passage)] = (row.tobytes(), segment.terms[start:end])
         start = end
     return rows

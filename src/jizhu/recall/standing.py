@@ -5,7 +5,7 @@ from datetime import date, tzinfo
 import numpy as np
 
 from jizhu.recall.corpus import Corpus, Mask
-from jizhu.recall.endings import ending_of as ending_of
+from jizhu.recall.endings import ending_of
 from jizhu.recall.passage import Passage
 from jizhu.recall.results import Query
 from jizhu.recall.segment import Column, key_of

@@ -46,13 +46,14 @@ class Workspace:
     def __init__(self, root: str | os.PathLike[str]) -> None:
         self.root = Path(root).expanduser().resolve()
         self._scanner = Scanner(self.root)
+        self._settings_file = self.root / SETTINGS_FILE
         self._settings = (b"", Settings())
         self._locks: dict[Path, Lock] = {}
 
     @property
     def settings(self) -> Settings:
         """Read afresh, so that a long-lived process follows an edit."""
-        data = self._read(self.root / SETTINGS_FILE, SETTINGS_FILE) or b""
+        data = self._read(self._settings_file, SETTINGS_FILE) or b""
         if data != self._settings[0]:
             self._settings = (data, parse_settings(data))
         return self._settings[1]

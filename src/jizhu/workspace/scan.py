@@ -72,7 +72,8 @@ class Scanner:
                     wanted = is_memory[path] = layout.is_memory_file(path)
                 if not wanted and (entry.is_file() or not self._wanted(folder, entry.name)):
                     continue
-                if problem := self._problem(entry, path, trusted):
+                is_plain = path.isascii() and not entry.is_symlink()
+                if not is_plain and (problem := self._problem(entry, path, trusted)):
                     found.skipped[path.encode(errors="replace").decode()] = problem
                     continue
                 try:
