@@ -3,8 +3,10 @@
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from jizhu.recall.corpus import Corpus
 from jizhu.recall.segment import make_segment
 from jizhu.recall.sources import passages_of
+from jizhu.records.ledger import Versions
 from jizhu.text import markdown
 from jizhu.text.document import Document
 
@@ -54,3 +56,27 @@ def test_a_second_reading_equals_a_first(start, removed, added, end):
     helped = read(start + added + end, earlier)
     markdown._recent.clear()
     assert helped == read(start + added + end)
+
+
+def segment(path, lines):
+    return make_segment(path, passages_of(path, Document("\n".join(lines).encode())), (0, 0, 0), b"", None)
+
+
+BULK = segment("bank/c.md", ["- one filler"] * 400)
+WORDS = ("one", "text", "quot", "修窑", "filler", "absent")
+
+
+@given(st.lists(st.tuples(st.sampled_from("abde"), st.none() | LINES), max_size=8))
+def test_words_are_found_in_the_same_rows_after_files_come_change_and_go(edits):
+    segments, corpus = {"bank/c.md": BULK}, None
+    for name, lines in edits:
+        path = f"bank/{name}.md"
+        segments = {other: kept for other, kept in segments.items() if other != path}
+        segments |= {} if lines is None else {path: segment(path, lines)}
+        corpus, fresh = Corpus(segments, Versions(), corpus), Corpus(segments, Versions())
+        for word in WORDS:
+            assert [a.tolist() for a in corpus.occurrences(word)] == [
+                a.tolist() for a in fresh.occurrences(word)
+            ]
+        rows = [row for row, passage in enumerate(corpus.passages()) if "修窑" in passage.words]
+        assert sorted(set(corpus.occurrences("修窑")[0].tolist())) == rows

@@ -15,8 +15,8 @@ from jizhu.recall.results import Hit, Query
 from jizhu.recall.standing import Standing
 from jizhu.recall.terms import facet, spelling, words_of
 from jizhu.text.limits import MAX_QUERY_BYTES, checked
-from jizhu.workspace import Workspace
 from jizhu.text.normal import bare, fold, plain
+from jizhu.workspace import Workspace
 from jizhu.workspace.audience import Audience
 
 

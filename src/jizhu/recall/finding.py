@@ -12,7 +12,7 @@ from jizhu.recall.corpus import Corpus
 from jizhu.recall.keywords import match_keywords
 from jizhu.recall.meaning import Likeness, Meaning
 from jizhu.recall.newest import RIVALS, newest_first
-from jizhu.recall.question import Question, read_questions
+from jizhu.recall.question import read_questions
 from jizhu.recall.ranking import Ranking
 from jizhu.recall.rereading import REREAD, reread
 from jizhu.recall.results import Query, Verdict
@@ -85,7 +85,12 @@ class Search:
             return None
 
     def _find(
-        self, corpus: Corpus, standing: Standing, ranking: Ranking, reranker: models.Reranker | None, count: int
+        self,
+        corpus: Corpus,
+        standing: Standing,
+        ranking: Ranking,
+        reranker: models.Reranker | None,
+        count: int,
     ) -> Found:
         question = ranking.question
         chosen = candidates(corpus, standing, ranking, max(count, REREAD if reranker else RIVALS))

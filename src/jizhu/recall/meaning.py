@@ -145,7 +145,7 @@ class Meaning:
         self._failure = (self._workspace.settings.models, time.monotonic(), str(error))
 
     def begin(self, texts: Sequence[str]) -> Asked:
-        """A local model that is at hand encodes in a thread, while the caller reads files and matches words."""
+        """A local model that is at hand encodes in a thread, while the caller checks the files."""
         chosen = self._workspace.settings.models
         if chosen.embeddings or chosen.encoder == "none" or self._failure or not self._is_at_hand():
             return Asked(texts)

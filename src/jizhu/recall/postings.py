@@ -41,7 +41,9 @@ class Sorted:
 
 
 class Postings:
-    def __init__(self, segments: Mapping[str, Segment], first_rows: Mapping[str, int], bulk: Sorted | None) -> None:
+    def __init__(
+        self, segments: Mapping[str, Segment], first_rows: Mapping[str, int], bulk: Sorted | None
+    ) -> None:
         """`bulk` is that of an earlier corpus. It is kept while it holds nearly all of this one."""
         known = bulk.segments if bulk else {}
         changed = {p: s for p, s in segments.items() if p not in known or known[p].packed is not s.packed}

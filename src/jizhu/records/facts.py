@@ -3,6 +3,7 @@
 import hashlib
 import re
 from datetime import date
+from functools import lru_cache
 from typing import NamedTuple
 
 from jizhu.text.inert import one_line
@@ -11,6 +12,7 @@ from jizhu.text.normal import HAN, fold, heading_key
 
 RETAIN_KINDS = {"W": "world", "B": "activity", "O": "opinion"}
 
+_SHORT = 500
 _HEAD = re.compile(
     r"""\**(?P<letter>[A-Z])\**\s*
         (?:[(（]\s*(?:c(?:onf\w*)?\s*[=＝:]\s*)?(?P<confidence>\d*[.,]?\d+)\s*[)）])?\**\s*
@@ -30,6 +32,17 @@ _ASKING_TO_KEEP = re.compile(
 _SPACE_BY_HAN = re.compile(f" (?=[{HAN},;:])|(?<=[{HAN},;:]) ")
 
 
+def _id(text: str, entities: tuple[str, ...]) -> str:
+    words = " ".join(fold(text).replace("\\", "").split())
+    words = _ASKING_TO_KEEP.sub("", _SPACE_BY_HAN.sub("", words).rstrip(".。! "))
+    about = "".join(f"@{fold(entity_name(name))}" for name in entities)
+    return hashlib.sha256(f"{about}\n{words}".encode()).hexdigest()[:12]
+
+
+# Today's log is read again after each write, with all its earlier lines.
+_recent_id = lru_cache(maxsize=8192)(_id)
+
+
 class Statement(NamedTuple):
     """What a list item or paragraph says, apart from how it is marked up."""
 
@@ -44,10 +57,7 @@ class Statement(NamedTuple):
     @property
     def id(self) -> str:
         """A hash of the words, so that it is the same in any file and under any stamp or Retain letter."""
-        words = " ".join(fold(self.text).replace("\\", "").split())
-        words = _ASKING_TO_KEEP.sub("", _SPACE_BY_HAN.sub("", words).rstrip(".。! "))
-        about = "".join(f"@{fold(entity_name(name))}" for name in self.entities)
-        return hashlib.sha256(f"{about}\n{words}".encode()).hexdigest()[:12]
+        return (_recent_id if len(self.text) <= _SHORT else _id)(self.text, self.entities)
 
     def retain_line(self) -> str:
         confidence = "" if self.confidence is None else f"(c={self.confidence:g})"
