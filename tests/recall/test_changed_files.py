@@ -78,5 +78,6 @@ def test_words_are_found_in_the_same_rows_after_files_come_change_and_go(edits):
             assert [a.tolist() for a in corpus.occurrences(word)] == [
                 a.tolist() for a in fresh.occurrences(word)
             ]
-        rows = [row for row, passage in enumerate(corpus.passages()) if "修窑" in passage.words]
-        assert sorted(set(corpus.occurrences("修窑")[0].tolist())) == rows
+        rows = [row for row, passage in enumerate(corpus.passages()) if "filler" in passage.words]
+        found, in_body = corpus.occurrences("filler")
+        assert found[in_body].tolist() == rows

@@ -44,7 +44,8 @@ def _same_subject(rivals: list[Candidate], directions: Directions | None) -> NDA
     """For each pair: by meaning, or with no model by the words that they share."""
     if directions:
         vectors = directions([candidate.row for candidate in rivals])
-        return np.greater_equal(vectors @ vectors.T, SAME_SUBJECT)
+        same: NDArray[np.bool_] = vectors @ vectors.T >= SAME_SUBJECT
+        return same
     terms = [{word.term for word in content_words(candidate.passage.words)} for candidate in rivals]
     return np.array([[len(a & b) >= _SAME_WORDS * len(a | b) for a in terms] for b in terms])
 
