@@ -1,16 +1,15 @@
 """What jizhu costs inside a real OpenClaw gateway: time and tokens a turn, and the child's memory.
 
-    python benchmarks/openclaw.py [--passages 10000] [--turns 100] [--indexed DIR]
+    python benchmarks/openclaw.py [--passages 10000] [--turns 100] [--keep DIR]
 
 Six agents each get a copy of one invented workspace, and the owner writes to them through a mock Telegram.
 A second plugin times our three hooks that a reply waits for. Embedding the workspace takes a few minutes;
-`--indexed` keeps it for the next run. Linux only. The last step downloads the model afresh.
+`--keep` saves it for the next run. Linux only. The last step downloads the model afresh.
 """
 
 import argparse
 import json
 import os
-import random
 import re
 import shutil
 import statistics
@@ -19,9 +18,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from turn import MESSAGES, fill
+import talkative
 
-from jizhu import Memory
 from jizhu.text.tokens import count_tokens
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
@@ -123,21 +121,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--passages", type=int, default=10_000)
     parser.add_argument("--turns", type=int, default=100)
-    parser.add_argument("--indexed", type=Path)
+    parser.add_argument("--keep", type=Path)
     options = parser.parse_args()
-    cases = [json.loads(line) for line in MESSAGES.read_bytes().splitlines()]
-    texts = [case["text"] for case in cases if "\n" not in case["text"] and not case["text"].startswith("/")]
-    random.Random(2).shuffle(texts)
     with tempfile.TemporaryDirectory() as folder:
-        indexed = options.indexed or Path(folder, "indexed")
-        with Memory(indexed, progress=True) as memory:
-            if not indexed.exists():
-                memory.init(lang="zh")
-                fill(indexed, texts[400:], options.passages)
-            print(f"{memory.index().passages} passages a workspace, {os.cpu_count()} cores", flush=True)
+        indexed = talkative.make(Path(folder, "indexed"), options.passages, options.keep)
         claw = OpenClaw(Path(folder, "openclaw"))
         try:
-            measure(claw, indexed, texts[:400], options.turns)
+            measure(claw, indexed, talkative.UNSEEN, options.turns)
         finally:
             claw.close()
 

@@ -27,7 +27,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
-from turn import MESSAGES, fill
+import talkative
 
 from jizhu import Memory
 
@@ -51,16 +51,6 @@ def write_entries(root: Path, texts: list[str], count: int) -> None:
     ]
     (root / KB).parent.mkdir(exist_ok=True)
     (root / KB).write_text(json.dumps({"entries": entries}, ensure_ascii=False, indent=2), "utf-8")
-
-
-def build(root: Path, texts: list[str], passages: int) -> None:
-    root.mkdir(parents=True, exist_ok=True)
-    with Memory(root, progress=True) as memory:
-        if memory.init(lang="zh").created:
-            fill(root, texts, passages)
-            write_entries(root, texts, 200)
-        status = memory.index()
-    print(f"{status.passages} passages, {status.embedded} embedded, {os.cpu_count()} cores", flush=True)
 
 
 def command(root: Path, *arguments: str) -> list[str]:
@@ -175,12 +165,12 @@ def main() -> None:
     parser.add_argument("--pause", type=float, default=0)
     parser.add_argument("--keep", type=Path)
     options = parser.parse_args()
-    cases = [json.loads(line)["text"] for line in MESSAGES.read_bytes().splitlines()]
-    texts = [text for text in cases if "\n" not in text]
+    texts = talkative.UNSEEN
     with tempfile.TemporaryDirectory() as folder:
-        seed = options.keep or Path(folder, "seed")
-        build(seed, texts, options.passages)
-        root = shutil.copytree(seed, Path(folder, "workspace"))
+        root = talkative.make(Path(folder, "workspace"), options.passages, options.keep)
+        write_entries(root, texts, 200)
+        with Memory(root) as memory:
+            memory.index()
         with served(root) as url:
             is_sound = load(root, url, texts, options)
             pages(root, url, texts)

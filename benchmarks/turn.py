@@ -1,38 +1,24 @@
 """The time of a warm `turn`, fsync included, and of `boot` as a whole process.
 
-    python benchmarks/turn.py [--passages 10000] [--folder DIR]
+    python benchmarks/turn.py [--passages 10000] [--keep DIR]
 
-The workspace is invented: logs of mixed Chinese and English lines, and a board of 20 tasks. `--folder` says
-on which disk it is made. Embedding it takes a few minutes.
+The workspace is invented: logs of mixed Chinese and English lines, and a board of 20 tasks. Embedding it takes
+a few minutes; `--keep` saves it for the next run. `TMPDIR` says on which disk the writes are timed.
 """
 
 import argparse
-import json
 import os
-import random
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable
-from datetime import date, timedelta
 from pathlib import Path
 
+import talkative
+
 from jizhu import Memory
-
-MESSAGES = Path(__file__).parent.parent / "tests/session/capture.jsonl"
-LINES_A_DAY = 40
-
-
-def fill(root: Path, texts: list[str], passages: int) -> None:
-    choose = random.Random(1).choice
-    (root / "memory").mkdir(exist_ok=True)
-    for day in range(passages // LINES_A_DAY):
-        lines = (f"- {choose(texts)} ({day}.{n})\n" for n in range(LINES_A_DAY))
-        name = date.today() - timedelta(days=day)  # noqa: DTZ011
-        (root / f"memory/{name}.md").write_text("".join(lines), "utf-8")
-    (root / "active-tasks.md").write_text("".join(f"- [ ] 给第{n}批货拍照\n" for n in range(20)), "utf-8")
 
 
 def report(name: str, call: Callable[[str], object], inputs: Iterable[str]) -> None:
@@ -48,16 +34,12 @@ def report(name: str, call: Callable[[str], object], inputs: Iterable[str]) -> N
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--passages", type=int, default=10_000)
-    parser.add_argument("--folder", type=Path)
-    options = parser.parse_args()
-    cases = [json.loads(line) for line in MESSAGES.read_bytes().splitlines()]
-    texts = [case["text"] for case in cases if "\n" not in case["text"]]
-    random.Random(2).shuffle(texts)
-    with tempfile.TemporaryDirectory(dir=options.folder) as folder, Memory(folder, progress=True) as memory:
-        memory.init(lang="zh")
-        fill(memory.path, texts[400:], options.passages)
-        status = memory.index()
-        print(f"{status.passages} passages, {status.embedded} embedded, {os.cpu_count()} cores")
+    parser.add_argument("--keep", type=Path)
+    options, texts = parser.parse_args(), talkative.UNSEEN
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Memory(talkative.make(Path(folder, "workspace"), options.passages, options.keep)) as memory,
+    ):
         for text in texts[:20]:
             memory.turn(text)
         report("turn", lambda text: memory.turn(text, message_id=text), texts[20:220])
@@ -75,7 +57,7 @@ def main() -> None:
         }
 
         def run(command: str) -> None:
-            arguments = [sys.executable, "-m", "jizhu", "-w", folder, command]
+            arguments = [sys.executable, "-m", "jizhu", "-w", memory.path, command]
             subprocess.run(arguments, env=environment, stdout=subprocess.DEVNULL, check=True)
 
         run("boot")
