@@ -2,8 +2,8 @@
 
     python benchmarks/turn.py [--passages 10000] [--keep DIR]
 
-The workspace is invented: logs of mixed Chinese and English lines, and a board of 20 tasks. Embedding it takes
-a few minutes; `--keep` saves it for the next run. `TMPDIR` says on which disk the writes are timed.
+The workspace is invented: logs of mixed Chinese and English lines, and a board of 20 tasks. Embedding it
+takes a few minutes; `--keep` saves it for the next run. `TMPDIR` says on which disk the writes are timed.
 """
 
 import argparse
