@@ -103,11 +103,12 @@ def test_invalid_bytes_are_named_and_the_rest_is_read(plain_space):
     [
         ("memory/a.md", "- celadon".encode("utf-16"), "UTF-16"),
         ("memory/a.md", b"x" * (16 * 2**20 + 1), "16 MB"),
+        ("memory/a.md", "- a\n" * 300_001, "300,000 lines"),
         ("memory/shared/knowledge-base.json", '{"entries": [\n{"id": }', "line 2, column 8"),
         ("memory/shared/knowledge-base.json", "[" * 101 + "]" * 101, "limit of 100"),
         ("memory/shared/knowledge-base.json", "[" + "0," * 500_000 + "0]", "500,000 values"),
     ],
-    ids=["utf-16", "large", "broken", "deep", "many values"],
+    ids=["utf-16", "large", "many lines", "broken", "deep", "many values"],
 )
 def test_an_unreadable_file_is_named_and_the_rest_are_served(plain_space, path, content, cause):
     plain_space.write(path, content)

@@ -113,3 +113,18 @@ def test_an_old_and_a_new_rule_are_never_both_current(plain_space, say):
     first, *others = plain_space.json("recall", question)["hits"]
     assert (new in first["text"], first["status"]) == (True, "current")
     assert {hit["status"] for hit in others if old in hit["text"]} == {"superseded"}
+
+
+def test_a_long_memory_file_is_not_cut_in_silence(plain_space):
+    notes = "".join(f"- Shelf {n} of the storeroom holds glaze buckets and spare cones\n" for n in range(240))
+    plain_space.write("MEMORY.md", f"# MEMORY.md\n{notes}- Never fire celadon on a Sunday\n")
+    plain_space.write("memory/2026-03-03.md", "## Retain\n- W @kiln: Always unplug the kiln before leaving\n")
+    memory, before = plain_space.memory, plain_space.read("MEMORY.md")
+    assert len(before) > 15_000
+
+    briefing = memory.boot(budget=2000)
+    assert "MEMORY.md" in str(briefing.omitted)
+    assert any("limit of 12,000" in finding.message for finding in memory.doctor().findings)
+    assert memory.recall("celadon Sunday").hits[0].ref == "MEMORY.md:242"
+    memory.reflect()
+    assert len(plain_space.read("MEMORY.md")) <= len(before)

@@ -148,9 +148,8 @@ def _touch(document: Document, now: datetime) -> None:
 
 def _remove(document: Document, lines: Sequence[Captured]) -> None:
     gone = {line[:3] for line in lines}
-    for line in sorted(captured_lines(document), key=lambda line: -line.start):
-        if line[:3] in gone:
-            document.delete(line.start, line.end)
+    going = (line for line in captured_lines(document) if line[:3] in gone)
+    document.delete_lines({number for line in going for number in range(line.start, line.end + 1)})
 
 
 def place_lines(document: Document, lines: Sequence[Captured], language: Language) -> list[Captured]:

@@ -1,7 +1,7 @@
 """A text file as numbered lines, edited so that every other byte stays as it was."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence, Set
 from functools import cached_property
 from io import BytesIO
 
@@ -26,6 +26,13 @@ def check_form(path: str, data: bytes) -> None:
         raise TooLarge(f"{path} is over the limit of {MAX_FILE_LINES:,} lines, and was skipped. Split it up.")
     if _FIRST_LINE_ENDS_IN_CR.match(data):
         raise Unreadable(f"{path} ends its lines with CR alone, and was skipped. Save it with LF or CRLF.")
+
+
+def _refuse_joined(lines: Sequence[bytes], numbers: Iterable[int]) -> None:
+    """What is one line to us may be several notes to its author, and only one of them is meant."""
+    for number in numbers:
+        if number <= len(lines) and _CR_BETWEEN_BLOCKS.search(lines[number - 1]):
+            raise Unreadable(f"Line {number} holds lines that end in CR alone. Save it with LF or CRLF.")
 
 
 class Document:
@@ -86,23 +93,28 @@ class Document:
         return [line.removesuffix(b"\r").decode(errors="surrogateescape") for line in lines]
 
     def replace(self, start: int, end: int, lines: Sequence[str]) -> None:
-        *whole, tail = self._body.split(b"\n")
-        kept = [line + b"\n" for line in whole] + ([tail] if tail else [])
+        kept = BytesIO(self._body).readlines()
+        is_unended = bool(kept) and not self._body.endswith(b"\n")
         if any("\ufffd" in line for line in lines) and Document(b"".join(kept[start - 1 : end])).damaged:
             raise Unreadable(f"Line {start} is not valid UTF-8. Save the file as UTF-8 and try again.")
-        if any(map(_CR_BETWEEN_BLOCKS.search, kept[start - 1 : end])):
-            raise Unreadable(f"Line {start} holds lines that end in CR alone. Save the file with LF or CRLF.")
+        _refuse_joined(kept, range(start, end + 1))
         if lines and len(kept) - (end - start + 1) + len(lines) > MAX_FILE_LINES:
             raise TooLarge(f"The file would pass the limit of {MAX_FILE_LINES:,} lines. Split it up.")
         new = [self._encode(line) + self._newline for line in lines]
-        if tail and new and start > len(kept):
+        if is_unended and new and start > len(kept):
             kept[-1] += self._newline
-        elif tail and new and end == len(kept):
+        elif is_unended and new and end == len(kept):
             new[-1] = new[-1].removesuffix(self._newline)
         self.set_bytes(self._bom + b"".join([*kept[: start - 1], *new, *kept[end:]]))
 
     def delete(self, start: int, end: int) -> None:
         self.replace(start, end, [])
+
+    def delete_lines(self, numbers: Set[int]) -> None:
+        """In one pass, however many they are."""
+        lines = BytesIO(self._body).readlines()
+        _refuse_joined(lines, numbers)
+        self.set_bytes(self._bom + b"".join(line for n, line in enumerate(lines, 1) if n not in numbers))
 
     def insert(self, after: int, lines: Sequence[str]) -> int:
         """Add lines below line `after`, and return the number of the first."""

@@ -1,13 +1,14 @@
 """Finished tasks leave the board, word for word, for the day's record."""
 
 from functools import partial
+from itertools import groupby
 from typing import NamedTuple
 
 from jizhu.records.daily import start_log
 from jizhu.records.tasks.board import Board, Entry
 from jizhu.records.tasks.changes import record_path
 from jizhu.records.tasks.listing import Task, as_task, board_at, read_boards
-from jizhu.records.tasks.vocabulary import FINISHED, SPELLINGS
+from jizhu.records.tasks.vocabulary import FINISHED, SPELLINGS, Status
 from jizhu.text.document import Document
 from jizhu.workspace import Workspace
 
@@ -29,39 +30,42 @@ def _finished(board: Board) -> list[Entry]:
     return [entry for entry in board.entries if not entry.parent and entry.id not in held]
 
 
+def _group(entry: Entry) -> tuple[Status, str | None, int, str]:
+    return entry.status, entry.section.project, entry.node.header, entry.node.kind
+
+
 def _keep(workspace: Workspace, path: str, source: Document, entries: list[Entry], record: Document) -> None:
     chinese = workspace.language(entries[0].title) == "zh"
     start_log(record, workspace.today())
+    exact = source.exact_lines(1, len(source.lines))
     # After a kill between the two writes, the lines are here already.
     kept = "\n".join(["", *record.exact_lines(1, len(record.lines)), ""])
-    last_group = None
-    for entry in entries:
-        node = entry.node
-        lines = source.exact_lines(node.line, node.last)
-        if "\n".join(["", *lines, ""]) in kept:
-            continue
-        group = (entry.status, entry.section.project, node.header, node.kind)
-        if group == last_group:
-            record.append(["", *lines] if node.kind == "heading" else lines)
-            continue
-        spelling, last_group = SPELLINGS[entry.status], group
+    known = set(kept.split("\n"))
+
+    def is_new(entry: Entry) -> bool:
+        lines = exact[entry.node.line - 1 : entry.node.last]
+        return lines[0] not in known or "\n".join(["", *lines, ""]) not in kept
+
+    for (status, name, header_line, kind), group in groupby(filter(is_new, entries), _group):
+        gap, spelling = [""] * (kind == "heading"), SPELLINGS[status]
+        lines = [line for entry in group for line in (*gap, *exact[entry.node.line - 1 : entry.node.last])]
         heading = (
             f"## {spelling.zh}，移自 {path}" if chinese else f"## {spelling.en.capitalize()}, from {path}"
         )
-        header = source.exact_lines(node.header, node.header + 1) if node.header else []
-        project = f" ({entry.section.project})" if entry.section.project else ""
-        record.append_section(heading + project, ["", *header, *lines])
+        header = exact[header_line - 1 : header_line + 1] if header_line else []
+        record.append_section(heading + (f" ({name})" if name else ""), ["", *header, *lines[len(gap) :]])
 
 
 def _clear(workspace: Workspace, path: str, document: Document) -> list[Entry]:
     entries = _finished(board_at(path, document.to_bytes()))
     if entries:
         workspace.edit(record_path(workspace.today()), partial(_keep, workspace, path, document, entries))
-    lines = document.lines
-    for node in reversed([entry.node for entry in entries]):
+    gone: set[int] = set()
+    for node in (entry.node for entry in entries):
         # Of the blank lines around a heading's task, one is enough.
-        spare = node.kind == "heading" and node.line > 1 and not lines[node.line - 2].strip()
-        document.delete(node.line - spare, node.last)
+        spare = node.kind == "heading" and node.line > 1 and not document.lines[node.line - 2].strip()
+        gone.update(range(node.line - spare, node.last + 1))
+    document.delete_lines(gone)
     return entries
 
 
