@@ -16,8 +16,7 @@ KINDS = (
 
 _BREAKS = (
     re.compile(r"(?<=[。！？；\n])|(?<=[.!?;]\s)"),
-    re.compile(r"(?<=[\s，、,])"),
-    re.compile(r"(?s)(?<=.)"),
+    re.compile(r"(?<=[\s，、,])(?!\s)"),
 )
 
 
@@ -53,6 +52,9 @@ def pieces(text: str, level: int = 0) -> Iterator[str]:
     """The text in runs of at most MAX_TOKENS, cut at sentence ends, else between words, else anywhere."""
     if level == 0 and (len(text) <= MAX_TOKENS or _cost(text) <= MAX_TOKENS):
         yield text
+        return
+    if level == len(_BREAKS):
+        yield from filter(str.strip, (text[at : at + MAX_TOKENS] for at in range(0, len(text), MAX_TOKENS)))
         return
     run, spent = "", 0
     for part in _BREAKS[level].split(text):

@@ -14,7 +14,7 @@ from jizhu.workspace.layout import Period
 _MAX_PARTS = 4
 _LONGEST_NAME = 4
 _PART_BREAK = re.compile(
-    r"(?<=[?？])\s*|[;；]\s*|，(?:还有|另外|以及)?|,?\s+and (?=(?:wh(?:at|o|y|en|ere|ich)|how)\b)",
+    r"(?<=[?？])\s*|[;；]\s*|，(?:还有|另外|以及)?|,?(?<!\s)\s++and (?=(?:wh(?:at|o|y|en|ere|ich)|how)\b)",
     re.IGNORECASE,
 )
 _NOW = re.compile(

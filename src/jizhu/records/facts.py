@@ -14,14 +14,14 @@ RETAIN_KINDS = {"W": "world", "B": "activity", "O": "opinion"}
 
 _SHORT = 500
 _HEAD = re.compile(
-    r"""\**(?P<letter>[A-Z])\**\s*
-        (?:[(（]\s*(?:c(?:onf\w*)?\s*[=＝:]\s*)?(?P<confidence>\d*[.,]?\d+)\s*[)）])?\**\s*
+    r"""\**+(?P<letter>[A-Z])\**+\s*+
+        (?:[(（]\s*(?:c(?:onf\w*)?\s*[=＝:]\s*)?(?P<confidence>\d{0,9}[.,]?\d{1,20})\s*[)）])?\**+\s*+
         (?P<entities>[@＠][^:：\n]{1,200})?[:：]\**(?![\\/])\s*""",
     re.VERBOSE,
 )
 _ABOUT = re.compile(r"(?P<entities>@[^\s:：/@]{1,100}(?: @[^\s:：/@]{1,100})*)[:：] ")
 _STAMP = re.compile(r"\[(?=\d)(?P<day>\d{4}-\d\d-\d\d)?[ T]?(?:\d\d?:\d\d(?::\d\d)?)?\](?!\()\s*")
-_COMMENT = re.compile(r"\s*<!--.{0,500}?-->")
+_COMMENT = re.compile(r"(?<!\s)\s*+<!--.{0,500}?-->")
 _RETAIN_HEADING = re.compile(r"(?:retain|retained)\b|[^\x00-\x7f]{1,6} retain$")
 # "Remember: X" is the note X, or the owner's message would go on speaking for X after it was replaced.
 _ASKING_TO_KEEP = re.compile(

@@ -12,7 +12,7 @@ Line = tuple[int, str]
 
 _LONG_TOKENS = 250
 """Past this size a paragraph is taken line by line, and an item child by child."""
-_LOOKS_LIKE_A_LABEL = re.compile(r"^(?=\s*==>)", re.MULTILINE)
+_LOOKS_LIKE_A_LABEL = re.compile(r"^(?=[^\S\n]*==>)", re.MULTILINE)
 
 
 class Entry(NamedTuple):

@@ -10,6 +10,8 @@ from jizhu.session.reports.units import Units, key_of, units_of
 from jizhu.session.reports.verbs import ANYHOW, OWN, is_past, root_of, verb_at
 from jizhu.text.normal import fold
 
+_READ_CHARACTERS = 400
+"""Of a longer title the rest is something pasted, and matching it would take quadratic time."""
 _ASIDE = re.compile(
     r"\([^()]*\)|[@#][^\W\d]\S*|https?://\S+|(?:\b(?:due|deadline|so|because)\b|截止|📅).*|[,;。].*"
     r"|\b(?:by|before) (?:\d|(?:the )?end|eo[dwm]|next|to[mnd]|\w+day|[a-z]+ \d).*"
@@ -133,7 +135,7 @@ def _read_segment(units: Units, segment: int, steps: list[frozenset[str]]) -> li
 
 @lru_cache(maxsize=4096)
 def read_title(task: Task) -> Title:
-    text = _joined_steps(fold(_IN_A_NAME.sub(" ", task.title)))
+    text = _joined_steps(fold(_IN_A_NAME.sub(" ", task.title[:_READ_CHARACTERS])))
     core = _ASIDE.sub(" ", text)
     core = core if any(map(str.isalnum, core)) else text
     core = _HAVING_DONE.sub(lambda found: f"{root_of(found[2])} {found[1]}", core.strip())

@@ -24,7 +24,7 @@ _STAMP = re.compile(
         (?:[\sT]+(\d\d?):(\d\d)(?::\d\d(?:\.\d+)?)?\s*(Z|UTC|[+-]\d\d:?\d\d)?)?""",
     re.IGNORECASE | re.VERBOSE,
 )
-_PLACEHOLDER = re.compile(r"[\W_]*(?:none|nothing(?: yet)?|empty|n/a|无|暂无|空)?[\W_]*", re.IGNORECASE)
+_PLACEHOLDER = re.compile(r"[\W_]*+(?:none|nothing(?: yet)?|empty|n/a|无|暂无|空)?[\W_]*", re.IGNORECASE)
 
 
 class Reviewed(Struct, frozen=True):

@@ -42,7 +42,7 @@ _WHEN = re.compile(
         | [(（]?(?:(?:周|星期)[一二三四五六日天]|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day)[)）]?$)*""",
     re.VERBOSE,
 )
-_LOCAL_LINK = re.compile(r"!?\[([^\]\n]*)\]\((?![a-z]+://)[^)\n]*\)")
+_LOCAL_LINK = re.compile(r"!?\[([^\[\]\n]*)\]\((?![a-z]+://)[^)\n]{0,500}\)")
 _BOLD = re.compile(r"\*\*([^*\n]+)\*\*")
 _WRAP_IN_CHINESE = re.compile(r"(?<=[，。；、！？])\n *")
 _SPEAKER = re.compile(r"[a-z]+: ")
