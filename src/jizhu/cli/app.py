@@ -1,5 +1,6 @@
 """What every command shares: the workspace option, `--json`, standard input, errors and exit codes."""
 
+import gc
 import io
 import os
 import re
@@ -219,6 +220,9 @@ def _run(app: App) -> int:
 def main() -> None:
     # Idle BLAS threads spin, and would take the cores from the encoder.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Searching for cycles among freshly imported modules, then again at exit, is a tenth of a short command.
+    gc.freeze()
+    gc.set_threshold(20_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
@@ -228,4 +232,5 @@ def main() -> None:
     finally:
         if "memory" in vars(app):
             app.memory.close()
+    gc.freeze()
     sys.exit(status)

@@ -3,6 +3,7 @@
 import re
 from calendar import monthrange
 from datetime import date, timedelta
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 MEMORY = "MEMORY.md"
@@ -41,6 +42,7 @@ _ROOT_TIERS: dict[str, Tier] = {name.lower(): "identity" for name in IDENTITY}
 _ROOT_TIERS |= {MEMORY.lower(): "hot", STATE.lower(): "hot", BOARD: "tasks", "dreams.md": "derived"}
 _CODE_FOLDERS = {"node_modules", "venv", "site-packages", "__pycache__"}
 _COPY = re.compile(r"/(?:_?backups?|bak|snapshots?|备份)(?:[-_. ]?\d[^/]*)?/|\.bak\b|/memory\.md$", re.I)
+_PATHS_KEPT = 16_384
 _DAY = re.compile(
     r"(?<!\d)((?:19|20)\d\d)(?:[-_./年](\d\d?)[-_./月](\d\d?)(?!\d)|(\d\d)(\d\d)(?:\d{4,6})?(?!\d))"
 )
@@ -91,6 +93,7 @@ def scope_of(path: str) -> Scope:
     return "nodes" if path.startswith("memory/shared/") else "private"
 
 
+@lru_cache(maxsize=_PATHS_KEPT)
 def tier_of(path: str) -> Tier:
     if "/" not in path:
         return _ROOT_TIERS.get(path.lower(), "warm")
@@ -114,6 +117,7 @@ def project_of(path: str) -> str | None:
     return path.split("/")[2].removesuffix(".md")
 
 
+@lru_cache(maxsize=_PATHS_KEPT)
 def period_of(path: str) -> Period | None:
     """The day, week or month that a file's name gives, or the day that its folders give."""
     name = path.rpartition("/")[2]

@@ -116,11 +116,12 @@ class Workspace:
         parts = path.split("/")
         if "\0" in path or {"", ".", ".."} & set(parts):
             raise Forbidden(f"{path!r} is not a path inside the workspace.")
-        for count in range(1, len(parts) + 1):
-            step = "/".join(parts[:count])
-            if os.path.islink(self.root / step) and (why := link_refusal(self.root, step, self._trusted())):  # noqa: PTH114
+        steps = ("/".join(parts[:count]) for count in range(1, len(parts) + 1))
+        links = [step for step in steps if os.path.islink(f"{self.root}/{step}")]  # noqa: PTH114
+        for link in links:
+            if why := link_refusal(self.root, link, self._trusted()):
                 raise Forbidden(why)
-        return Path(os.path.realpath(self.root / path))
+        return Path(os.path.realpath(self.root / path)) if links else self.root / path
 
     def exists(self, path: str) -> bool:
         return (self.root / path).exists()
