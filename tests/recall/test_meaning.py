@@ -97,7 +97,8 @@ def test_deep_reads_the_best_hits(shop):
     assert (result.verdict, result.degraded) == ("found", False)
     assert "was full" in result.hits[0].text
     assert result.hits[0].explain["reading"] > 0
-    assert shop.memory.recall("网店的域名什么时候到期", deep=True).verdict != "found"
+    unanswered = ("网店的域名在哪家注册的", "公众号有多少粉丝", "what is the import duty in the Netherlands")
+    assert "found" not in [shop.memory.recall(question, deep=True).verdict for question in unanswered]
 
 
 def test_deep_without_its_model_says_so(shop):

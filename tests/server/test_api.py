@@ -5,6 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from support import REPOSITORY
 
+from jizhu.workspace import Workspace
+
 KB = "memory/shared/knowledge-base.json"
 
 
@@ -175,3 +177,13 @@ def test_the_manual_lists_every_lasting_route(api):
     ]
     assert len(routes) > 20
     assert [route for route in routes if f"`{route}`" not in manual] == []
+
+
+def test_writers_who_wait_for_the_lock_do_not_hold_up_a_reader(api, shop):
+    with ThreadPoolExecutor(6) as pool:
+        with Workspace(shop.root).locked():
+            writes = [pool.submit(api.post, "/api/log", json={"text": f"crate {n}"}) for n in range(6)]
+            assert [api.get("/api/tasks").status_code for _ in range(5)] == [200] * 5
+            assert not any(write.done() for write in writes)
+        assert [write.result().status_code for write in writes] == [200] * 6
+    assert shop.read("memory/2026-03-11.md").count("crate") == 6

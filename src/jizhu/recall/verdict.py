@@ -31,7 +31,7 @@ class Signs(NamedTuple):
 
 
 # Rounded from logistic fits on questions with and without an answer. Above 0 is `found`.
-WEIGHTS = Signs(10.6, 15.2, -0.84, 0.42, 2.1, -0.84, 1.45, -0.9, 0, -2.35)
+WEIGHTS = Signs(10.6, 15.2, -0.84, 0.42, 2.1, -0.84, 1.45, -0.9, 0, -2.43)
 # Shared words count against a deep answer, since they also sway the cross-encoder.
 DEEP_WEIGHTS = Signs(7.9, 15.5, -0.92, 0.35, 1.5, -1.5, 2, -1.25, 0.23, -0.3)
 NONE_BELOW = -2.7

@@ -2,10 +2,9 @@
 
 import mimetypes
 from collections.abc import Awaitable, Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
-from anyio import CapacityLimiter, to_thread
 from starlette.applications import Starlette
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, Response
@@ -19,12 +18,11 @@ from jizhu.server.desk import Desk
 from jizhu.server.endpoint import Endpoint
 from jizhu.server.guards import Guard, read_body
 from jizhu.server.replies import failure, failure_of, reply
+from jizhu.server.turns import Turns
 
 GROUPS = (*routes.GROUPS, dashboard_routes.dashboard)
 
 _ASSETS = Path(__file__).with_name("dashboard")
-_THREADS = 4
-"""For reads, and as many for writes, so that writers who wait for the lock cannot shut the readers out."""
 
 
 def _call(desk: Desk, endpoint: Endpoint, request: Request, body: bytes) -> Response:
@@ -34,14 +32,15 @@ def _call(desk: Desk, endpoint: Endpoint, request: Request, body: bytes) -> Resp
 
 
 def _handler(
-    desk: Desk, by_method: dict[str, Endpoint], readers: CapacityLimiter, writers: CapacityLimiter
+    desk: Desk, by_method: dict[str, Endpoint], turns: Turns
 ) -> Callable[[Request], Awaitable[Response]]:
     async def handle(request: Request) -> Response:
         endpoint = by_method["GET" if request.method == "HEAD" else request.method]
-        limiter = readers if endpoint.method == "GET" else writers
         try:
             body = await read_body(request)
-            return await to_thread.run_sync(_call, desk, endpoint, request, body, limiter=limiter)
+            return await turns.run(
+                partial(_call, desk, endpoint, request, body), writes=endpoint.method != "GET"
+            )
         except JizhuError as error:
             return failure_of(error)
         except ClientDisconnect:
@@ -67,10 +66,10 @@ def make_app(desk: Desk, token: str | None = None) -> ASGIApp:
     for group in GROUPS:
         for endpoint in group.endpoints:
             by_path.setdefault(endpoint.path, {})[endpoint.method] = endpoint
-    limiters = CapacityLimiter(_THREADS), CapacityLimiter(_THREADS)
+    turns = Turns()
     described = cache(lambda: openapi.document(GROUPS, needs_token=bool(token)))
     table: list[BaseRoute] = [
-        *(Route(path, _handler(desk, each, *limiters), methods=list(each)) for path, each in by_path.items()),
+        *(Route(path, _handler(desk, each, turns), methods=list(each)) for path, each in by_path.items()),
         Route("/openapi.json", lambda _: reply(described())),
         Route("/", lambda _: FileResponse(_ASSETS / "index.html")),
         Mount("/assets", StaticFiles(directory=_ASSETS)),
