@@ -89,6 +89,10 @@ def without_comments(text: str) -> str:
 
 def read_statement(source: str, *, in_retain: bool = False) -> Statement:
     """Outside a Retain section, only W, B or O with an entity or a confidence makes a Retain line."""
+    return (_recent_statement if len(source) <= _SHORT else _statement)(source, in_retain)
+
+
+def _statement(source: str, in_retain: bool) -> Statement:
     marker = LIST_MARKER.match(source)
     text, day = without_comments(source[marker.end() if marker else 0 :]).strip(), None
     if stamp := _STAMP.match(text):
@@ -103,6 +107,9 @@ def read_statement(source: str, *, in_retain: bool = False) -> Statement:
     if about := _ABOUT.match(text):
         return Statement(text[about.end() :], _entities(about["entities"]), day=day)
     return Statement(text, day=day)
+
+
+_recent_statement = lru_cache(maxsize=8192)(_statement)
 
 
 def statement_of(block: Block) -> Statement:
