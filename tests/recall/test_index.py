@@ -138,3 +138,16 @@ def test_a_backlog_does_not_block_a_long_lived_process(space):
                 break
             time.sleep(0.05)
         assert not memory.recall("celadon 7").degraded
+
+
+def test_a_long_lived_process_embeds_a_message_after_its_turn(space):
+    space.write("MEMORY.md", "- celadon is fired at cone 9\n")
+    with MockEmbedder() as server, Memory(space.root, background=True) as memory:
+        use(space, server)
+        memory.index()
+        assert "cone 9" in memory.turn("celadon is fired at cone what number").context
+        for _ in range(600):
+            if (status := memory.status()).embedded == status.passages:
+                break
+            time.sleep(0.05)
+        assert status.embedded == status.passages > 1

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from jizhu import models
 from jizhu.errors import Unavailable
 from jizhu.recall.candidates import Candidate, best_first, candidates, with_successors
-from jizhu.recall.corpus import Corpus
+from jizhu.recall.corpus import Corpus, Mask
 from jizhu.recall.keywords import match_keywords
 from jizhu.recall.meaning import Likeness, Meaning
 from jizhu.recall.newest import RIVALS, newest_first
@@ -55,7 +55,7 @@ class Search:
 
     def find(self, corpus: Corpus, standing: Standing, count: int) -> Found:
         matches = [match_keywords(corpus, question.topic, standing.visible) for question in self._questions]
-        likenesses, reranker = self._likenesses(corpus), self._reranker()
+        likenesses, reranker = self._likenesses(corpus, standing.wanted), self._reranker()
         whole, *parts = (
             self._find(corpus, standing, Ranking(corpus, standing.visible, *each), reranker, count)
             for each in zip(self._questions, matches, likenesses, strict=True)
@@ -63,14 +63,14 @@ class Search:
         found = _merged(whole, parts) if parts else whole
         return found._replace(chosen=with_successors(corpus, standing, found.chosen)[:count])
 
-    def _likenesses(self, corpus: Corpus) -> Sequence[Likeness | None]:
+    def _likenesses(self, corpus: Corpus, wanted: Mask) -> Sequence[Likeness | None]:
         if self._asked and self._meaning.model:
             try:
-                likenesses = self._meaning.compare(corpus, self._asked)
+                likenesses = self._meaning.compare(corpus, self._asked, wanted)
             except Unavailable as error:
                 self.shortfalls.append(f"Searched by keywords alone. {error}")
             else:
-                if not likenesses[0].known.all():
+                if (wanted & ~likenesses[0].known).any():
                     self.shortfalls.append(
                         "Some notes are still being embedded; they were searched by keywords."
                     )

@@ -154,7 +154,7 @@ class Meaning:
         thread.shutdown(wait=False)
         return Asked(texts, encoding)
 
-    def compare(self, corpus: Corpus, asked: Asked) -> list[Likeness]:
+    def compare(self, corpus: Corpus, asked: Asked, wanted: Mask) -> list[Likeness]:
         """Raises `Unavailable`, with the reason, if no vectors can be had just now."""
         if failure := self._failure:
             if (
@@ -168,7 +168,7 @@ class Meaning:
             raise Unavailable("The model is being fetched.")
         try:
             early = asked.encoding.result() if asked.encoding else None
-            vectors, late = self._encode_with_backlog(corpus, () if asked.encoding else asked.texts)
+            vectors, late = self._encode_with_backlog(corpus, () if asked.encoding else asked.texts, wanted)
         except Unavailable as error:
             self._remember_failure(error)
             raise
@@ -181,17 +181,21 @@ class Meaning:
             ]
 
     def _encode_with_backlog(
-        self, corpus: Corpus, texts: Sequence[str]
+        self, corpus: Corpus, texts: Sequence[str], wanted: Mask
     ) -> tuple[Vectors, NDArray[np.float32]]:
         _, vectors = self._open()
         rows = self._backlog(corpus, vectors)
-        if len(rows) > _AT_ONCE and not self._background:
+        is_long = len(rows) > _AT_ONCE
+        with self._lock:  # a turn does not want the message that it has just written
+            is_wanted = (wanted & (vectors.slots(corpus) < 0)).any()
+        is_for_later = self._background and bool(rows) and (is_long or not is_wanted)
+        if is_long and not is_for_later:
             self.catch_up(corpus)
-        encoded = self._embed(corpus, rows if len(rows) <= _AT_ONCE else (), texts)
-        if len(rows) > _AT_ONCE and self._background:
+        encoded = self._embed(corpus, () if is_long or is_for_later else rows, texts)
+        if is_for_later:
             self._start_worker(corpus)
         elif not len(vectors):  # the endpoint's model changed under us, and the old vectors are gone
-            return self._encode_with_backlog(corpus, texts)
+            return self._encode_with_backlog(corpus, texts, wanted)
         return vectors, encoded
 
     def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
