@@ -86,10 +86,12 @@ class Service:
         self._spaces = Spaces()
 
     def hear(self, message: Message) -> hearing.Heard:
-        origin = message.origin
-        return hearing.hear(
-            lambda: self._spaces[origin.workspace], origin, own_words(message.text), message.id
-        )
+        origin, text = message.origin, own_words(message.text)
+        heard = hearing.hear(lambda: self._spaces[origin.workspace], origin, text, message.id)
+        if (heard.role, heard.kind) == ("owner", "person") and heard.gated is not None:
+            # OpenClaw takes about a second from here to the prompt.
+            threading.Thread(target=lambda: self._spaces[origin.workspace].warm(text), daemon=True).start()
+        return heard
 
     def context(self, asked: context.Asked) -> context.Context:
         return context.context(self._spaces[asked.workspace], asked)

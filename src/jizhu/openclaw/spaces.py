@@ -36,10 +36,10 @@ class Space:
         except JizhuError as error:  # doctor reports it too, and so the heartbeat does
             log.warning("%s was not backed up. %s", self.memory.path, error)
 
-    def warm(self) -> None:
-        """Read the index and load the model, so that the first message need not wait for them."""
+    def warm(self, message: str = "What was decided?") -> None:
+        """Read the index, load the model and encode the message, so that its turn need not wait for them."""
         try:
-            self.memory.turn("What was decided?", write=False)
+            self.memory.turn(message, write=False)
         except JizhuError as error:
             log.warning("%s: %s", self.memory.path, error)
 

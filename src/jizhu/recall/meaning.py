@@ -67,6 +67,8 @@ class Meaning:
         self._worker: threading.Thread | None = None
         self._stop = threading.Event()
         self._failure: tuple[Models, float, str] | None = None
+        self._latest: tuple[Models, Asked] | None = None
+        """A host asks twice: when a message arrives, and when its prompt is built."""
 
     @property
     def model(self) -> str | None:
@@ -142,6 +144,7 @@ class Meaning:
             self._worker.start()
 
     def _remember_failure(self, error: JizhuError) -> None:
+        self._latest = None
         self._failure = (self._workspace.settings.models, time.monotonic(), str(error))
 
     def begin(self, texts: Sequence[str]) -> Asked:
@@ -149,10 +152,11 @@ class Meaning:
         chosen = self._workspace.settings.models
         if chosen.embeddings or chosen.encoder == "none" or self._failure or not self._is_at_hand():
             return Asked(texts)
-        thread = ThreadPoolExecutor(1)
-        encoding = thread.submit(self.encode, texts)
-        thread.shutdown(wait=False)
-        return Asked(texts, encoding)
+        if (latest := self._latest) is None or (latest[0], latest[1].texts) != (chosen, texts):
+            thread = ThreadPoolExecutor(1)
+            latest = self._latest = (chosen, Asked(texts, thread.submit(self.encode, texts)))
+            thread.shutdown(wait=False)
+        return latest[1]
 
     def compare(self, corpus: Corpus, asked: Asked, wanted: Mask) -> list[Likeness]:
         """Raises `Unavailable`, with the reason, if no vectors can be had just now."""
@@ -246,5 +250,5 @@ class Meaning:
         self._stop.set()
         # A download cannot be stopped, and is not waited for; a batch inside ONNX Runtime must end first.
         with _one_backlog_at_a_time:
-            self._chosen, self._worker, self._failure = None, None, None
+            self._chosen = self._worker = self._failure = self._latest = None
         self._stop = threading.Event()
