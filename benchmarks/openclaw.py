@@ -17,6 +17,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 import talkative
 
@@ -28,6 +29,14 @@ from hosts.gateway import OpenClaw
 AGENTS = {f"agent{number}": 100 + number for number in range(6)}
 """Each agent, and the account of the owner's that is routed to it."""
 SMALL_TALK = ("好的", "thanks!", "收到，谢谢", "good morning", "👍")
+
+
+class Turn(NamedTuple):
+    hooks: list[float]
+    """Milliseconds in each."""
+    idle: float
+    """For how many of them the gateway had nothing to do but wait for us."""
+    tokens: int
 
 
 def configure(claw: OpenClaw) -> None:
@@ -52,29 +61,32 @@ def configure(claw: OpenClaw) -> None:
     claw.config_path.write_text(json.dumps(config))
 
 
-def turn(claw: OpenClaw, text: str, agent: str = "agent0") -> tuple[list[float], int]:
-    """Each hook's milliseconds, and the tokens that were injected."""
+def turn(claw: OpenClaw, text: str, agent: str = "agent0") -> Turn:
     times = claw.root / "times"
     times.write_text("")
     claw.say(text, AGENTS[agent])
-    hooks = [float(line.split()[1]) for line in times.read_text().splitlines()]
-    assert len(hooks) == 3, hooks
-    return hooks, count_tokens(claw.model.requests[-1].injected)
+    rows = [line.split() for line in times.read_text().splitlines()]
+    assert len(rows) == 3, rows
+    tokens = count_tokens(claw.model.requests[-1].injected)
+    return Turn([float(row[1]) for row in rows], sum(float(row[2]) for row in rows), tokens)
 
 
 def first_turn(claw: OpenClaw, name: str, text: str) -> None:
-    hooks, tokens = turn(claw, text)
+    hooks, _, tokens = turn(claw, text)
     print(f"{name}: slowest hook {max(hooks) / 1000:.2f} s, all {sum(hooks) / 1000:.2f} s, {tokens} tokens")
 
 
 def warm_turns(claw: OpenClaw, texts: list[str]) -> None:
     turns = [turn(claw, text) for text in texts]
-    times, tokens = [sum(hooks) for hooks, _ in turns], [count for _, count in turns]
+    times, tokens = [sum(one.hooks) for one in turns], [one.tokens for one in turns]
     p95 = statistics.quantiles(times, n=20, method="inclusive")[-1]
-    each = " + ".join(f"{statistics.median(hook):.1f}" for hook in zip(*(h for h, _ in turns), strict=True))
+    each = " + ".join(
+        f"{statistics.median(hook):.1f}" for hook in zip(*(t.hooks for t in turns), strict=True)
+    )
     print(f"warm turn: median {statistics.median(times):.1f} ms ({each}), 95th percentile {p95:.1f} ms")
+    print(f"of which the gateway was idle: median {statistics.median(one.idle for one in turns):.1f} ms")
     print(f"tokens: median {statistics.median(tokens):.0f}, most {max(tokens)}")
-    print(f"tokens for small talk: {sum(turn(claw, text)[1] for text in SMALL_TALK)}")
+    print(f"tokens for small talk: {sum(turn(claw, text).tokens for text in SMALL_TALK)}")
 
 
 def child_memory(claw: OpenClaw, when: str) -> None:

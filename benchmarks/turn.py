@@ -21,10 +21,9 @@ import talkative
 from jizhu import Memory
 
 
-def report(name: str, call: Callable[[str], object], inputs: Iterable[str], pause: float = 0) -> None:
+def report(name: str, call: Callable[[str], object], inputs: Iterable[str]) -> None:
     times = []
     for text in inputs:
-        time.sleep(pause)
         start = time.perf_counter()
         call(text)
         times.append((time.perf_counter() - start) * 1000)
@@ -49,9 +48,6 @@ def main() -> None:
         )
         memory.index()
         report("turn, recall only", lambda text: memory.turn(text, write=False), texts[320:400])
-        with Memory(memory.path, background=True) as hosted:
-            hosted.turn(texts[0], write=False)
-            report("turn, in a host", lambda text: hosted.turn(f"{text}。"), texts[20:220], pause=0.1)
         report("boot, warm", lambda _: memory.boot(), texts[:20])
 
         # As installed: with compiled bytecode, which the first run leaves in this folder.
