@@ -14,6 +14,7 @@ import msgspec
 
 from jizhu.errors import BadInput, JizhuError
 from jizhu.memory import Memory
+from jizhu.text.jsonlines import json_line
 from jizhu.text.limits import MAX_WRITE_BYTES
 
 T = TypeVar("T")
@@ -47,7 +48,7 @@ class App:
 
     def show(self, result: T, as_text: Callable[[T], str]) -> None:
         """Print a result as JSON or for a reader, as was asked."""
-        if text := to_json(result) if self.json else as_text(result):
+        if text := json_line(result) if self.json else as_text(result):
             click.echo(text)
 
     def warn(self, warnings: list[str]) -> None:
@@ -56,12 +57,8 @@ class App:
             click.echo(f"warning: {warning}", err=True)
 
 
-def to_json(result: object) -> str:
-    return msgspec.json.format(msgspec.json.encode(result), indent=0).decode()
-
-
 def error_json(code: str, message: str) -> str:
-    return to_json({"error": {"code": code, "message": message.encode(errors="replace").decode()}})
+    return json_line({"error": {"code": code, "message": message.encode(errors="replace").decode()}})
 
 
 class Text(click.ParamType[str]):

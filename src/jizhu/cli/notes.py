@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 import click
 import msgspec
 
-from jizhu.cli.app import STORED_TEXT, TEXT, App, audience_option, cli, error_json, input_lines, to_json
+from jizhu.cli.app import STORED_TEXT, TEXT, App, audience_option, cli, error_json, input_lines
 from jizhu.errors import BadInput
 from jizhu.recall.quoting import quote_hits
 from jizhu.records.notes import NOTE_KINDS
+from jizhu.text.jsonlines import json_line
 
 if TYPE_CHECKING:
     from jizhu.recall.entities import Entity
@@ -81,7 +82,7 @@ def _recall_batch(app: App, options: dict[str, Any]) -> None:
             click.echo(error_json(error.code, str(error)))
         else:
             elapsed = round((time.perf_counter() - start) * 1000, 2)
-            click.echo(to_json(msgspec.to_builtins(result) | {"ms": elapsed}))
+            click.echo(json_line(msgspec.to_builtins(result) | {"ms": elapsed}))
 
 
 @cli.command(example='jizhu recall "why did the backup fail last Tuesday"')

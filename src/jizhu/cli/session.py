@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 import click
 import msgspec
 
-from jizhu.cli.app import STORED_TEXT, App, audience_option, cli, error_json, input_lines, to_json
+from jizhu.cli.app import STORED_TEXT, App, audience_option, cli, error_json, input_lines
 from jizhu.errors import BadInput
+from jizhu.text.jsonlines import json_line
 from jizhu.workspace import find_workspace
 
 if TYPE_CHECKING:
@@ -76,7 +77,7 @@ def _turn_batch(app: App, options: dict[str, Any]) -> None:
     for message in input_lines(Incoming):
         message_id = None if message.message_id is None else str(message.message_id)
         try:
-            click.echo(to_json(app.memory.turn(message.text, message_id=message_id, **options)))
+            click.echo(json_line(app.memory.turn(message.text, message_id=message_id, **options)))
         except BadInput as error:
             click.echo(error_json(error.code, str(error)))
 

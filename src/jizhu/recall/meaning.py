@@ -190,9 +190,10 @@ class Meaning:
         _, vectors = self._open()
         rows = self._backlog(corpus, vectors)
         is_long = len(rows) > _AT_ONCE
-        with self._lock:  # a turn does not want the message that it has just written
-            is_wanted = (wanted & (vectors.slots(corpus) < 0)).any()
-        is_for_later = self._background and bool(rows) and (is_long or not is_wanted)
+        is_for_later = False
+        if self._background and rows:
+            with self._lock:  # a turn does not want the message that it has just written
+                is_for_later = is_long or not (wanted & (vectors.slots(corpus) < 0)).any()
         if is_long and not is_for_later:
             self.catch_up(corpus)
         encoded = self._embed(corpus, () if is_long or is_for_later else rows, texts)

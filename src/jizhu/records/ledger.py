@@ -30,16 +30,12 @@ def read_events(document: Document) -> Iterator[tuple[int, Event]]:
     return records_in(document, Event)
 
 
-def event_line(event: Event) -> str:
-    return json_line(event)
-
-
 def record(workspace: Workspace, scope: layout.Scope, event: Event) -> None:
     # Events are replayed by time, and another node's clock may be ahead: one never predates its cause.
     latest = max((past.at for past in read_versions(workspace).family(event.id)), default=event.at)
     if latest > event.at:
         event = msgspec.structs.replace(event, at=latest + timedelta(seconds=1))
-    workspace.edit(layout.LEDGERS[scope], lambda document: document.append([event_line(event)]))
+    workspace.edit(layout.LEDGERS[scope], lambda document: document.append([json_line(event)]))
 
 
 class Versions:

@@ -15,6 +15,7 @@ from jizhu.records import ledger
 from jizhu.records.facts import read_statement
 from jizhu.session.versions import Forgotten, copies_of, markdown_notes_at, reaches, whole_text
 from jizhu.text.document import Document
+from jizhu.text.jsonlines import json_line
 from jizhu.text.normal import bare
 from jizhu.workspace import Workspace, layout
 
@@ -113,7 +114,7 @@ def _erase_events(workspace: Workspace, path: str, wording: _Wording, successor:
                 by=successor if event.by == note_id else event.by,
             )
             if event.id == note_id or kept != event:
-                document.replace(number, number, [] if event.id == note_id else [ledger.event_line(kept)])
+                document.replace(number, number, [] if event.id == note_id else [json_line(kept)])
         return document.to_bytes() != before
 
     return workspace.edit(path, change)

@@ -237,6 +237,7 @@ def _remarks(section: Sequence[Passage]) -> Iterator[Point]:
     filed_as = (
         "activity" if cues.DONE_SECTION.fullmatch(key) else _CAPTURED_KINDS.get(_CAPTURED_TITLES.get(key, ""))
     )
+    section_topic = "" if filed_as or key in _CAPTURED_TITLES else title
     parents = {passage.words[:200] for passage in section}
     for run in _runs(section):
         first = run[0]
@@ -244,13 +245,7 @@ def _remarks(section: Sequence[Passage]) -> Iterator[Point]:
             continue
         # A parent that was forgotten lends its words to nobody.
         parent = clip(_flat(first.context), 30).rstrip(":：") if first.context in parents else ""
-        topic = (
-            parent
-            if parent and not _is_vague(parent)
-            else ""
-            if filed_as or key in _CAPTURED_TITLES
-            else title
-        )
+        topic = parent if parent and not _is_vague(parent) else section_topic
         for point in _remarks_in(run, topic):
             if is_plan or captured_as(first) == "todo":
                 yield point._replace(weight=point.weight / 3)
