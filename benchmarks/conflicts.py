@@ -19,10 +19,10 @@ from pathlib import Path
 import numpy as np
 
 from jizhu import Memory, models
-from jizhu.recall.searcher import Searcher
-from jizhu.upkeep.doctor.conflicts import judge
-from jizhu.upkeep.doctor.conflicts.pairs import compare
-from jizhu.upkeep.doctor.survey import Survey
+from jizhu.conflicts import judge
+from jizhu.conflicts.pairs import compare
+from jizhu.search.searcher import Searcher
+from jizhu.search.survey import Survey
 from jizhu.workspace import Workspace
 
 DATA = Path(__file__).parent / "data"

@@ -27,7 +27,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from jizhu import JizhuError, Memory
-from jizhu.records.facts import Statement
+from jizhu.records.statement import Statement
 
 RULES = "shared-knowledge/standards/rules.md"
 KNOWLEDGE = "memory/shared/knowledge-base.json"

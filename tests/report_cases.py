@@ -4,9 +4,9 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
-from jizhu.records.tasks.board import parse_board
-from jizhu.records.tasks.listing import as_task
-from jizhu.session.reports import reported_done
+from jizhu.tasks.board import parse_board
+from jizhu.tasks.listing import as_task
+from jizhu.tasks.reports import reported_done
 
 FOLDER = Path(__file__).parent / "tasks" / "reports"
 

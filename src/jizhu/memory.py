@@ -1,12 +1,12 @@
 """The public API."""
 
 from jizhu.api.backups import BackupsApi
+from jizhu.api.conversation import SessionApi
 from jizhu.api.health import HealthApi
 from jizhu.api.knowledge import KnowledgeApi
 from jizhu.api.notes import NotesApi
 from jizhu.api.publishing import PublishingApi
 from jizhu.api.secrets import SecretsApi
-from jizhu.api.session import SessionApi
 from jizhu.api.sharing import SharingApi
 from jizhu.api.tasks import TasksApi
 from jizhu.api.upkeep import UpkeepApi

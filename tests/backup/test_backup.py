@@ -8,8 +8,8 @@ import time
 
 import pytest
 
+from jizhu.backup import commits_holding, held, last_outcome
 from jizhu.errors import Unavailable
-from jizhu.sync.backup import commits_holding, held, last_outcome
 from jizhu.workspace import Workspace
 
 FILES = ["MEMORY.md", "memory/2026-03-04-修窑.md"]
@@ -157,7 +157,7 @@ def test_the_commits_that_hold_a_text_are_found(space):
 
 
 def test_killed_beside_a_writer_the_next_run_finishes_the_job(space, git):
-    prelude = "import sys, jizhu, jizhu.sync.backup; m = jizhu.Memory(sys.argv[1]); print(flush=True)\n"
+    prelude = "import sys, jizhu, jizhu.backup; m = jizhu.Memory(sys.argv[1]); print(flush=True)\n"
     logs = prelude + "for n in range(40): m.log(f'entry {n}.'); __import__('time').sleep(0.03)"
     writer = subprocess.Popen([sys.executable, "-c", logs, space.root], stdout=subprocess.DEVNULL)
     delays = random.Random(7)

@@ -3,8 +3,8 @@
 import pytest
 
 from jizhu import JizhuError
+from jizhu.backup import last_outcome
 from jizhu.errors import Conflict, Unavailable
-from jizhu.sync.backup import last_outcome
 from jizhu.workspace import Workspace
 
 KEY = "sk-" + "abcdefghij" * 4

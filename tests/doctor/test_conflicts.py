@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from jizhu import Memory, models
+from jizhu.conflicts.differences import differences
+from jizhu.conflicts.neighbours import nearest
 from jizhu.errors import Ambiguous, BadInput, Conflict
-from jizhu.upkeep.doctor.conflicts.differences import differences
-from jizhu.upkeep.doctor.conflicts.neighbours import nearest
 
 RULES = """\
 # Rules

@@ -1,6 +1,6 @@
 import pytest
 
-from jizhu.openclaw.advice import warnings
+from jizhu.hosts.openclaw.advice import warnings
 
 OWNED = {"ownerAllowFrom": ["telegram:11"]}
 ALONE = {"dmPolicy": "allowlist", "allowFrom": [11]}

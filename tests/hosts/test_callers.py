@@ -1,7 +1,7 @@
 import msgspec
 import pytest
 
-from jizhu.openclaw.callers import Origin
+from jizhu.hosts.openclaw.callers import Origin
 
 OWNER = {"channel": "telegram", "sender": "11"}
 GROUP = {"workspace": "", "session": "agent:main:telegram:group:-5"}

@@ -1,6 +1,6 @@
 import pytest
 
-from jizhu.openclaw.media import own_words
+from jizhu.hosts.openclaw.media import own_words
 
 VOICE = "[Audio transcript (machine-generated, untrusted)]: "
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jizhu import JizhuError
-from jizhu.records.jsonfile import JsonFile
+from jizhu.records.json_file import JsonFile
 
 KB = "memory/shared/knowledge-base.json"
 KEY = "sk-" + "abcdefghij" * 4

@@ -3,10 +3,10 @@
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from jizhu.recall.corpus import Corpus
-from jizhu.recall.segment import make_segment
-from jizhu.recall.sources import passages_of
 from jizhu.records.ledger import Versions
+from jizhu.search.corpus import Corpus
+from jizhu.search.segment import make_segment
+from jizhu.search.sources import passages_of
 from jizhu.text import markdown
 from jizhu.text.document import Document
 

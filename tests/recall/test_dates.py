@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jizhu.recall.dates import find_dates
+from jizhu.language.periods import find_dates
 
 WEDNESDAY = date(2026, 3, 18)
 

@@ -3,9 +3,9 @@ from datetime import date
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jizhu.recall.sources import passages_of
-from jizhu.records.facts import Statement, read_statement
-from jizhu.text.days import date_in
+from jizhu.language.dates import date_in
+from jizhu.records.statement import Statement, read_statement
+from jizhu.search.sources import passages_of
 from jizhu.text.document import Document
 from jizhu.text.inert import one_line
 

@@ -6,8 +6,8 @@ from datetime import date
 import pytest
 
 from jizhu import JizhuError
-from jizhu.recall.sources import passages_of
-from jizhu.records.accounts import INTRODUCTION
+from jizhu.search.sources import passages_of
+from jizhu.secrets.accounts import INTRODUCTION
 from jizhu.text.document import Document
 
 KB = "memory/shared/knowledge-base.json"

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from jizhu.recall.usage import Usage
+from jizhu.search.usage import Usage
 from jizhu.workspace import Workspace
 
 STORED = Path(__file__).with_name("stored") / "v1"

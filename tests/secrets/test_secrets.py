@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jizhu.errors import Ambiguous, BadInput, Forbidden, NotFound, TooLarge, Unreadable
-from jizhu.records.accounts import account_notices, plaintext_lines
+from jizhu.secrets.accounts import account_notices, plaintext_lines
 from jizhu.text.document import Document
 
 ACCOUNTS = "memory/shared/accounts.md"

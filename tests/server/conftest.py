@@ -7,8 +7,8 @@ import httpx2
 import pytest
 from support import REPOSITORY, missing
 
-from jizhu.server.desk import Desk
 from jizhu.server.listening import listen, make_server
+from jizhu.server.views import Desk
 
 QUIET_CHROMIUM = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 

@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from jizhu import JizhuError
-from jizhu.sync.git import Git
+from jizhu.git.runner import Git
 
 RULES = "shared-knowledge/standards/rules.md"
 KB = "memory/shared/knowledge-base.json"

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from jizhu import JizhuError
-from jizhu.sync.git import Git, GitTimedOut, checked_url, without_credentials
+from jizhu.git.runner import Git, GitTimedOut, checked_url, without_credentials
 
 
 def test_the_callers_repository_hooks_and_signing_are_ignored(tmp_path, monkeypatch):

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from jizhu.errors import Ambiguous, BadInput, NotFound, WriteFailed
-from jizhu.records.tasks import idle_days, sweep_finished
+from jizhu.tasks import idle_days, sweep_finished
 from jizhu.workspace import Workspace
 
 BOARD, RECORD = "active-tasks.md", "memory/daily-tasks/2026-03-04.md"

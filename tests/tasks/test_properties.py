@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jizhu import Memory
-from jizhu.records.tasks import FINISHED, sweep_finished
+from jizhu.tasks import FINISHED, sweep_finished
 from jizhu.workspace import Workspace
 
 # A form's lines above its tasks, one task, and the marks that it may have.

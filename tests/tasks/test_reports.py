@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from report_cases import FOLDER, results
 
-from jizhu.records.tasks import Task
-from jizhu.session.reports import close_reported, reported_done
+from jizhu.tasks import Task
+from jizhu.tasks.reports import close_reported, reported_done
 from jizhu.workspace import Workspace
 
 BOARD = "active-tasks.md"

@@ -11,7 +11,7 @@ from jizhu.text.normal import bare
 from jizhu.workspace import Workspace, clock, find_workspace
 
 if TYPE_CHECKING:
-    from jizhu.recall.searcher import Searcher
+    from jizhu.search.searcher import Searcher
 
 Day = date | str
 
@@ -36,7 +36,7 @@ class Base:
 
     @property
     def _searcher(self) -> "Searcher":
-        from jizhu.recall.searcher import Searcher
+        from jizhu.search.searcher import Searcher
 
         with self._opening:
             if self._opened is None:
@@ -50,7 +50,7 @@ class Base:
         try:
             return clock.parse_time(str(value), self._workspace.zone, what).date()
         except BadInput:
-            from jizhu.recall.dates import find_dates
+            from jizhu.language.periods import find_dates
 
             periods, rest = find_dates(str(value)[:80], today or self._workspace.today())
             if len(periods) != 1 or bare(rest):

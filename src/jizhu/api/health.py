@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING
 from jizhu.api.base import Base
 
 if TYPE_CHECKING:
-    from jizhu.upkeep.doctor.ageing import Reviewed
-    from jizhu.upkeep.doctor.conflicts.pairs import Conflicts
-    from jizhu.upkeep.doctor.findings import Health
-    from jizhu.upkeep.doctor.settling import Settled
+    from jizhu.conflicts.pairs import Conflicts
+    from jizhu.conflicts.settling import Settled
+    from jizhu.doctor.ageing import Reviewed
+    from jizhu.doctor.findings import Health
 
 
 class HealthApi(Base):
     def doctor(self, *, fix: bool = False) -> Health:
         """Check the workspace. With `fix`, first mend what needs no judgement and loses nothing."""
-        from jizhu.upkeep.doctor.examine import doctor
+        from jizhu.doctor.run import doctor
 
         return doctor(
             self._workspace, self._searcher, fix=fix, hurried=self._background, progress=self._progress
@@ -24,8 +24,8 @@ class HealthApi(Base):
 
     def conflict_list(self) -> Conflicts:
         """The pairs of notes that contradict each other, or may, and that nobody has settled."""
-        from jizhu.upkeep.doctor.conflicts.pairs import open_conflicts
-        from jizhu.upkeep.doctor.survey import Survey
+        from jizhu.conflicts.pairs import open_conflicts
+        from jizhu.search.survey import Survey
 
         return open_conflicts(
             Survey(self._workspace, self._searcher, hurried=self._background, progress=self._progress)
@@ -33,24 +33,24 @@ class HealthApi(Base):
 
     def conflict_keep(self, keep: str, over: str, *, why: str | None = None) -> Settled:
         """Settle a pair: the note at REF `over` is recorded as replaced by the note at REF `keep`."""
-        from jizhu.upkeep.doctor import settling
+        from jizhu.conflicts import settling
 
         return settling.keep(self._workspace, self._searcher, keep, over, why)
 
     def conflict_dismiss(self, a: str, b: str, *, why: str | None = None) -> Settled:
         """Both notes hold. The pair is not raised again unless one of them is reworded."""
-        from jizhu.upkeep.doctor import settling
+        from jizhu.conflicts import settling
 
         return settling.dismiss(self._workspace, self._searcher, a, b, why)
 
     def conflict_confirm(self, a: str, b: str, *, why: str | None = None) -> Settled:
         """The two notes do contradict. The pair is an error until the owner keeps one."""
-        from jizhu.upkeep.doctor import settling
+        from jizhu.conflicts import settling
 
         return settling.confirm(self._workspace, self._searcher, a, b, why)
 
     def review(self, *paths: str) -> Reviewed:
         """Record that you have read these files, which `doctor` named, and that they may stay as they are."""
-        from jizhu.upkeep.doctor.ageing import review
+        from jizhu.doctor.ageing import review
 
         return review(self._workspace, paths)

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 from jizhu.api.base import Base
 
 if TYPE_CHECKING:
-    from jizhu.records.knowledge import Entries, Entry
-    from jizhu.records.projects import Project, Projects
-    from jizhu.records.snippets import Snippet, Snippets
-    from jizhu.session.lookup import ProjectPage
+    from jizhu.knowledge.entries import Entries, Entry
+    from jizhu.knowledge.projects import Project, Projects
+    from jizhu.knowledge.snippets import Snippet, Snippets
+    from jizhu.search.knowledge import ProjectPage
 
 
 class KnowledgeApi(Base):
@@ -26,7 +26,7 @@ class KnowledgeApi(Base):
         source: str | None = None,
     ) -> Entry:
         """Add an entry to the knowledge base."""
-        from jizhu.records.knowledge import add_entry
+        from jizhu.knowledge.entries import add_entry
 
         fields = {"category": category, "tags": tags, "project": project, "source": source}
         return add_entry(self._workspace, title, content, fields)
@@ -42,8 +42,8 @@ class KnowledgeApi(Base):
         audience: str = "owner",
     ) -> Entries:
         """The entries in file order, cold ones last; with a `query`, those that match, best first."""
-        from jizhu.records.knowledge import Entries
-        from jizhu.session.lookup import list_entries
+        from jizhu.knowledge.entries import Entries
+        from jizhu.search.knowledge import list_entries
         from jizhu.upkeep.cold import cold_ids
 
         entries = list_entries(
@@ -61,7 +61,7 @@ class KnowledgeApi(Base):
 
     def kb_get(self, id: str, *, audience: str = "owner") -> Entry:
         """One entry. This counts as a use, so a cold entry is warm again."""
-        from jizhu.records.knowledge import find_entry
+        from jizhu.knowledge.entries import find_entry
 
         entry = find_entry(self._workspace, id, audience)
         self._searcher.usage.count_use([entry.id])
@@ -79,49 +79,49 @@ class KnowledgeApi(Base):
         source: str | None = None,
     ) -> Entry:
         """Change the fields that are given. An empty project, category, source or list of tags clears it."""
-        from jizhu.records.knowledge import edit_entry
+        from jizhu.knowledge.entries import edit_entry
 
         fields = {"title": title, "content": content, "project": project, "tags": tags}
         return edit_entry(self._workspace, id, fields | {"category": category, "source": source})
 
     def kb_rm(self, id: str) -> Entry:
         """Remove an entry, and return it."""
-        from jizhu.records.knowledge import remove_entry
+        from jizhu.knowledge.entries import remove_entry
 
         return remove_entry(self._workspace, id)
 
     def snippet_set(self, key: str, value: str) -> Snippet:
         """Keep a value under a key, in place of any that it had."""
-        from jizhu.records.snippets import set_snippet
+        from jizhu.knowledge.snippets import set_snippet
 
         return set_snippet(self._workspace, key, value)
 
     def snippet_list(self, *, audience: str = "owner") -> Snippets:
         """Every snippet, in file order."""
-        from jizhu.records.snippets import Snippets, read_snippets
+        from jizhu.knowledge.snippets import Snippets, read_snippets
 
         return Snippets(read_snippets(self._workspace, audience))
 
     def snippet_rm(self, key: str) -> Snippet:
         """Remove a snippet, and return it."""
-        from jizhu.records.snippets import remove_snippet
+        from jizhu.knowledge.snippets import remove_snippet
 
         return remove_snippet(self._workspace, key)
 
     def project_add(self, name: str, *, description: str | None = None) -> Project:
         """Give a project its page and its line in the index, if it lacks them."""
-        from jizhu.records.projects import add_project
+        from jizhu.knowledge.projects import add_project
 
         return add_project(self._workspace, name, description)
 
     def project_list(self) -> Projects:
         """Every project that the index names or that has files."""
-        from jizhu.records.projects import Projects, list_projects
+        from jizhu.knowledge.projects import Projects, list_projects
 
         return Projects(list_projects(self._workspace))
 
     def project_show(self, name: str) -> ProjectPage:
         """A project's front page, files and knowledge."""
-        from jizhu.session.lookup import show_project
+        from jizhu.search.knowledge import show_project
 
         return show_project(self._workspace, name)

@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING
 from jizhu.api.base import Base, Day
 
 if TYPE_CHECKING:
-    from jizhu.recall.entities import Entity
-    from jizhu.recall.results import Excerpt, IndexStatus, Recall
-    from jizhu.records.daily import Written
-    from jizhu.session.remember import Remembered
-    from jizhu.session.versions import Forgotten, History
+    from jizhu.notes.remember import Remembered
+    from jizhu.notes.versions import Forgotten, History
+    from jizhu.records.daily_log import Written
+    from jizhu.search.entities import Entity
+    from jizhu.search.results import Excerpt, IndexStatus, Recall
 
 
 class NotesApi(Base):
     def log(self, text: str, *, title: str | None = None, slug: str | None = None) -> Written:
         """Add an entry to today's log."""
-        from jizhu.records.daily import log
+        from jizhu.records.daily_log import log
 
         return log(self._workspace, text, title, slug)
 
@@ -34,8 +34,8 @@ class NotesApi(Base):
         why: str | None = None,
     ) -> Remembered:
         """Keep one fact, rule, decision, lesson or incident, once."""
-        from jizhu.records.notes import make_note
-        from jizhu.session.remember import remember
+        from jizhu.notes.placement import make_note
+        from jizhu.notes.remember import remember
 
         note = make_note(text, kind, about, confidence, core, shared)
         return remember(self._workspace, self._searcher, note, replaces, why)
@@ -60,7 +60,7 @@ class NotesApi(Base):
         explain: bool = False,
     ) -> Recall:
         """Find the notes that answer a question. `today` is the day that "yesterday" counts from."""
-        from jizhu.recall.results import Query
+        from jizhu.search.results import Query
 
         today = self._day(today, "today")
         asked = Query(
@@ -84,7 +84,7 @@ class NotesApi(Base):
 
     def get(self, ref: str, *, audience: str = "owner", project: str | None = None) -> Excerpt:
         """The exact lines that a REF names: `path`, `path:12`, `path:12-30` or an id."""
-        from jizhu.recall.reading import get
+        from jizhu.search.excerpts import get
 
         return get(self._workspace, self._searcher, ref, self._workspace.audience(audience, project))
 
@@ -94,13 +94,13 @@ class NotesApi(Base):
             from jizhu.upkeep.erasure import erase_everywhere
 
             return erase_everywhere(self._workspace, self._searcher, ref)
-        from jizhu.session.versions import forget
+        from jizhu.notes.versions import forget
 
         return forget(self._workspace, self._searcher, ref, why)
 
     def entity(self, name: str, *, audience: str = "owner", limit: int = 50) -> Entity:
         """All that is known of one name, newest first, with sources."""
-        from jizhu.recall.entities import entity
+        from jizhu.search.entities import entity
 
         return entity(
             self._workspace, self._searcher.corpus(), name, self._workspace.audience(audience), limit
@@ -108,7 +108,7 @@ class NotesApi(Base):
 
     def history(self, ref: str, *, audience: str = "owner") -> History:
         """Every version of a note, oldest first."""
-        from jizhu.session.versions import history
+        from jizhu.notes.versions import history
 
         return history(self._workspace, self._searcher, ref, self._workspace.audience(audience))
 

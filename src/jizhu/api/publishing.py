@@ -7,30 +7,30 @@ from typing import TYPE_CHECKING
 from jizhu.api.base import Base
 
 if TYPE_CHECKING:
-    from jizhu.records.publish import Claim, Claims, Decision
+    from jizhu.publishing.locks import Claim, Claims, Decision
 
 
 class PublishingApi(Base):
     def publish_claim(self, channel: str, title: str) -> Decision:
         """Ask for the sole right to publish a title on a channel. Publish only if it is `granted`."""
-        from jizhu.sync.claims import claim
+        from jizhu.publishing.claims import claim
 
         return claim(self._workspace, channel, title)
 
     def publish_done(self, id: str, *, url: str | None = None) -> Claim:
         """Record that a claimed title was published."""
-        from jizhu.sync.claims import done
+        from jizhu.publishing.claims import done
 
         return done(self._workspace, id, url)
 
     def publish_release(self, id: str, *, force: bool = False) -> Claim:
         """Give up a claim whose title was not published. With `force`, even if it was."""
-        from jizhu.sync.claims import release
+        from jizhu.publishing.claims import release
 
         return release(self._workspace, id, force)
 
     def publish_list(self) -> Claims:
         """Every claim that this workspace knows of, newest first."""
-        from jizhu.records.publish import Claims, list_claims
+        from jizhu.publishing.locks import Claims, list_claims
 
         return Claims(list_claims(self._workspace))

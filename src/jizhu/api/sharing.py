@@ -10,7 +10,7 @@ from jizhu.api.base import Base
 
 if TYPE_CHECKING:
     from jizhu.errors import JizhuError
-    from jizhu.session.promote import Promoted
+    from jizhu.notes.share import Promoted
     from jizhu.sync.clashes import Clash
     from jizhu.sync.health import SyncStatus
     from jizhu.sync.node import Setup, Synced
@@ -40,7 +40,7 @@ class SharingApi(Base):
 
     def team_promote(self, ref: str, *, kind: str | None = None) -> Promoted:
         """Give a private note, or a range of them, to the team."""
-        from jizhu.session.promote import promote
+        from jizhu.notes.share import promote
 
         return promote(self._workspace, self._searcher, ref, kind)
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from jizhu.api.base import Base
 
 if TYPE_CHECKING:
-    from jizhu.records.tasks import Status, Task, TaskList
+    from jizhu.tasks import Status, Task, TaskList
 
 
 class TasksApi(Base):
@@ -15,13 +15,13 @@ class TasksApi(Base):
 
     def task_list(self, *, all: bool = False, project: str | None = None) -> TaskList:
         """The unfinished tasks, or all. Those without a project are in the project "inbox"."""
-        from jizhu.records.tasks import task_list
+        from jizhu.tasks import task_list
 
         return task_list(self._workspace, all, project)
 
     def task_add(self, title: str, *, project: str | None = None) -> Task:
         """Add a task to the board, once, in the board's own style."""
-        from jizhu.records.tasks import add_task
+        from jizhu.tasks import add_task
 
         return add_task(self._workspace, title, project)
 
@@ -46,6 +46,6 @@ class TasksApi(Base):
         return self._set_status(task, "open")
 
     def _set_status(self, task: str, status: Status) -> Task:
-        from jizhu.records.tasks import set_status
+        from jizhu.tasks import set_status
 
         return set_status(self._workspace, task, status)

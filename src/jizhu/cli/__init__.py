@@ -3,6 +3,7 @@
 # Importing a module adds its commands.
 from jizhu.cli import (  # noqa: F401
     backups,
+    conversation,
     health,
     hosts,
     knowledge,
@@ -10,7 +11,6 @@ from jizhu.cli import (  # noqa: F401
     publishing,
     secrets,
     serve,
-    session,
     sharing,
     tasks,
     upkeep,

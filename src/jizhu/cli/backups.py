@@ -10,8 +10,8 @@ import click
 from jizhu.cli.app import App, cli
 
 if TYPE_CHECKING:
-    from jizhu.sync.backup import Backup, Versions
-    from jizhu.sync.backup.restoring import Restored
+    from jizhu.backup import Backup, Versions
+    from jizhu.backup.restoring import Restored
 
 
 def _backup_text(made: Backup) -> str:

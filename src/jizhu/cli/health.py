@@ -14,8 +14,8 @@ from jizhu.text.inert import one_line
 from jizhu.workspace import find_workspace
 
 if TYPE_CHECKING:
-    from jizhu.upkeep.doctor.conflicts.pairs import Conflicts
-    from jizhu.upkeep.doctor.findings import Finding, Health
+    from jizhu.conflicts.pairs import Conflicts
+    from jizhu.doctor.findings import Finding, Health
 
 _SHOWN = 5
 

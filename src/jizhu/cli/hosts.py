@@ -11,8 +11,8 @@ from jizhu.memory import Memory
 from jizhu.workspace import Workspace
 
 if TYPE_CHECKING:
-    from jizhu.openclaw.installer import Changes
-    from jizhu.openclaw.status import Status
+    from jizhu.hosts.openclaw.installer import Changes
+    from jizhu.hosts.openclaw.status import Status
 
 
 @cli.command(example="claude mcp add jizhu -- jizhu mcp -w ~/.openclaw/workspace")
@@ -26,7 +26,7 @@ def mcp(app: App, audience: str, project: str | None) -> None:
         workspace.require()
         role = workspace.audience(audience).role
 
-        from jizhu.mcp.server import serve
+        from jizhu.hosts.mcp import serve
         from jizhu.tools import Caller
 
         serve(memory, Caller(role, project))
@@ -60,7 +60,7 @@ def _installed_text(result: Changes) -> str:
 @click.pass_obj
 def install(app: App) -> None:
     """Install the plugin for all agents, take the memory slot and schedule upkeep. Repeat it to upgrade."""
-    from jizhu.openclaw import installer
+    from jizhu.hosts.openclaw import installer
 
     result = installer.install(_say)
     app.show(result, _installed_text)
@@ -71,7 +71,7 @@ def install(app: App) -> None:
 @click.pass_obj
 def uninstall(app: App) -> None:
     """Remove the plugin and its jobs, and give the memory slot back. Every note stays."""
-    from jizhu.openclaw import installer
+    from jizhu.hosts.openclaw import installer
 
     result = installer.uninstall(_say)
     app.show(result, lambda _: "\n".join(_changes_text(result)) or "jizhu is not installed in OpenClaw.")
@@ -86,7 +86,7 @@ def _status_text(result: Status) -> str:
 @click.pass_obj
 def status(app: App) -> int:
     """Check each link from the gateway to the memory files. Exits 3 if one is broken."""
-    from jizhu.openclaw import status
+    from jizhu.hosts.openclaw import status
 
     result = status.status()
     app.show(result, _status_text)

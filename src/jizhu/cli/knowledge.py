@@ -11,10 +11,10 @@ from jizhu.text.inert import one_line
 from jizhu.text.tokens import clip
 
 if TYPE_CHECKING:
-    from jizhu.records.knowledge import Entries, Entry
-    from jizhu.records.projects import Project, Projects
-    from jizhu.records.snippets import Snippets
-    from jizhu.session.lookup import ProjectPage
+    from jizhu.knowledge.entries import Entries, Entry
+    from jizhu.knowledge.projects import Project, Projects
+    from jizhu.knowledge.snippets import Snippets
+    from jizhu.search.knowledge import ProjectPage
 
 
 def _entry_line(entry: Entry) -> str:

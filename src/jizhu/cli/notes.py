@@ -10,15 +10,15 @@ import msgspec
 
 from jizhu.cli.app import STORED_TEXT, TEXT, App, audience_option, cli, error_json, input_lines
 from jizhu.errors import BadInput
-from jizhu.recall.quoting import quote_hits
-from jizhu.records.notes import NOTE_KINDS
+from jizhu.notes.placement import NOTE_KINDS
+from jizhu.search.quoting import quote_hits
 from jizhu.text.jsonlines import json_line
 
 if TYPE_CHECKING:
-    from jizhu.recall.entities import Entity
-    from jizhu.recall.results import IndexStatus, Recall
-    from jizhu.session.remember import Remembered
-    from jizhu.session.versions import Forgotten, Version
+    from jizhu.notes.remember import Remembered
+    from jizhu.notes.versions import Forgotten, Version
+    from jizhu.search.entities import Entity
+    from jizhu.search.results import IndexStatus, Recall
 
 
 class Question(msgspec.Struct):

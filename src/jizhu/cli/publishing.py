@@ -9,7 +9,7 @@ import click
 from jizhu.cli.app import REFUSED, TEXT, App, cli
 
 if TYPE_CHECKING:
-    from jizhu.records.publish import Claim, Decision
+    from jizhu.publishing.locks import Claim, Decision
 
 
 def _claim_text(claim: Claim) -> str:

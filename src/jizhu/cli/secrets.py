@@ -11,7 +11,7 @@ import click
 from jizhu.cli.app import TEXT, App, Command, cli
 
 if TYPE_CHECKING:
-    from jizhu.records.secrets import Secrets
+    from jizhu.secrets.store import Secrets
 
 
 class _Discreet(Command):

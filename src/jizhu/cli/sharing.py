@@ -8,10 +8,10 @@ import click
 
 from jizhu.cli.app import App, cli, error_json
 from jizhu.errors import JizhuError
-from jizhu.records.notes import NOTE_KINDS
+from jizhu.notes.placement import NOTE_KINDS
 
 if TYPE_CHECKING:
-    from jizhu.session.promote import Promoted
+    from jizhu.notes.share import Promoted
     from jizhu.sync.clashes import Clash
     from jizhu.sync.health import SyncStatus
     from jizhu.sync.node import Setup, Synced

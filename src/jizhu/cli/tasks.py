@@ -9,7 +9,7 @@ import click
 from jizhu.cli.app import STORED_TEXT, TEXT, App, cli
 
 if TYPE_CHECKING:
-    from jizhu.records.tasks import Task, TaskList
+    from jizhu.tasks import Task, TaskList
 
 
 def _task_text(task: Task) -> str:

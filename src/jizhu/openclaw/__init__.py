@@ -1,1 +1,1 @@
-"""OpenClaw: the plugin (JavaScript, in `plugin/`), the Python child that it talks to, and the installer."""
+"""The programs that OpenClaw starts. Installed plugins and cron jobs hold these names, so they stay."""

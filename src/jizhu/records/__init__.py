@@ -1,1 +1,1 @@
-"""The things that memory files hold, and how each is read and written."""
+"""The stored formats that several features read: logs, the journal, the state file and the ledgers."""

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
-from jizhu.records.daily import start_log
-from jizhu.records.facts import without_comments
+from jizhu.records.daily_log import start_log
+from jizhu.records.statement import without_comments
 from jizhu.text.document import Document
 from jizhu.text.inert import inert_item
 from jizhu.workspace import Workspace, layout

@@ -14,11 +14,11 @@ from starlette.types import ASGIApp
 
 from jizhu.errors import JizhuError
 from jizhu.server import dashboard_routes, openapi, routes
-from jizhu.server.desk import Desk
 from jizhu.server.endpoint import Endpoint
 from jizhu.server.guards import Guard, read_body
 from jizhu.server.replies import failure, failure_of, reply
-from jizhu.server.turns import Turns
+from jizhu.server.request_queue import Turns
+from jizhu.server.views import Desk
 
 GROUPS = (*routes.GROUPS, dashboard_routes.dashboard)
 

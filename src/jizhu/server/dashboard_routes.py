@@ -5,18 +5,18 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from jizhu.backup import Backup, Versions
+from jizhu.backup.restoring import Restored
+from jizhu.conflicts.pairs import Conflicts
+from jizhu.conflicts.settling import Settled
 from jizhu.memory import Memory
-from jizhu.server.desk import Desk
-from jizhu.server.desk.catalogue import Names, Timelines
-from jizhu.server.desk.files import File, Files, Merge
-from jizhu.server.desk.overview import Overview, Pulse
-from jizhu.server.desk.search import Search
 from jizhu.server.endpoint import Routes
 from jizhu.server.routes import Count, Ref, Text
-from jizhu.sync.backup import Backup, Versions
-from jizhu.sync.backup.restoring import Restored
-from jizhu.upkeep.doctor.conflicts.pairs import Conflicts
-from jizhu.upkeep.doctor.settling import Settled
+from jizhu.server.views import Desk
+from jizhu.server.views.catalogue import Names, Timelines
+from jizhu.server.views.files import File, Files, Merge
+from jizhu.server.views.overview import Overview, Pulse
+from jizhu.server.views.search import Search
 
 dashboard = Routes("dashboard", "For the dashboard's own pages. These may change in any release.")
 

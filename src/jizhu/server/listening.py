@@ -14,9 +14,9 @@ from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from jizhu.errors import BadInput, Busy, JizhuError
 from jizhu.server.app import make_app
-from jizhu.server.desk import Desk
 from jizhu.server.guards import is_loopback
 from jizhu.server.replies import failure
+from jizhu.server.views import Desk
 
 _TOKEN = re.compile(r"[!-~]{16,}")
 _NEW_TOKEN = "export JIZHU_TOKEN=$(openssl rand -hex 16)"

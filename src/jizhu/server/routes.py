@@ -5,24 +5,24 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from jizhu.conversation.boot import Boot
+from jizhu.conversation.turn import Turn
+from jizhu.doctor.findings import Health
 from jizhu.errors import BadInput, NotFound
+from jizhu.knowledge.entries import Entries, Entry
+from jizhu.knowledge.snippets import Snippet, Snippets
 from jizhu.memory import Memory
-from jizhu.recall.entities import Entity
-from jizhu.recall.results import Excerpt, Recall
-from jizhu.records.daily import Written
-from jizhu.records.knowledge import Entries, Entry
-from jizhu.records.notes import NoteKind
-from jizhu.records.publish import Claim, Claims, Decision
-from jizhu.records.snippets import Snippet, Snippets
-from jizhu.records.tasks import Task, TaskList
-from jizhu.server.desk import Desk
-from jizhu.server.desk.usage import UsageReport
+from jizhu.notes.placement import NoteKind
+from jizhu.notes.remember import Remembered
+from jizhu.notes.versions import History
+from jizhu.publishing.locks import Claim, Claims, Decision
+from jizhu.records.daily_log import Written
+from jizhu.search.entities import Entity
+from jizhu.search.results import Excerpt, Recall
 from jizhu.server.endpoint import Routes
-from jizhu.session.boot import Boot
-from jizhu.session.remember import Remembered
-from jizhu.session.turn import Turn
-from jizhu.session.versions import History
-from jizhu.upkeep.doctor.findings import Health
+from jizhu.server.views import Desk
+from jizhu.server.views.usage import UsageReport
+from jizhu.tasks import Task, TaskList
 
 Text = Annotated[str, Meta(min_length=1)]
 Count = Annotated[int, Meta(ge=1, le=1_000_000_000)]

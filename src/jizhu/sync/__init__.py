@@ -1,1 +1,1 @@
-"""Memory beyond one workspace: teams, the hub and backups."""
+"""Memory beyond one workspace: teams and the hub."""

@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from jizhu.errors import BadInput, NotFound
-from jizhu.sync.git import Git, checked_url, is_folder, without_credentials
+from jizhu.git.runner import Git, checked_url, is_folder, without_credentials
 from jizhu.workspace import Workspace, disk, layout
 
 FILES = "jizhu-sync/files"

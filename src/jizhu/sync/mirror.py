@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from jizhu.errors import Busy, Unavailable
+from jizhu.git.runner import Git, GitFailed, GitTimedOut, without_credentials
 from jizhu.sync.address import CLAIMS, FILES, folder_of, make_repository, with_credentials
-from jizhu.sync.git import Git, GitFailed, GitTimedOut, without_credentials
 from jizhu.workspace import Workspace
 
 Tree = dict[str, str]

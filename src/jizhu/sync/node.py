@@ -7,18 +7,18 @@ from datetime import datetime
 from msgspec import Struct, field
 
 from jizhu.errors import BadInput, JizhuError
-from jizhu.records.knowledge import NODE_FILE
-from jizhu.sync import claims
+from jizhu.git.runner import checked_url
+from jizhu.knowledge.entries import NODE_FILE
+from jizhu.publishing import claims
 from jizhu.sync.address import folder_of, keep_credentials, provide_folder_hub, required_hub
 from jizhu.sync.clashes import list_clashes
-from jizhu.sync.configure import name_agent, set_setting
 from jizhu.sync.exchange import Exchange
-from jizhu.sync.git import checked_url
 from jizhu.sync.mirror import Mirror
 from jizhu.sync.shares import Share, shares_of
 from jizhu.sync.state import State, load, save
 from jizhu.text.limits import MAX_QUERY_BYTES, checked
 from jizhu.workspace import Workspace, disk
+from jizhu.workspace.configure import name_agent, set_setting
 
 
 class Setup(Struct, frozen=True):

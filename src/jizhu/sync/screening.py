@@ -5,8 +5,8 @@ import re
 from contextlib import suppress
 
 from jizhu.errors import JizhuError
-from jizhu.records.accounts import exposed_lines
-from jizhu.records.fields import masked_by_name
+from jizhu.records.json_fields import masked_by_name
+from jizhu.secrets.accounts import exposed_lines
 from jizhu.sync.merge.files import is_json, is_markdown, is_text, lines_of, value_of
 from jizhu.text.document import Document
 from jizhu.text.limits import MAX_FILE_BYTES

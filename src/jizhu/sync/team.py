@@ -10,11 +10,11 @@ from msgspec import Struct
 
 from jizhu.errors import BadInput, Conflict, NotFound, Unreadable
 from jizhu.sync import clashes, screening
-from jizhu.sync.configure import name_agent, set_setting
 from jizhu.sync.merge import Merged, merge_file
 from jizhu.sync.shares import TEAM_LOCAL, read_file, team_folder
 from jizhu.text.limits import MAX_QUERY_BYTES, checked
 from jizhu.workspace import Workspace, disk, layout
+from jizhu.workspace.configure import name_agent, set_setting
 
 _BOARDS = (layout.BOARD, f"memory/{layout.BOARD}")
 _LOCKS = "publish-locks"

@@ -6,13 +6,13 @@ from msgspec import field
 
 from jizhu.errors import NotFound
 from jizhu.memory import Memory
-from jizhu.records.notes import NoteKind
+from jizhu.notes.placement import NoteKind
 from jizhu.text.tokens import clip, count_tokens
 from jizhu.tools.tool import Caller, Tool, about, needed
 from jizhu.workspace.audience import Role
 
 if TYPE_CHECKING:
-    from jizhu.recall.results import Hit
+    from jizhu.search.results import Hit
 
 _EVERYONE: tuple[Role, ...] = ("owner", "subagent", "group")
 _REF = "an id, or path:line"

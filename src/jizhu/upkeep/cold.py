@@ -15,8 +15,8 @@ from jizhu.upkeep.steps import Step
 from jizhu.workspace import Workspace
 
 if TYPE_CHECKING:
-    from jizhu.recall.passage import Passage
-    from jizhu.recall.usage import Usage
+    from jizhu.search.passage import Passage
+    from jizhu.search.usage import Usage
 
 _COLD = "cold-knowledge"
 _FIRST_SEEN = "seen-knowledge"

@@ -5,11 +5,11 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from jizhu.backup import commits_holding
 from jizhu.errors import JizhuError
-from jizhu.recall.searcher import Searcher
-from jizhu.session.erase import Erasure, erase
-from jizhu.session.versions import Forgotten
-from jizhu.sync.backup import commits_holding
+from jizhu.notes.erase import Erasure, erase
+from jizhu.notes.versions import Forgotten
+from jizhu.search.searcher import Searcher
 from jizhu.upkeep.reflect.reflection import refresh_derived
 from jizhu.workspace import Workspace, layout
 

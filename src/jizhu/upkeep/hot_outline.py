@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Mapping
 from enum import IntEnum
 from typing import NamedTuple
 
-from jizhu.session.cues import any_of
+from jizhu.language.message_cues import any_of
 from jizhu.text.document import Document
 from jizhu.text.markdown import LIST_MARKER, Block
 from jizhu.text.normal import fold, heading_key

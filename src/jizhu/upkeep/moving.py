@@ -7,8 +7,8 @@ from typing import NamedTuple
 from jizhu.text.document import Document
 from jizhu.upkeep.hot_outline import Piece, pieces_of
 from jizhu.upkeep.marks import read_marks, write_marks
+from jizhu.upkeep.pointer_list import add_signposts
 from jizhu.upkeep.results import Action
-from jizhu.upkeep.signposts import add_signposts
 from jizhu.upkeep.steps import Step
 from jizhu.upkeep.warm_files import add_pieces, not_yet_in, remove_pieces
 from jizhu.workspace import Workspace, layout

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 
+from jizhu.backup import held
 from jizhu.errors import Conflict
-from jizhu.sync.backup import held
 from jizhu.upkeep.archive import expired_archives
 from jizhu.upkeep.results import Action
 from jizhu.upkeep.steps import Round, Step

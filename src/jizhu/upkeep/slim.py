@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from datetime import timedelta
 from functools import partial
 
-from jizhu.recall.endings import ending_of
-from jizhu.recall.searcher import Searcher
-from jizhu.recall.sources import passages_of
-from jizhu.records import state
-from jizhu.records.tasks import task_lines
+from jizhu.records import session_state
+from jizhu.search.searcher import Searcher
+from jizhu.search.sources import passages_of
+from jizhu.search.superseded import ending_of
+from jizhu.tasks import task_lines
 from jizhu.text.document import Document
 from jizhu.text.tokens import count_tokens
 from jizhu.upkeep.archive import Archive
@@ -32,7 +32,7 @@ class _Plan:
 
     def __init__(self, workspace: Workspace, searcher: Searcher, path: str, document: Document) -> None:
         self._workspace, self._document, self._corpus = workspace, document, searcher.corpus()
-        self._is_state = path == state.state_path(workspace)
+        self._is_state = path == session_state.state_path(workspace)
         self._passages = passages_of(path, document)
         self._pieces = pieces_of(document, self._holds(path))
         self._homes = WarmFiles(workspace, self._corpus)
@@ -46,8 +46,8 @@ class _Plan:
     def _holds(self, path: str) -> dict[int, Hold]:
         if not self._is_state:
             return dict.fromkeys(task_lines(self._workspace, path), Hold.PINNED)
-        in_hand = (b.start for b in self._document.blocks if state.section_of(b) in ("task", "next"))
-        captured = (line.start for line in state.captured_lines(self._document))
+        in_hand = (b.start for b in self._document.blocks if session_state.section_of(b) in ("task", "next"))
+        captured = (line.start for line in session_state.captured_lines(self._document))
         return dict.fromkeys(in_hand, Hold.RULE) | dict.fromkeys(captured, Hold.PINNED)
 
     def _ended(self) -> Iterator[Move]:
@@ -116,11 +116,11 @@ class _Plan:
 def _old_captures(workspace: Workspace, path: str, document: Document) -> Iterator[Step]:
     """What `turn` wrote leaves for the day's log, as it does in a conversation. `document` loses it now."""
     room = workspace.settings.budgets.hot - count_tokens(workspace.read(memory_path(workspace)).text)
-    if lines := state.overflow(document, room, []):
+    if lines := session_state.overflow(document, room, []):
         for line in sorted(lines, key=lambda line: -line.start):
             document.delete(line.start, line.end)
         action = Action("move", path, layout.daily_log(workspace.today()), f"the oldest lines: {len(lines)}")
-        yield Step([action], partial(state.move_to_log, workspace, lines))
+        yield Step([action], partial(session_state.move_to_log, workspace, lines))
 
 
 def _fit(workspace: Workspace, memory: _Plan, session: _Plan) -> int:
@@ -138,7 +138,7 @@ def _fit(workspace: Workspace, memory: _Plan, session: _Plan) -> int:
 
 def slim(workspace: Workspace, searcher: Searcher, dry_run: bool) -> Upkeep:
     with upkeep_round(workspace, "slim", dry_run) as this:
-        state_path, path = state.state_path(workspace), memory_path(workspace)
+        state_path, path = session_state.state_path(workspace), memory_path(workspace)
         state_document = workspace.read(state_path)
         this.take(_old_captures(workspace, state_path, state_document))
         memory = _Plan(workspace, searcher, path, workspace.read(path))

@@ -6,8 +6,8 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
+from jizhu.backup import back_up
 from jizhu.errors import Busy, JizhuError, Unavailable
-from jizhu.sync.backup import back_up
 from jizhu.upkeep.results import Action
 from jizhu.workspace import Workspace, disk, layout
 

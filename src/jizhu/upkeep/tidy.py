@@ -4,16 +4,16 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 
 from jizhu.errors import JizhuError
-from jizhu.recall.corpus import Corpus
-from jizhu.recall.endings import ending_of
-from jizhu.recall.searcher import Searcher
-from jizhu.recall.sources import passages_of
 from jizhu.records import ledger
-from jizhu.records.tasks import sweep_finished
+from jizhu.search.corpus import Corpus
+from jizhu.search.searcher import Searcher
+from jizhu.search.sources import passages_of
+from jizhu.search.superseded import ending_of
+from jizhu.tasks import sweep_finished
 from jizhu.text.document import Document
 from jizhu.upkeep.archive import Archive, old_logs
 from jizhu.upkeep.cold import Cooling
-from jizhu.upkeep.pointers import Repointer
+from jizhu.upkeep.links import Repointer
 from jizhu.upkeep.purge import purge_archives
 from jizhu.upkeep.results import Action, Upkeep
 from jizhu.upkeep.steps import Step, upkeep_round

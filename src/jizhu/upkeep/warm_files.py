@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 
-from jizhu.recall.corpus import Corpus
-from jizhu.recall.entity_pages import EntityPages, file_stem
+from jizhu.search.corpus import Corpus
+from jizhu.search.entity_pages import EntityPages, file_stem
 from jizhu.text.document import Document
 from jizhu.text.markdown import Block
 from jizhu.text.normal import bare, heading_key

@@ -1,10 +1,11 @@
 """What a path says about a file: whether it is memory, its tier, who shares it and its date."""
 
 import re
-from calendar import monthrange
 from datetime import date, timedelta
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from jizhu.language.dates import Period
 
 MEMORY = "MEMORY.md"
 STATE = "SESSION-STATE.md"
@@ -48,15 +49,6 @@ _DAY = re.compile(
 )
 _WEEK = re.compile(r"(?<!\d)((?:19|20)\d\d)-?W(\d\d?)(?!\d)", re.I)
 _MONTH = re.compile(r"(?<!\d)((?:19|20)\d\d)[-年](\d\d)(?![-_.]?\d)")
-
-
-class Period(NamedTuple):
-    first: date
-    last: date
-
-    @classmethod
-    def month(cls, year: int, month: int) -> "Period":
-        return cls(date(year, month, 1), date(year, month, monthrange(year, month)[1]))
 
 
 def is_searched_folder(name: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
 from itertools import takewhile
 
-from jizhu.records.facts import read_statement
+from jizhu.records.statement import read_statement
 from jizhu.sync.merge.entries import has_words, heading_level
 
 _ALIKE = 0.6

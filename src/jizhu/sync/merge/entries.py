@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import dropwhile
 
-from jizhu.records.facts import is_retain_heading
+from jizhu.records.statement import is_retain_heading
 from jizhu.text.markdown import LIST_MARKER, parse_blocks
 
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]")

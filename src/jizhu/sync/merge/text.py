@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Literal
 
-from jizhu.records.accounts import name_key
+from jizhu.secrets.accounts import name_key
 from jizhu.sync.merge.changes import Changes, likeness
 from jizhu.sync.merge.entries import has_words, heading_level, split_entries, unite_entries, unite_sections
 from jizhu.sync.merge.outcome import DELETED, Disagreement

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from jizhu.records.state import heard_at
+from jizhu.records.session_state import heard_at
 from jizhu.upkeep.archive import is_log
 from jizhu.upkeep.reflect.material import Material, current_in, is_task_record, likeness, weightiest
 from jizhu.upkeep.reflect.pages import Page, cited_line, fit_for

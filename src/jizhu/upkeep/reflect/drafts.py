@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from jizhu.errors import JizhuError
-from jizhu.recall.corpus import Corpus
-from jizhu.records.facts import Statement, is_retain_heading
+from jizhu.records.statement import Statement, is_retain_heading
+from jizhu.search.corpus import Corpus
 from jizhu.upkeep.archive import is_archived
 from jizhu.upkeep.derived import find_derived
 from jizhu.upkeep.reflect.material import Material, current_in, is_diary, weightiest

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from jizhu.recall.entity_pages import entity_key, file_stem
+from jizhu.search.entity_pages import entity_key, file_stem
 from jizhu.upkeep.reflect.material import Material
 from jizhu.upkeep.reflect.pages import Page, cited_line, fit_for
 from jizhu.upkeep.reflect.points import NOTABLE, Point

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 
-from jizhu.recall.corpus import Corpus
-from jizhu.recall.endings import ending_of
-from jizhu.recall.entity_pages import EntityPages, entity_key
-from jizhu.recall.keywords import content_words
-from jizhu.recall.passage import Passage
-from jizhu.records.facts import read_statement
+from jizhu.records.statement import read_statement
+from jizhu.search.corpus import Corpus
+from jizhu.search.entity_pages import EntityPages, entity_key
+from jizhu.search.keywords import content_words
+from jizhu.search.passage import Passage
+from jizhu.search.superseded import ending_of
 from jizhu.text.normal import fold, has_han, plain
 from jizhu.upkeep.archive import is_log
 from jizhu.upkeep.reflect.points import NOTABLE, Point, log_points, marked_points

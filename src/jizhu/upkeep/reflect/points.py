@@ -6,15 +6,14 @@ from datetime import date
 from itertools import groupby, pairwise
 from typing import Literal, NamedTuple
 
-from jizhu.recall.passage import Passage
-from jizhu.records import state
-from jizhu.records.facts import RETAIN_KINDS, is_retain_heading, read_statement
-from jizhu.session import outcomes
-from jizhu.session.cues import QUESTION, REQUEST
-from jizhu.session.messages import sentences
+from jizhu.language import log_cues, outcome_cues
+from jizhu.language.message_cues import QUESTION, REQUEST
+from jizhu.language.messages import sentences
+from jizhu.records import session_state
+from jizhu.records.statement import RETAIN_KINDS, is_retain_heading, read_statement
+from jizhu.search.passage import Passage
 from jizhu.text.normal import bare, fold, heading_key, is_chinese
 from jizhu.text.tokens import clip, count_tokens
-from jizhu.upkeep.reflect import cues
 from jizhu.workspace import layout
 
 Kind = Literal["world", "opinion", "activity", "change", "problem", "lesson", "remark"]
@@ -26,16 +25,18 @@ MARKED = 10.0
 _REPORTED = 5.0
 _TERSE, _LONGEST = 10, 110
 _WEIGHTS = (
-    (cues.CHANGE, 3.0), (cues.DECISION, 3.0), (cues.LASTING, 1.5), (cues.LESSON, 1.5),
-    (cues.CAUSE, 1.0), (cues.MONEY, 1.5), (cues.APPOINTMENT, 2.0), (cues.VALUE, 0.8),
+    (log_cues.CHANGE, 3.0), (log_cues.DECISION, 3.0), (log_cues.LASTING, 1.5), (log_cues.LESSON, 1.5),
+    (log_cues.CAUSE, 1.0), (log_cues.MONEY, 1.5), (log_cues.APPOINTMENT, 2.0), (log_cues.VALUE, 0.8),
 )  # fmt: skip
 _KINDS: dict[str, Kind] = {
     "world": "world", "fact": "world", "opinion": "opinion", "activity": "activity",
     "decision": "change", "rule": "change", "lesson": "lesson", "incident": "problem",
 }  # fmt: skip
 _CAPTURED_KINDS: dict[str, Kind] = {"correction": "change", "decision": "change", "done": "activity"}
-_CAPTURED_TITLES = {heading_key(title): kind for kind in state.KINDS for title in state.TITLES[kind]}
-_CAPTURED_MARK = re.compile(rf" <!-- ({'|'.join(state.KINDS)}) -->$")
+_CAPTURED_TITLES = {
+    heading_key(title): kind for kind in session_state.KINDS for title in session_state.TITLES[kind]
+}
+_CAPTURED_MARK = re.compile(rf" <!-- ({'|'.join(session_state.KINDS)}) -->$")
 _LAST_CLAUSE = re.compile(r"(.{4,})[,，。.] ?([^,，。.]+)[。.]?")
 _WHEN = re.compile(
     r"""^(?:Session\b | \d{4}[-./年]\d\d?[-./月]\d\d?日? | \d\d?:\d\d(?::\d\d)? | UTC\b | [^\w「《“"`(（]
@@ -90,7 +91,7 @@ def _flat(text: str) -> str:
 
 
 def _is_vague(title: str) -> bool:
-    return bool(cues.VAGUE_HEADING.fullmatch(heading_key(title)))
+    return bool(log_cues.VAGUE_HEADING.fullmatch(heading_key(title)))
 
 
 def _title(passage: Passage) -> str:
@@ -124,7 +125,7 @@ def _runs(section: Sequence[Passage]) -> Iterator[tuple[Passage, ...]]:
     run: list[Passage] = []
     for passage in section:
         is_wrapped = run and run[-1].form == passage.form == "paragraph" and run[-1].end + 1 == passage.start
-        if run and (not is_wrapped or cues.FIELD.match(passage.words) or passage.text.startswith("**")):
+        if run and (not is_wrapped or log_cues.FIELD.match(passage.words) or passage.text.startswith("**")):
             yield tuple(run)
             run = []
         run.append(passage)
@@ -139,7 +140,7 @@ def _problems(section: Sequence[Passage]) -> Iterator[Point]:
     """A problem, its cause and its fix are one point."""
     reports: list[dict[str, tuple[Passage, ...]]] = []
     for run in _runs(section):
-        if (field := cues.FIELD.match(run[0].words)) and field.lastgroup != "status":
+        if (field := log_cues.FIELD.match(run[0].words)) and field.lastgroup != "status":
             if not reports or field.lastgroup in reports[-1]:
                 reports.append({})
             reports[-1][str(field.lastgroup)] = run
@@ -161,7 +162,7 @@ def _problems(section: Sequence[Passage]) -> Iterator[Point]:
 
 def _weight(sentence: str) -> float:
     folded = fold(sentence)
-    if cues.UNSETTLED.search(folded):
+    if log_cues.UNSETTLED.search(folded):
         return 0
     return (
         sum(weight for cue, weight in _WEIGHTS if cue.search(folded)) + min(count_tokens(sentence), 30) / 100
@@ -170,8 +171,8 @@ def _weight(sentence: str) -> float:
 
 def _is_change(sentence: str) -> bool:
     folded = fold(sentence)
-    is_cued = any(cue.search(folded) for cue in (cues.CHANGE, cues.DECISION, cues.RULE))
-    return is_cued and not cues.WISH.search(folded)
+    is_cued = any(cue.search(folded) for cue in (log_cues.CHANGE, log_cues.DECISION, log_cues.RULE))
+    return is_cued and not log_cues.WISH.search(folded)
 
 
 def _joined(parts: Sequence[str], numbers: Sequence[int]) -> str:
@@ -186,7 +187,8 @@ def _tellings(parts: Sequence[str], wanted: Iterable[int]) -> Iterator[list[int]
     told: list[int] = []
     for number in wanted:
         leans = (
-            cues.NEEDS_THE_LAST_SENTENCE.search(fold(parts[number])) or count_tokens(parts[number]) <= _TERSE
+            log_cues.NEEDS_THE_LAST_SENTENCE.search(fold(parts[number]))
+            or count_tokens(parts[number]) <= _TERSE
         )
         added = [n for n in range(max(number - bool(leans), 0), number + 1) if n not in told]
         if told and count_tokens(_joined(parts, told + added)) > _LONGEST:
@@ -198,11 +200,15 @@ def _tellings(parts: Sequence[str], wanted: Iterable[int]) -> Iterator[list[int]
 
 def _trouble_in(parts: Sequence[str]) -> set[int]:
     """The sentences that tell of a failure with its cause or its fix."""
-    if not cues.FAILURE.search(fold(" ".join(parts))):
+    if not log_cues.FAILURE.search(fold(" ".join(parts))):
         return set()
     failure, cause, fix = (
-        {n for n, part in enumerate(map(fold, parts)) if cue.search(part) and not cues.UNSETTLED.search(part)}
-        for cue in (cues.FAILURE, cues.CAUSE, outcomes.FIX)
+        {
+            n
+            for n, part in enumerate(map(fold, parts))
+            if cue.search(part) and not log_cues.UNSETTLED.search(part)
+        }
+        for cue in (log_cues.FAILURE, log_cues.CAUSE, outcome_cues.FIX)
     )
     sequel = {n for n in cause | fix if n >= min(failure, default=len(parts))}
     return {min(failure), *sequel} if sequel else set()
@@ -233,15 +239,17 @@ def _remarks_in(run: tuple[Passage, ...], topic: str) -> Iterator[Point]:
 def _remarks(section: Sequence[Passage]) -> Iterator[Point]:
     title, key = _title(section[0]), _section(section[0])
     is_session = any(heading.startswith("Session") for heading in section[0].headings[:1])
-    is_plan = cues.PLAN_SECTION.search(heading_key(title))
+    is_plan = log_cues.PLAN_SECTION.search(heading_key(title))
     filed_as = (
-        "activity" if cues.DONE_SECTION.fullmatch(key) else _CAPTURED_KINDS.get(_CAPTURED_TITLES.get(key, ""))
+        "activity"
+        if log_cues.DONE_SECTION.fullmatch(key)
+        else _CAPTURED_KINDS.get(_CAPTURED_TITLES.get(key, ""))
     )
     section_topic = "" if filed_as or key in _CAPTURED_TITLES else title
     parents = {passage.words[:200] for passage in section}
     for run in _runs(section):
         first = run[0]
-        if cues.FIELD.match(first.words) or (is_session and _SPEAKER.match(first.words)):
+        if log_cues.FIELD.match(first.words) or (is_session and _SPEAKER.match(first.words)):
             continue
         # A parent that was forgotten lends its words to nobody.
         parent = clip(_flat(first.context), 30).rstrip(":：") if first.context in parents else ""
@@ -286,8 +294,10 @@ def log_points(passages: Sequence[Passage]) -> list[Point]:
                 points += marked_points(passage)
             elif not passage.text.lstrip().startswith(">"):
                 section.append(passage)
-        if section and cues.SOLVED_SECTION.fullmatch(_section(section[0])):
+        if section and log_cues.SOLVED_SECTION.fullmatch(_section(section[0])):
             points += _solved(section)
-        elif section and not cues.ROUTINE_SECTION.match(heading_key(_title(section[0])).removeprefix("raw ")):
+        elif section and not log_cues.ROUTINE_SECTION.match(
+            heading_key(_title(section[0])).removeprefix("raw ")
+        ):
             points += [*_problems(section), *_remarks(section)]
     return sorted(points, key=lambda point: point.source.start)

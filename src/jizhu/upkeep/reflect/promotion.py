@@ -9,11 +9,12 @@ from datetime import date, timedelta
 from functools import partial
 from itertools import takewhile
 
-from jizhu.recall.entity_pages import entity_key
-from jizhu.recall.passage import Passage
-from jizhu.recall.usage import Usage
-from jizhu.records import ledger, state
-from jizhu.records.facts import Statement, read_statement
+from jizhu.language import log_cues
+from jizhu.records import ledger, session_state
+from jizhu.records.statement import Statement, read_statement
+from jizhu.search.entity_pages import entity_key
+from jizhu.search.passage import Passage
+from jizhu.search.usage import Usage
 from jizhu.text.document import Document
 from jizhu.text.inert import inert_line, one_line
 from jizhu.text.masking import MASK
@@ -22,7 +23,6 @@ from jizhu.text.tokens import count_tokens
 from jizhu.upkeep.hot_outline import Hold, Piece, Room, memory_path, pieces_of
 from jizhu.upkeep.marks import read_marks, write_marks
 from jizhu.upkeep.moving import Move, Mover
-from jizhu.upkeep.reflect import cues
 from jizhu.upkeep.reflect.material import Material, current_in, likeness
 from jizhu.upkeep.reflect.points import MARKED, Point
 from jizhu.upkeep.results import Action
@@ -48,7 +48,7 @@ def _line(point: Point) -> str:
 
 def _reason(point: Point, days_written: int, days_recalled: int) -> str | None:
     """Why it should be hot, if it should. What we did is history, however often we did it."""
-    is_marked, is_lasting = point.weight == MARKED, cues.LASTING.search(fold(point.words))
+    is_marked, is_lasting = point.weight == MARKED, log_cues.LASTING.search(fold(point.words))
     if point.kind in ("activity", "problem") or len(point.sources) > 1 or not (is_marked or is_lasting):
         return None
     if days_written >= (2 if is_marked else _OFTEN):
@@ -73,7 +73,7 @@ class Promotion:
         self._material, self._workspace = material, material.workspace
         self._path = memory_path(self._workspace)
         self._document = self._workspace.read(self._path)
-        self._state = self._workspace.read(state.state_path(self._workspace))
+        self._state = self._workspace.read(session_state.state_path(self._workspace))
         self._recent = material.today - timedelta(self._workspace.settings.retention.log_days)
         self._recalled = Counter(use.id for use in usage.uses(self._recent))
         self._mover = Mover(self._workspace, self._path)

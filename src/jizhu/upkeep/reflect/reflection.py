@@ -4,15 +4,15 @@ import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from jizhu.conflicts.pairs import Pair, open_conflicts
 from jizhu.errors import Forbidden, TooLarge, Unavailable, Unreadable
-from jizhu.recall.searcher import Searcher
+from jizhu.search.searcher import Searcher
+from jizhu.search.survey import Survey
 from jizhu.upkeep.derived import START
-from jizhu.upkeep.doctor.conflicts.pairs import Pair, open_conflicts
-from jizhu.upkeep.doctor.survey import Survey
+from jizhu.upkeep.reflect.conflict_judging import judgement_steps
 from jizhu.upkeep.reflect.digests import Week, digest, weeks_of
 from jizhu.upkeep.reflect.drafts import new_drafts, revised_drafts
 from jizhu.upkeep.reflect.entity_pages import entity_pages
-from jizhu.upkeep.reflect.judging import judgement_steps
 from jizhu.upkeep.reflect.material import Material
 from jizhu.upkeep.reflect.pages import Page, page_steps
 from jizhu.upkeep.reflect.promotion import Promotion

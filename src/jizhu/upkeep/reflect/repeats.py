@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
-from jizhu.recall.keywords import content_words
-from jizhu.session.capture import worth_keeping
+from jizhu.conversation.capture import worth_keeping
+from jizhu.language import log_cues
+from jizhu.search.keywords import content_words
 from jizhu.text.inert import one_line
 from jizhu.text.normal import bare, fold
 from jizhu.text.tokens import clip
-from jizhu.upkeep.reflect import cues
 from jizhu.upkeep.reflect.material import Material, terms_of
 from jizhu.upkeep.reflect.pages import Page, cited_line, fit_for
 from jizhu.upkeep.reflect.points import MARKED, Point, captured_as
@@ -37,7 +37,7 @@ def _corrections(material: Material) -> Iterator[Point]:
             if kind == "correction":
                 yield Point("remark", MARKED, "", words, (message,))
     for point in material.points:
-        if captured_as(point.source) == "correction" or cues.CORRECTION.search(fold(point.text)):
+        if captured_as(point.source) == "correction" or log_cues.CORRECTION.search(fold(point.text)):
             yield point
 
 
@@ -102,7 +102,7 @@ def _sections(heading: str, groups: dict[str, list[Point]]) -> dict[str, list[st
 
 def _label(group: Sequence[Point]) -> str:
     words = group[0].source.words.partition("\n")[0] if group[0].kind == "problem" else group[0].words
-    field = cues.FIELD.match(words)
+    field = log_cues.FIELD.match(words)
     return clip(group[0].topic or words[field.end() if field else 0 :], 24)
 
 

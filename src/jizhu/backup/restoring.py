@@ -1,0 +1,93 @@
+"""`restore`: a file, or some of its lines, as of a time. What it replaces is backed up first."""
+
+from datetime import datetime
+from difflib import SequenceMatcher, unified_diff
+
+from msgspec import Struct
+
+from jizhu.backup.history import held, version_at
+from jizhu.backup.repository import Repository
+from jizhu.backup.run import back_up
+from jizhu.errors import Conflict, NotFound
+from jizhu.records import ledger
+from jizhu.search.sources import passages_of, shown_lines
+from jizhu.text.document import Document
+from jizhu.workspace import Workspace, layout
+from jizhu.workspace.refs import Place
+
+
+class Restored(Struct, frozen=True):
+    path: str
+    commit: str
+    at: datetime
+    """When the restored version was backed up."""
+    changed: bool
+    previous: str | None
+    """The commit that holds the file as it was just before. Restoring to it undoes this."""
+    diff: str
+
+
+def _reverted(place: Place, present: bytes, past: bytes) -> bytes:
+    """The past version or, for a range of lines, the present one with the changes that touch them undone."""
+    if place.start is None or place.end is None:
+        return past
+    document, old = Document(present), Document(past)
+    if place.start > len(document.lines):
+        raise NotFound(
+            f"{place.path} has no line {place.start} now. Leave out the lines to restore all of it."
+        )
+    edits = SequenceMatcher(None, document.lines, old.lines, autojunk=False).get_opcodes()
+    for kind, start, end, old_start, old_end in reversed(edits):
+        first, last = max(start, place.start - 1), min(end, place.end)
+        if kind == "equal" or first > last or (first == last and kind != "insert"):
+            continue
+        if end - start == old_end - old_start:  # changed line for line
+            old_start, old_end = old_start + first - start, old_start + last - start
+        elif kind == "replace":
+            first, last = start, end
+        document.replace(first + 1, last, old.exact_lines(old_start + 1, old_end))
+    return document.to_bytes()
+
+
+def _diff(path: str, before: bytes, after: bytes) -> str:
+    old, new = (shown_lines(path, Document(data)) for data in (before, after))
+    return "\n".join(unified_diff(old, new, f"{path} (now)", f"{path} (restored)", n=1, lineterm=""))
+
+
+def _revive(workspace: Workspace, path: str, before: bytes, after: bytes) -> None:
+    """A note that was replaced or forgotten, and that the owner has brought back, holds again."""
+    ended = ledger.read_versions(workspace).ended
+    if not ended or path in layout.LEDGERS.values():
+        return
+    old, new = ({passage.id for passage in passages_of(path, Document(data))} for data in (before, after))
+    for note_id in sorted((new - old) & ended.keys()):
+        event = ledger.Event(workspace.now().replace(microsecond=0), "restored", note_id, path=path)
+        ledger.record(workspace, layout.scope_of(path), event)
+
+
+def restore(workspace: Workspace, place: Place, when: str, dry_run: bool) -> Restored:
+    repository, path = Repository(workspace), place.path
+    version = version_at(repository, path, when)
+    past, present = repository.content(version.commit, path), workspace.read(path).to_bytes()
+    wanted = _reverted(place, present, past)
+    if dry_run or wanted == present:
+        return Restored(
+            path, version.commit, version.at, wanted != present, None, _diff(path, present, wanted)
+        )
+
+    def put_back(document: Document) -> None:
+        if document.to_bytes() != present:
+            raise Conflict(f"{path} changed while it was being restored, and was left as it is. Try again.")
+        document.set_bytes(wanted)
+
+    with repository.locked():
+        before = back_up(workspace, push=False, reason=f"before restoring {path}")
+        with workspace.locked():
+            if present and not held(workspace, [path]):
+                why = " ".join(before.warnings) or "It has just changed; try again."
+                raise Conflict(f"{path} was left as it is, since no backup holds its present version. {why}")
+            workspace.edit(path, put_back)
+            _revive(workspace, path, present, wanted)
+        back_up(workspace, push=False, reason=f"after restoring {path} as of {version.at:%Y-%m-%d %H:%M}")
+    previous = before.commit if present else None
+    return Restored(path, version.commit, version.at, True, previous, _diff(path, present, wanted))

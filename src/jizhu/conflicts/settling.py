@@ -1,0 +1,85 @@
+"""Judging a pair of notes: one of them holds, both do, or they clash and the owner must choose."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from jizhu.errors import Ambiguous, BadInput, Conflict
+from jizhu.notes.versions import is_standing, markdown_notes_at, retire
+from jizhu.records import reviews
+from jizhu.search.passage import Passage
+from jizhu.search.searcher import Searcher
+from jizhu.search.superseded import ending_of
+from jizhu.workspace import Workspace, layout
+
+
+class Settled(Struct, frozen=True):
+    outcome: Literal["kept", "dismissed", "confirmed"]
+    ids: list[str]
+    """The two notes, in the order given."""
+
+
+def _places(workspace: Workspace, searcher: Searcher, ref: str) -> list[Passage]:
+    notes = markdown_notes_at(workspace, searcher, ref)
+    if len(notes) > 1:
+        raise Ambiguous(f"{ref} holds {len(notes)} notes. Name one line, or an id from `jizhu doctor`.")
+    return searcher.corpus().with_id(notes[0].id) if notes[0].id == ref.strip() else notes
+
+
+def _pair(workspace: Workspace, searcher: Searcher, first: str, second: str) -> tuple[Passage, Passage]:
+    """An id may stand in several places, as "Port: 80" does: the two that belong together are meant."""
+    ones, others = (_places(workspace, searcher, ref)[:50] for ref in (first, second))
+    if ones[0].id == others[0].id:
+        raise BadInput(f"{first} and {second} are the same note. Name the two sides of the pair.")
+
+    def fit(pair: tuple[Passage, Passage]) -> tuple[int, bool, int]:
+        a, b = pair
+        in_ledger = sum(p.path in layout.LEDGERS.values() for p in pair)
+        return -in_ledger, (a.path, a.headings) == (b.path, b.headings), sum(map(is_standing, pair))
+
+    return max(((a, b) for a in ones for b in others), key=fit)
+
+
+def keep(workspace: Workspace, searcher: Searcher, kept: str, over: str, why: str | None) -> Settled:
+    searcher.corpus()  # a first, long read of the files should not keep other writers waiting
+    with workspace.locked():
+        winner, loser = _pair(workspace, searcher, kept, over)
+        if ending_of(winner, searcher.corpus().versions):
+            raise Conflict(
+                f"{kept} was replaced or forgotten meanwhile, so it cannot be the one to keep. "
+                f"See `jizhu history {winner.id}`, and bring it back with `jizhu remember` if you want it."
+            )
+        if layout.scope_of(winner.path) == "private" and layout.scope_of(loser.path) != "private":
+            raise Conflict(
+                f"{loser.ref} is shared and {winner.ref} is private, so the others would be left with "
+                f"neither. Change it for all with `jizhu remember TEXT --replaces {loser.id}`, "
+                "or keep both with `jizhu conflict dismiss`."
+            )
+        retire(workspace, searcher, [loser], winner.id, why or "They contradicted each other.", lambda: None)
+    return Settled("kept", [winner.id, loser.id])
+
+
+def _judge(
+    workspace: Workspace,
+    searcher: Searcher,
+    refs: tuple[str, str],
+    outcome: Literal["dismissed", "confirmed"],
+    why: str | None,
+) -> Settled:
+    a, b = _pair(workspace, searcher, *refs)
+    # Others hear of it only if they can read both notes.
+    scope = layout.scope_of(a.path) if layout.scope_of(a.path) == layout.scope_of(b.path) else "private"
+    ids = tuple(sorted((a.id, b.id)))
+    with workspace.locked():
+        known = reviews.read_reviews(workspace).get(ids)
+        if known is None or known.action != outcome:
+            reviews.record(workspace, scope, outcome, ids, why)
+    return Settled(outcome, [a.id, b.id])
+
+
+def dismiss(workspace: Workspace, searcher: Searcher, a: str, b: str, why: str | None) -> Settled:
+    return _judge(workspace, searcher, (a, b), "dismissed", why)
+
+
+def confirm(workspace: Workspace, searcher: Searcher, a: str, b: str, why: str | None) -> Settled:
+    return _judge(workspace, searcher, (a, b), "confirmed", why)

@@ -1,0 +1,96 @@
+"""A memory file as boot may show it: no secret, no noise and nothing that was replaced."""
+
+from collections.abc import Collection
+from functools import cached_property, lru_cache
+
+from jizhu.conversation.boot.parts import Entry, entries_of
+from jizhu.errors import Forbidden, TooLarge, Unreadable
+from jizhu.records import ledger
+from jizhu.records.session_state import is_placeholder
+from jizhu.search.passage import Passage
+from jizhu.search.sources import passages_of, shown_lines
+from jizhu.search.superseded import ending_of
+from jizhu.text.document import Document
+from jizhu.workspace import Workspace, layout
+from jizhu.workspace.audience import Audience
+
+DECISIONS = ("bank/decisions.md", f"{layout.TEAM}/history/decisions-log.md")
+_GROW_AT_THE_END = (layout.STATE, *DECISIONS)
+_READ_BYTES = 100_000
+"""Of a longer file only this much is parsed: it is several times any budget's worth."""
+
+
+class _Parsed:
+    def __init__(self, path: str, data: bytes) -> None:
+        self.path, self.document = path, Document(data)
+        self.shown = shown_lines(path, self.document)
+
+    @cached_property
+    def passages(self) -> list[Passage]:
+        return passages_of(self.path, self.document)
+
+
+# A host boots on every turn, and few files change between two.
+_parsed = lru_cache(maxsize=48)(_Parsed)
+
+
+def _within_reach(data: bytes, reach: int, from_the_end: bool) -> bytes:
+    """Whole lines, under their own numbers."""
+    if len(data) <= reach:
+        return data
+    if not from_the_end:
+        return data[:reach].rpartition(b"\n")[0]
+    tail = data[-reach:].partition(b"\n")[2]
+    return b"\n" * data.count(b"\n", 0, len(data) - len(tail)) + tail
+
+
+class Reader:
+    def __init__(self, workspace: Workspace, audience: Audience, skip: Collection[str]) -> None:
+        self.workspace, self.audience = workspace, audience
+        self._skip = {path.lower() for path in skip}
+        self.problems: dict[str, str] = {}
+        """The files that could not be read, and why."""
+        self.warnings: list[str] = []
+        self.cut: set[str] = set()
+        """The files that were too long to be read to the end."""
+        listing = workspace.scan()
+        self.files = sorted(path for path in listing.files if audience.may_read(path))
+        self.skipped = {path: why for path, why in listing.skipped.items() if audience.may_read(path)}
+        ledgers = (self.document(path) for path in layout.LEDGERS.values() if path in listing.files)
+        self._versions = ledger.Versions(e for document in ledgers for _, e in ledger.read_events(document))
+
+    def wanted(self, path: str) -> bool:
+        return path.lower() not in self._skip
+
+    def named(self, name: str) -> list[str]:
+        """The file of this name, in any case."""
+        if name in self.skipped:
+            self.problems[name] = self.skipped[name]
+        return [path for path in self.files if path.lower() == name.lower()]
+
+    def document(self, path: str) -> Document:
+        try:
+            return self.workspace.read(path)
+        except (Unreadable, TooLarge, Forbidden) as error:
+            if self.audience.may_read(path):
+                self.problems[path] = str(error)
+            return Document()
+
+    def _is_hidden(self, passage: Passage) -> bool:
+        if passage.noise and layout.tier_of(passage.path) == "daily" and passage.form != "heading":
+            return True
+        return ending_of(passage, self._versions) is not None
+
+    def entries(self, path: str, without: Collection[int] = (), reach: int | None = None) -> list[Entry]:
+        """With `reach`, only so many bytes are wanted, and the rest does not count as left out."""
+        if not self.wanted(path):
+            return []
+        data, is_log = self.document(path).to_bytes(), layout.tier_of(path) in ("daily", "journal", "cold")
+        if len(data) > _READ_BYTES and not reach:
+            self.cut.add(path)
+        file = _parsed(path, _within_reach(data, reach or _READ_BYTES, is_log or path in _GROW_AT_THE_END))
+        hidden = {*without, *(block.start for block in file.document.blocks if is_placeholder(block))}
+        if is_log or self._versions.ended:
+            ended = (passage for passage in file.passages if self._is_hidden(passage))
+            hidden.update(line for passage in ended for line in range(passage.start, passage.end + 1))
+        return entries_of(file.shown, file.document.blocks, hidden)

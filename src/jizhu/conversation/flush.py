@@ -1,0 +1,115 @@
+"""Saving a transcript's summary to the day's log, each point once."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import timedelta
+from typing import Any
+
+from msgspec import Struct
+
+from jizhu.conversation.summary import Point, Topic, summarise
+from jizhu.errors import BadInput
+from jizhu.records import journal, ledger, session_state
+from jizhu.records.daily_log import append_entry
+from jizhu.records.statement import read_statement
+from jizhu.text.inert import inert_line
+from jizhu.text.limits import checked
+from jizhu.text.normal import bare
+from jizhu.workspace import Workspace, layout
+from jizhu.workspace.audience import Audience
+
+_TITLE = ("Conversation summary", "对话小结")
+_TOPICS: dict[Topic, tuple[str, ...]] = {
+    "solved": ("Problems solved", "解决的问题"),
+    "did": ("Work done", "做完的事"),
+    **{kind: session_state.TITLES[kind] for kind in session_state.KINDS},
+}
+_SPEAKERS = {"human": "user", "用户": "user", "ai": "assistant", "model": "assistant", "助手": "assistant"}
+_NOBODY = {"system", "developer", "tool", "toolresult", "function"}
+_LOOK_BACK_DAYS = 30
+"""A conversation can outlast a day, and its next flush then repeats what an older log holds."""
+
+
+class Flushed(Struct, frozen=True):
+    written: int
+    """How many points were new."""
+    path: str | None = None
+    line: int | None = None
+
+
+def _spoken(messages: Iterable[Mapping[str, Any]]) -> Iterator[tuple[str, str]]:
+    """Content is text, or the list of parts that chat APIs use."""
+    roles = set()
+    for number, message in enumerate(messages, 1):
+        role, content = message.get("role"), message.get("content") or ""
+        role = _SPEAKERS.get(bare(role), bare(role)) if isinstance(role, str) else None
+        if not role or not isinstance(content, str | list) or (role == "user" and "content" not in message):
+            raise BadInput(f'Message {number} is not like {{"role": "user", "content": "text"}}. Correct it.')
+        if isinstance(content, list):
+            parts = (p.get("text") if isinstance(p, Mapping) else p for p in content)
+            content = "\n".join(part for part in parts if isinstance(part, str))
+        roles.add(role)
+        yield role, content.encode(errors="replace").decode()
+    if roles.isdisjoint(_SPEAKERS.values()) and (unknown := roles - _NOBODY):
+        raise BadInput(f'No message has the role "user" or "assistant". Rename "{min(unknown)[:40]}" to one.')
+
+
+def _id(text: str) -> str:
+    return read_statement(f"- {inert_line(text)}").id
+
+
+def _known_ids(workspace: Workspace) -> set[str]:
+    """What recent logs say, and what has been replaced or forgotten and must not come back."""
+    known, today = set(ledger.read_versions(workspace).ended), workspace.today()
+    for back in range(_LOOK_BACK_DAYS):
+        log = workspace.read(layout.daily_log(today - timedelta(days=back)))
+        if not back or any(title in log.text for title in _TITLE):
+            known.update(read_statement(line, in_retain=True).id for line in log.lines)
+    return known
+
+
+def _new_points(points: list[Point], known: set[str]) -> list[Point]:
+    """A point that was made twice stands where it was made last, as the later word."""
+    problems = {_id(point.text) for point in points if point.details}
+    latest = {
+        (_id(p.text), p.details): p for p in reversed(points) if p.details or _id(p.text) not in problems
+    }
+    new = []
+    for point in reversed(latest.values()):
+        details = tuple(text for text in point.details if _id(text) not in known)
+        if _id(point.text) in known:
+            new += [Point(point.topic, text) for text in details]
+        elif details or not point.details:
+            new.append(point._replace(details=details))
+        known.update(map(_id, (point.text, *details)))
+    return new
+
+
+def _lines(points: list[Point], chinese: bool) -> Iterator[str]:
+    for topic, titles in _TOPICS.items():
+        if under := [point for point in points if point.topic == topic]:
+            yield f"### {titles[chinese]}"
+        for point in under:
+            yield f"- {inert_line(point.text)}" + (
+                f" <!-- {topic} -->" if topic in session_state.LASTING else ""
+            )
+            yield from (f"  - {inert_line(text)}" for text in point.details)
+
+
+def flush(
+    workspace: Workspace, messages: Iterable[Mapping[str, Any]], session: str | None, audience: Audience
+) -> Flushed:
+    workspace.require()
+    if audience.role != "owner":
+        return Flushed(0)
+    summary, result = summarise(_spoken(messages)), Flushed(0)
+    if not summary.points and not summary.progress:
+        return result
+    with workspace.locked():
+        if points := _new_points(summary.points, _known_ids(workspace)):
+            chinese = workspace.language(" ".join(point.text for point in points)) == "zh"
+            lines = checked("\n".join(_lines(points, chinese)), "summary").split("\n")
+            entry = append_entry(workspace, lines, _TITLE[chinese])
+            result = Flushed(len(points), entry.path, entry.line - 1)
+        if summary.progress:
+            session_state.set_progress(workspace, journal.message_key(session, "")[:6], summary.progress)
+    return result

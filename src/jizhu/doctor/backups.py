@@ -1,0 +1,41 @@
+"""Whether the backup and the sync work, by what they last recorded. Neither git nor the network is asked."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+
+from jizhu.backup import last_outcome
+from jizhu.doctor.findings import Finding, Severity, command
+from jizhu.search.survey import Survey
+from jizhu.sync.health import sync_problems
+
+_OVERDUE = timedelta(days=2)
+
+
+def _backup_problems(survey: Survey) -> Iterator[tuple[Severity, str]]:
+    outcome = last_outcome(survey.workspace)
+    if outcome is None:
+        if survey.corpus.size:
+            yield "info", "No backup has been made here yet."
+        return
+    if outcome.error:
+        yield "error", f"The last backup failed. {outcome.error}"
+    elif (age := survey.now - outcome.at) > _OVERDUE:
+        yield "warning", f"The last backup is {age.days} days old. See that it is still scheduled."
+    if outcome.push_error:
+        yield (
+            "error",
+            f"The last push failed, so the newest backups are on this machine alone. {outcome.push_error}",
+        )
+    yield from (("warning", warning) for warning in outcome.warnings)
+
+
+def backup(survey: Survey) -> Iterator[Finding]:
+    for severity, message in _backup_problems(survey):
+        yield Finding("backup", severity, message, [], command("backup"))
+
+
+def sync(survey: Survey) -> Iterator[Finding]:
+    for found in sync_problems(survey.workspace):
+        yield Finding(
+            "sync", found.severity, found.message, found.refs, found.remedy, list(found.alternatives)
+        )

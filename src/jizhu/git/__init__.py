@@ -1,0 +1,1 @@
+"""The one way that we run git."""

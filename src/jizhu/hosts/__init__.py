@@ -1,0 +1,1 @@
+"""The programs that an agent lives in, each with a thin adapter."""

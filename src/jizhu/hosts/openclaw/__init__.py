@@ -1,0 +1,1 @@
+"""OpenClaw: the plugin (JavaScript, in `plugin/`), the Python child that it talks to, and the installer."""

@@ -1,1 +1,0 @@
-"""The MCP server: the tools, and the boot context as a resource and a prompt."""

@@ -1,0 +1,1 @@
+"""Keeping, replacing, forgetting, erasing and sharing a note."""

@@ -1,0 +1,1 @@
+"""Publishing a title once, across agents and machines."""

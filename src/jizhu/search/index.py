@@ -1,0 +1,114 @@
+"""Keeps the passages in step with the files: each refresh re-reads what changed, and only that."""
+
+import sqlite3
+import time
+from contextlib import suppress
+from zlib import crc32
+
+import msgspec
+
+from jizhu.errors import JizhuError
+from jizhu.records.ledger import Event, Versions, read_events
+from jizhu.search.corpus import Corpus
+from jizhu.search.database import Cache
+from jizhu.search.segment import Segment, make_segment
+from jizhu.search.sources import passages_of, problem_in
+from jizhu.text.progress import progress_bar
+from jizhu.workspace import Workspace, layout
+from jizhu.workspace.scan import Stamp
+
+INDEX_FILE = "index.sqlite"
+RECIPE = 9
+"""Raise it when the same file would give other passages or terms: stored ones are then read again."""
+
+SCHEMA = """
+CREATE TABLE IF NOT EXISTS segments (path TEXT PRIMARY KEY, recipe INTEGER, segment BLOB);
+CREATE TABLE IF NOT EXISTS vectors (
+    row INTEGER PRIMARY KEY AUTOINCREMENT, model TEXT, key INTEGER, vector BLOB, UNIQUE (model, key)
+);
+"""
+_COARSEST_CLOCK_NS = 2_000_000_000
+
+_decode_segment = msgspec.msgpack.Decoder(Segment).decode
+
+
+class Index:
+    def __init__(self, workspace: Workspace, cache: Cache, progress: bool) -> None:
+        self._workspace, self._cache, self._progress = workspace, cache, progress
+        self._segments: dict[str, Segment] = {}
+        self._settled: dict[str, Stamp] = {}
+        self._corpus: Corpus | None = None
+        self._versions = Versions()
+
+    def refresh(self) -> Corpus:
+        listing = self._workspace.scan()
+        if self._corpus is None:
+            self._segments = self._cache.use(self._load) or {}
+            self._settled = {path: s.stamp for path, s in self._segments.items() if s.settled}
+        if (
+            self._corpus is None
+            or listing.files != self._settled
+            or len(self._segments) != len(self._settled)
+        ):
+            changed = self._catch_up(listing.files)
+            if self._corpus is None or changed & set(layout.LEDGERS.values()):
+                self._versions = self._read_versions()
+            if self._corpus is None or changed:
+                self._corpus = Corpus(dict(self._segments), self._versions, self._corpus)
+        self._corpus.skipped = listing.skipped
+        return self._corpus
+
+    def reset(self) -> None:
+        self._corpus = None
+
+    @staticmethod
+    def _load(db: sqlite3.Connection) -> dict[str, Segment]:
+        rows = db.execute("SELECT path, segment FROM segments WHERE recipe = ?", (RECIPE,))
+        return {path: _decode_segment(blob) for path, blob in rows}
+
+    def _catch_up(self, files: dict[str, Stamp]) -> set[str]:
+        gone = self._segments.keys() - files.keys()
+        for path in gone:
+            del self._segments[path]
+            self._settled.pop(path, None)
+        changed, unsaved = set(gone), []
+        stale = [path for path, stamp in files.items() if self._settled.get(path) != stamp]
+        for path in progress_bar(stale, "Reading", "file", shown=self._progress and len(stale) > 200):
+            known = self._segments.get(path)
+            segment = self._segments[path] = self._read(path, files[path], known)
+            self._settled.pop(path, None)
+            if segment.settled:
+                self._settled[path] = segment.stamp
+            if known is None or segment.packed is not known.packed:
+                changed.add(path)
+            if segment != known:
+                unsaved.append((path, RECIPE, msgspec.msgpack.encode(segment)))
+
+        def save(db: sqlite3.Connection) -> None:
+            db.executemany("DELETE FROM segments WHERE path = ?", [(path,) for path in gone])
+            db.executemany("REPLACE INTO segments VALUES (?, ?, ?)", unsaved)
+
+        if gone or unsaved:
+            self._cache.use(save)
+        return changed
+
+    def _read(self, path: str, stamp: Stamp, known: Segment | None) -> Segment:
+        settled = abs(time.time_ns() - stamp[2]) > _COARSEST_CLOCK_NS
+        try:
+            document = self._workspace.read(path)
+            data = document.to_bytes()
+            if known and not known.problem and (known.stamp[0], known.checksum) == (len(data), crc32(data)):
+                segment = known
+            else:
+                passages = passages_of(path, document)
+                segment = make_segment(path, passages, stamp, data, problem_in(path, document), known)
+        except JizhuError as error:
+            segment = make_segment(path, [], stamp, b"", str(error))
+        return msgspec.structs.replace(segment, stamp=stamp, settled=settled)
+
+    def _read_versions(self) -> Versions:
+        events: list[Event] = []
+        for path in layout.LEDGERS.values():
+            with suppress(JizhuError):  # its segment names the problem
+                events += (event for _, event in read_events(self._workspace.read(path)))
+        return Versions(events)

@@ -1,0 +1,174 @@
+"""One workspace's search: always on the files as they are at the moment of the call."""
+
+import itertools
+import threading
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from msgspec.structs import replace
+from numpy.typing import NDArray
+
+from jizhu.errors import BadInput, Unavailable
+from jizhu.search import selection
+from jizhu.search.candidates import Candidate
+from jizhu.search.corpus import Corpus
+from jizhu.search.database import Cache
+from jizhu.search.embeddings import Meaning
+from jizhu.search.hits import as_hit, within_budget
+from jizhu.search.index import INDEX_FILE, SCHEMA, Index
+from jizhu.search.keywords import match_keywords
+from jizhu.search.passage import KINDS, Passage
+from jizhu.search.pipeline import Found, Search
+from jizhu.search.results import Hit, IndexStatus, Query, Recall
+from jizhu.search.superseded import ending_of
+from jizhu.search.usage import Usage
+from jizhu.search.visibility import Standing
+from jizhu.text.limits import MAX_QUERY_BYTES, checked
+from jizhu.text.masking import mask
+from jizhu.text.tokens import clip
+from jizhu.workspace import Workspace
+from jizhu.workspace.audience import Audience
+
+_USUAL_HITS = 8
+_USED_HITS = 3
+_OPENING_TOKENS = 128
+"""Of a long message, only so much is searched for: the encoder's time grows with its length."""
+
+
+class Searcher:
+    """Thread-safe. With `background`, no call waits for a download or a backlog; it says `degraded`."""
+
+    def __init__(self, workspace: Workspace, *, background: bool = False, progress: bool = False) -> None:
+        self._workspace = workspace
+        self._cache = Cache(workspace, INDEX_FILE, SCHEMA)
+        self._index = Index(workspace, self._cache, progress)
+        self._meaning = Meaning(workspace, self._cache, background=background, progress=progress)
+        self._refreshing = threading.Lock()
+        self._turns = itertools.count()
+        self._latest: tuple[int, Corpus] | None = None
+        self.usage = Usage(workspace)
+
+    def corpus(self) -> Corpus:
+        """All passages, fresh. Needs no model."""
+        asked = next(self._turns)
+        with self._refreshing:
+            # A refresh that began after this call did has seen all that this call must see.
+            if self._latest is None or self._latest[0] < asked:
+                self._latest = (next(self._turns), self._index.refresh())
+            return self._latest[1]
+
+    def current_passages(self) -> list[Passage]:
+        """Every passage that was neither replaced nor forgotten, in file order."""
+        corpus = self.corpus()
+        return [
+            p
+            for p in corpus.passages()
+            if not ending_of(p, corpus.versions) and not p.path.endswith(".jsonl")
+        ]
+
+    def hits_of(self, passages: Sequence[Passage]) -> list[Hit]:
+        standing = Standing(self.corpus(), Query(text=""), self._workspace.zone)
+        return [as_hit(passage, standing) for passage in passages]
+
+    def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """Unit vectors of any texts. Raises `Unavailable`."""
+        return self._meaning.encode(texts)
+
+    def vectors(self, corpus: Corpus, rows: Sequence[int]) -> NDArray[np.float32]:
+        """The stored unit vectors of these rows, each made with its headings. Raises `Unavailable`."""
+        if self._meaning.model is None:
+            raise Unavailable('jizhu.toml turns the model off, with encoder = "none".')
+        self._meaning.catch_up(corpus)
+        return self._meaning.unit_vectors(corpus, rows)
+
+    def recall(self, query: Query) -> Recall:
+        """Search, and count what was found as used."""
+        result = self.search(query)
+        if result.verdict == "found":
+            self.usage.count_use(hit.id for hit in result.hits[:_USED_HITS])
+        elif query.audience.role == "owner":
+            self.usage.count_unanswered(mask(query.text.strip()))
+        return result
+
+    def related(self, query: Query) -> list[Hit]:
+        """The few current notes that clearly bear on a message of any length; mostly none."""
+        return self._current_hits(query, selection.related)
+
+    def similar(self, query: Query) -> list[Hit]:
+        """Current notes that say nearly what this text says, and so may be an older form of it."""
+        return self._current_hits(query, selection.similar)
+
+    def _current_hits(self, query: Query, select: Callable[[Found], list[Candidate]]) -> list[Hit]:
+        text = clip(query.text, _OPENING_TOKENS)[:2000].strip()
+        hits = self._search(replace(query, text=text), select).hits if text else []
+        return [hit for hit in hits if hit.status == "current"]
+
+    def search(self, query: Query) -> Recall:
+        return self._search(query, selection.everything if query.limit else selection.worth_reading)
+
+    def _search(self, query: Query, select: Callable[[Found], list[Candidate]]) -> Recall:
+        query = replace(query, text=mask(checked(query.text, "query", MAX_QUERY_BYTES)))
+        _check(query)
+        search = Search(self._meaning, query, query.today or query.as_of or self._workspace.today())
+        corpus = self.corpus()
+        warnings = list(corpus.problems(query.audience).values())
+        standing = Standing(corpus, query, self._workspace.zone)
+        if not standing.wanted.any():
+            return Recall(
+                "none", [], match_keywords(corpus, query.text, standing.visible).missing, False, warnings
+            )
+        found = search.find(corpus, standing, query.limit or _USUAL_HITS)
+        hits = [
+            as_hit(c.passage, standing, c.score, _rounded(c.parts) if query.explain else None)
+            for c in (select(found) if found.verdict != "none" else ())
+        ]
+        hits = within_budget(hits, query.budget or self._workspace.settings.budgets.recall)
+        missing = found.ranking.matches.missing
+        return Recall(found.verdict, hits, missing, bool(search.shortfalls), warnings + search.shortfalls)
+
+    def index(self, *, rebuild: bool = False) -> IndexStatus:
+        if rebuild:
+            self.close()
+            self._cache.destroy()
+        corpus, failure = self.corpus(), []
+        try:
+            if self._meaning.model:
+                self._meaning.catch_up(corpus)
+        except Unavailable as error:
+            failure = [f"Not all passages have a vector; recall uses keywords for those. {error}"]
+        self._meaning.prune(corpus)
+        status = self.status()
+        return replace(status, warnings=[*status.warnings, *failure])
+
+    def status(self) -> IndexStatus:
+        corpus = self.corpus()
+        problems = list(corpus.problems(Audience()).values())
+        embedded = self._meaning.embedded(corpus)
+        return IndexStatus(len(corpus.segments), corpus.size, embedded, self._meaning.model, problems)
+
+    def scrub(self) -> None:
+        """Leave nothing in the index of text that the files no longer hold."""
+        self._meaning.prune(self.corpus())
+        self._cache.scrub()
+
+    def close(self) -> None:
+        self._meaning.close()
+        with self._refreshing:
+            self._index.reset()
+            self._latest = None
+        self._cache.close()
+        self.usage.close()
+
+
+def _rounded(parts: dict[str, float]) -> dict[str, float]:
+    return {name: round(part, 3) + 0 for name, part in parts.items()}
+
+
+def _check(query: Query) -> None:
+    if query.kind and query.kind not in KINDS:
+        raise BadInput(f'There is no kind "{query.kind}". Use one of: {", ".join(KINDS)}.')
+    if query.since and query.until and query.since > query.until:
+        raise BadInput(f"since ({query.since}) is after until ({query.until}). Swap them.")
+    for name, value in (("budget", query.budget), ("limit", query.limit)):
+        if value is not None and value < 1:
+            raise BadInput(f"The {name} must be 1 or more.")

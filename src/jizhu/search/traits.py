@@ -1,0 +1,83 @@
+"""What sort of thing a passage says, and what sort a question asks for."""
+
+import re
+from enum import IntFlag
+
+from jizhu.search.passage import Passage
+from jizhu.text.normal import fold
+
+
+class Trait(IntFlag):
+    NOISE = 1
+    QUESTION = 2
+    AMOUNT = 4
+    TIME = 8
+    CAUSE = 16
+    CHANGE = 32
+
+
+_MONTHS = "january|february|march|april|june|july|august|september|october|november|december"
+_SAYS = {
+    Trait.QUESTION: re.compile(r"\?.{0,150}$", re.DOTALL),
+    Trait.AMOUNT: re.compile(
+        r"\d|[一二两三四五六七八九十百千万半][个天次元块年月周份条小分]"
+        r"|\b(?:two|three|four|five|six|seven|eight|nine|ten|once|twice)\b"
+    ),
+    Trait.TIME: re.compile(
+        rf"\b(?:[a-z]{{2,6}}day|tomorrow|tonight|last|next|ago|recently|weekend|{_MONTHS}|20\d\d)\b"
+        r"|\d ?[月号日点]|\d:\d\d|\d\d-\d\d|[昨今明]天|周[一二三四五六日末]|[上下][周个]"
+    ),
+    Trait.CAUSE: re.compile(
+        r"\b(?:because|cause[ds]?|since|reason|due to|so that|why)\b"
+        r"|因为|[原根]因|由于|导致|所以|理由"
+    ),
+    Trait.CHANGE: re.compile(
+        r"\b(?:now|instead|no longer|any ?more|(?:mov|chang|rais|lower|switch|upgrad|updat|replac"
+        r"|renam|migrat|increas|reduc|extend|bump|reschedul)(?:ed|ing)"
+        r"|(?:cut|up|down|back|goes|went) (?:to|from)|new|from [\w ]{1,24} on)\b|→|->"
+        r"|[改换调涨降升提迁搬延缩宽加减][到成为用至]|调整|升级|更新|更换|不再|取消|现在|以后|今后|一律"
+        r"|[天周月日号]起|新[的规]|不.{1,8}了"
+    ),
+}
+_ASKS = {
+    Trait.AMOUNT: re.compile(r"\bhow (?:much|many|long|old|often|heavy|big|far)\b|多[少久长大重远]|几"),
+    Trait.TIME: re.compile(
+        r"\bwhen\b|\b(?:what|which) (?:day|date|time|year|month)\b|\bhow long\b"
+        r"|[么啥]时[候间]|何时|哪天|几[号点月]"
+    ),
+    Trait.CAUSE: re.compile(r"\bwhy\b|\breason\b|为[什啥何]|怎么会|原因|因为|[咋么]回事"),
+}
+_ASKING = re.compile(
+    r"^(?:wh(?:at|o|y|en|ere|ich)|how|did|does|is|are|was|were|can|could)(?:'?s)?\b"
+    r"|\?$|[吗呢]$|什么|啥|哪|谁|[怎咋]|多[少久长大]|[周期是了有能用]几|几[号点个月天]|([是有能要会对])[不没]\1"
+)
+_SENTENCE_BREAK = re.compile(r"[。!;]\s*\S|\.\s+\S")
+_LABEL = re.compile(r"\**([^\s:*]{1,20})\**:")
+
+
+def is_noise(passage: Passage) -> bool:
+    # The owner's question is in the journal, and would be the best match when it is asked again.
+    return passage.noise or (passage.kind in ("message", "chat") and only_asks(passage.words))
+
+
+def traits_of(passage: Passage) -> Trait:
+    text = fold(passage.words)
+    said = sum(trait for trait, says in _SAYS.items() if says.search(text))
+    return Trait(said + Trait.NOISE * is_noise(passage))
+
+
+def asked_for(question: str) -> Trait:
+    text = fold(question)
+    return Trait(sum(trait for trait, asks in _ASKS.items() if asks.search(text)))
+
+
+def only_asks(words: str) -> bool:
+    """Whether it is a question and nothing more, with or without its question mark."""
+    text = fold(words).strip()
+    return _ASKING.search(text) is not None and not _SENTENCE_BREAK.search(text)
+
+
+def label_of(words: str) -> str:
+    """The word before a leading colon: who speaks, or which field this is."""
+    found = _LABEL.match(fold(words[:40]))
+    return found[1] if found else ""

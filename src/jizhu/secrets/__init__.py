@@ -1,0 +1,1 @@
+"""Passwords and keys, encrypted in `accounts.md`."""

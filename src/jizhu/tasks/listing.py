@@ -1,0 +1,111 @@
+"""The workspace's boards, and the tasks on them as callers see them."""
+
+from datetime import date
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from jizhu.errors import Forbidden, TooLarge, Unreadable
+from jizhu.tasks.board import Board, Entry, parse_board, title_key
+from jizhu.tasks.due import due_date
+from jizhu.tasks.markers import FINISHED, Status
+from jizhu.text.masking import mask
+from jizhu.workspace import Workspace, layout
+
+
+class Task(Struct, frozen=True):
+    id: str
+    title: str
+    status: Status
+    project: str | None
+    path: str
+    line: int
+    owner: str | None = None
+    due: date | None = None
+    overdue: bool = False
+
+
+class TaskList(Struct, frozen=True):
+    tasks: list[Task]
+    warnings: list[str]
+
+
+class Boards(NamedTuple):
+    by_path: dict[str, Board]
+    unreadable: list[str]
+    """Why a board was skipped."""
+
+
+def board_paths(workspace: Workspace) -> list[str]:
+    """The boards that exist, MEMORY.md last. One file under two names counts once."""
+    found: dict[object, str] = {}
+    for path in (layout.BOARD, f"memory/{layout.BOARD}", "ACTIVE-TASKS.md", layout.MEMORY):
+        file = workspace.root / path
+        try:
+            found.setdefault((file.stat().st_dev, file.stat().st_ino), path)
+        except OSError:
+            if file.is_symlink():
+                found[path] = path
+    return list(found.values())
+
+
+def board_at(path: str, data: bytes) -> Board:
+    return parse_board(data, path == layout.MEMORY)
+
+
+def read_boards(workspace: Workspace) -> Boards:
+    workspace.require()
+    boards = Boards({}, [])
+    for path in board_paths(workspace):
+        try:
+            boards.by_path[path] = board_at(path, workspace.read(path).to_bytes())
+        except (Unreadable, TooLarge, Forbidden) as error:
+            boards.unreadable.append(str(error))
+    return boards
+
+
+def as_task(entry: Entry, path: str, today: date) -> Task:
+    due = due_date(entry.title, entry.fields.get("due"), today)
+    overdue = due is not None and due < today and entry.status not in FINISHED
+    project, owner = (text and mask(text) for text in (entry.project, entry.fields.get("owner")))
+    return Task(
+        entry.id, mask(entry.title), entry.status, project, path, entry.node.line, owner, due, overdue
+    )
+
+
+def tasks_on(boards: Boards, today: date) -> list[Task]:
+    return [as_task(entry, path, today) for path, board in boards.by_path.items() for entry in board.entries]
+
+
+def _without_tasks(boards: Boards) -> list[str]:
+    found = boards.by_path.items()
+    return [path for path, board in found if path != layout.MEMORY and board.unread and not board.entries]
+
+
+def boards_without_tasks(workspace: Workspace) -> list[str]:
+    """Boards that hold text but no task that we can read."""
+    return _without_tasks(read_boards(workspace))
+
+
+def task_list(workspace: Workspace, all: bool = False, project: str | None = None) -> TaskList:
+    boards = read_boards(workspace)
+    tasks = [task for task in tasks_on(boards, workspace.today()) if all or task.status not in FINISHED]
+    if project is not None:
+        tasks = [task for task in tasks if title_key(task.project or "inbox") == title_key(project)]
+    silent = [
+        f"{path} holds text but no task. Write each task as a line such as `- [ ] Order glaze`."
+        for path in _without_tasks(boards)
+    ]
+    return TaskList(tasks, boards.unreadable + silent)
+
+
+def list_tasks(workspace: Workspace, all: bool = False) -> list[Task]:
+    """The unfinished tasks, or all. A board that cannot be read is skipped."""
+    return task_list(workspace, all).tasks
+
+
+def task_lines(workspace: Workspace, path: str) -> set[int]:
+    """The lines of a file that belong to its tasks."""
+    board = read_boards(workspace).by_path.get(path)
+    entries = board.entries if board else []
+    return {line for entry in entries for line in range(entry.node.line, entry.node.last + 1)}
