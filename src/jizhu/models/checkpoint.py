@@ -16,7 +16,15 @@ from jizhu.errors import Unavailable
 from jizhu.models import DEFAULT_ENCODER, DEFAULT_JUDGE, DEFAULT_RERANKER, cache
 from jizhu.models.download import HubFiles
 from jizhu.models.network import WORD_TABLE, Floats
-from jizhu.models.vocabulary import BYTE_PAIRS, SENTENCE_PIECES, UNIGRAMS, BytePairs, Unigrams
+from jizhu.models.vocabulary import (
+    BYTE_PAIRS,
+    CHARACTER_PAIRS,
+    SENTENCE_PIECES,
+    UNIGRAMS,
+    BytePairs,
+    CharacterPairs,
+    Unigrams,
+)
 
 _WORD_TENSORS = {
     "modernbert": "embeddings.tok_embeddings.weight",
@@ -118,8 +126,29 @@ class Checkpoint:
             } if all(a <= b for a, b in pairwise(ids[left + right] for left, right in merges)):
                 start, end = self.config["cls_token_id"], self.config["sep_token_id"]
                 BytePairs.save(folder / BYTE_PAIRS, _as_bytes(ids), pattern, start, end)
+            case {
+                "normalizer": {"type": "Replace", "pattern": {"String": " "}, "content": "▁"},
+                "pre_tokenizer": None | {"type": "Split", "pattern": {"String": " "}},  # no space is left
+                "post_processor": {"single": [{"SpecialToken": {"id": first}}, {"Sequence": _}]},
+                "added_tokens": added,
+                "model": {
+                    "type": "BPE",
+                    "byte_fallback": True,
+                    "ignore_merges": False,
+                    "vocab": ids,
+                    "merges": [[_, _], *_] as merges,
+                },
+            } if all(f"<0x{byte:02X}>" in ids for byte in range(256)):
+                # Thousands of "<unused…>" placeholders mean nothing to the model, and would slow each load.
+                literals = {
+                    token["content"]: token["id"]
+                    for token in added
+                    if not token["special"] and not token["content"].startswith("<unused")
+                }
+                ends = [ids[first], self.config["sep_token_id"]]
+                CharacterPairs.save(folder / CHARACTER_PAIRS, ids, merges, literals, ends)
             case _:
-                raise self.unsupported("its tokeniser is not a byte-level BPE ranked by token id")
+                raise self.unsupported("its tokeniser is neither Gemma's nor a byte-level BPE ranked by id")
 
     def _check_encoder(self) -> None:
         if any("Classification" in kind for kind in self.config.get("architectures") or []):

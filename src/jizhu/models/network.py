@@ -51,8 +51,7 @@ class Network:
         self._vocabulary = load_vocabulary(folder)
 
     def encode(self, texts: Sequence[str]) -> Floats:
-        words = self._vocabulary
-        return self._run([[words.start, *words.ids(text, MAX_TOKENS - 2), words.end] for text in texts])
+        return self._run([self._vocabulary.sequence(text, MAX_TOKENS) for text in texts])
 
     def score(self, query: str, texts: Sequence[str]) -> Floats:
         words = self._vocabulary
