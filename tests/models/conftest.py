@@ -4,7 +4,7 @@ import shutil
 import pytest
 from safetensors.numpy import save_file
 
-from jizhu.models import DEFAULT_ENCODER
+from jizhu.models import SMALL_ENCODER
 from jizhu.models.checkpoint import Checkpoint
 from jizhu.models.download import HubFiles
 
@@ -13,9 +13,9 @@ WORDS = 600
 
 @pytest.fixture(scope="session")
 def _small_model(tmp_path_factory):
-    """The default encoder cut down to one layer and a few words, so that it builds in a moment."""
-    folder, published = tmp_path_factory.mktemp("small"), HubFiles(DEFAULT_ENCODER)
-    whole = Checkpoint(DEFAULT_ENCODER, "encoder")
+    """The small encoder cut down to one layer and a few words, so that it builds in a moment."""
+    folder, published = tmp_path_factory.mktemp("small"), HubFiles(SMALL_ENCODER)
+    whole = Checkpoint(SMALL_ENCODER, "encoder")
     (folder / "1_Pooling").mkdir()
     for name in ("modules.json", "1_Pooling/config.json"):
         shutil.copyfile(published.get(name), folder / name)

@@ -2,12 +2,20 @@
 
 from pathlib import Path
 
-from jizhu.models import DEFAULT_ENCODER
+import pytest
+
+from jizhu.models import LARGE_ENCODER, SMALL_ENCODER
 
 FAST_ENCODER = "ibm-granite/granite-embedding-107m-multilingual"
-ENCODERS = [DEFAULT_ENCODER, FAST_ENCODER]
+ENCODERS = [SMALL_ENCODER, FAST_ENCODER]
+EVERY_ENCODER = [*ENCODERS, pytest.param(LARGE_ENCODER, marks=pytest.mark.slow)]
 REFERENCE = Path(__file__).with_name("reference.json")
 
+# Where a tokeniser is most likely to go wrong.
+AWKWARD = (
+    "<table><tr><td>a</td> </tr>\n\n\n<b>x</b> <p>y</p> </p>\t\t\r\n     two  spaces ▁ ▁▁▁ "
+    "𠮷𪚥 \x00\x7f\u200b 👩‍👩‍👧 नमस्ते مرحبا Привет こんにちは 안녕 สวัสดี e\u0301 1234567.89" + " " * 40 + "end"
+)
 QUERY = "备份几点开始?"
 TEXTS = [
     "备份每天凌晨三点开始,保留 14 天。",

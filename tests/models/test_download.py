@@ -3,6 +3,8 @@
 import hashlib
 import shutil
 import socket
+import subprocess
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -10,14 +12,21 @@ import pytest
 
 from jizhu.errors import Unavailable
 from jizhu.models import cache, is_built, local_encoder
+from jizhu.models.pins import PINNED_FILES, digest_of
 
 MODEL = "acme/small"
+PINNED = "b" * 40
 
 
 class Mirror(BaseHTTPRequestHandler):
     def do_HEAD(self):
         _, _, rest = self.path.partition(f"/{MODEL}/resolve/")
-        name = rest.partition("/")[2]
+        revision, _, name = rest.partition("/")
+        self.server.asked.add(revision)
+        commit = self.server.main if revision == "main" else revision
+        if rest and commit not in (self.server.main, *self.server.history):
+            self.send_error(404)
+            return
         path = self.server.folder / name
         body = path.read_bytes() if path.is_file() else b""
         elsewhere = self.server.redirects.get(name)
@@ -27,7 +36,7 @@ class Mirror(BaseHTTPRequestHandler):
             self.send_header("X-Linked-Size", str(len(body)))
         if not body:
             self.send_header("X-Error-Code", "EntryNotFound" if rest else "RepoNotFound")
-        self.send_header("X-Repo-Commit", "a" * 40)
+        self.send_header("X-Repo-Commit", commit)
         self.send_header("ETag", f'"{hashlib.sha256(body).hexdigest()}"')
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
@@ -46,6 +55,7 @@ class Mirror(BaseHTTPRequestHandler):
 def mirror(small_model, tmp_path, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Mirror) as server:
         server.folder, server.served, server.redirects = small_model, [], {}
+        server.main, server.history, server.asked = "a" * 40, [], set()
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setenv("HF_HOME", str(tmp_path / "hf"))
@@ -66,6 +76,57 @@ def silent_host():
 
 def address(listener):
     return f"http://localhost:{listener.getsockname()[1]}"
+
+
+@pytest.fixture
+def build_pinned(small_model):
+    """Builds in a child, as the hub's client reads its settings on import. Gives the error, if any."""
+    digest = digest_of(small_model / name for name in PINNED_FILES)
+    script = (
+        "from jizhu.models import build, pins\n"
+        f"pins.PINS[{MODEL!r}] = pins.Pin({PINNED!r}, {digest!r})\n"
+        f"raise SystemExit(build.main({MODEL!r}, 'encoder'))"
+    )
+
+    def build():
+        child = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
+        return child.returncode and (child.stdout or child.stderr)
+
+    return build
+
+
+def test_a_pinned_model_is_fetched_at_its_revision(mirror, build_pinned, monkeypatch):
+    mirror.history.append(PINNED)
+    assert not build_pinned()
+    assert mirror.asked & {PINNED, "main"} == {PINNED}
+
+    shutil.rmtree(cache.folder_for(MODEL))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    assert not build_pinned()
+
+
+def test_a_mirror_with_only_the_main_branch_can_serve_the_pinned_files(mirror, build_pinned):
+    assert not build_pinned()
+    assert is_built(MODEL)
+
+
+def test_other_files_than_the_pinned_ones_are_refused(mirror, small_model, build_pinned):
+    weights = small_model / "model.safetensors"
+    weights.write_bytes(weights.read_bytes()[:-4] + b"new!")
+
+    assert f"not those of revision {PINNED}" in build_pinned()
+    assert not is_built(MODEL)
+
+
+def test_files_fetched_before_the_pin_are_not_fetched_or_embedded_again(mirror, build_pinned):
+    local_encoder(MODEL)
+    before = cache.find(MODEL)
+    shutil.rmtree(before.folder)
+    mirror.asked.clear()
+
+    assert not build_pinned()
+    assert not mirror.asked
+    assert cache.find(MODEL).digest == before.digest
 
 
 def test_only_the_needed_files_are_fetched_and_a_rebuild_needs_no_network(mirror, small_model, monkeypatch):

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from models.samples import ENCODERS, QUERY, REFERENCE, TEXTS
+from models.samples import ENCODERS, EVERY_ENCODER, QUERY, REFERENCE, TEXTS
 
 from jizhu.errors import Unavailable
 from jizhu.models import DEFAULT_ENCODER, DEFAULT_RERANKER, cache, is_built, local_encoder, local_reranker
@@ -27,7 +27,7 @@ ODD_TEXTS = [
 ]
 
 
-@pytest.fixture(params=ENCODERS)
+@pytest.fixture(params=EVERY_ENCODER)
 def model(request):
     return request.param
 
@@ -51,12 +51,11 @@ def test_logits_match_sentence_transformers():
     np.testing.assert_allclose(logits, EXPECTED[DEFAULT_RERANKER], atol=0.4)
 
 
-def test_the_published_models_pass_the_check_in_8_bits():
-    for model in ENCODERS:
-        local_encoder(model)
+def test_the_published_models_pass_the_check_in_8_bits(model):
+    local_encoder(model)
     local_reranker(DEFAULT_RERANKER)
 
-    assert {cache.find(model).precision for model in EXPECTED} == {"int8"}
+    assert {cache.find(name).precision for name in (model, DEFAULT_RERANKER)} == {"int8"}
 
 
 def test_a_question_finds_its_answer_in_the_other_language(model):
@@ -105,7 +104,7 @@ def test_text_that_spells_a_special_token_stays_text(model):
     local_encoder(model)
     words = load_vocabulary(cache.folder_for(model))
 
-    assert not {words.start, words.end} & {*words.ids("<s></s> <|startoftext|><|return|>", 100)}
+    assert not {words.start, words.end} & {*words.ids("<s></s> <|startoftext|><|return|> <bos><eos>", 100)}
 
 
 def test_each_model_is_a_vector_space_of_its_own():

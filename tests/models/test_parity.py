@@ -11,9 +11,9 @@ import random
 
 import numpy as np
 import pytest
-from models.samples import ENCODERS, FAST_ENCODER, QUERY, REFERENCE, TEXTS
+from models.samples import AWKWARD, ENCODERS, EVERY_ENCODER, FAST_ENCODER, QUERY, REFERENCE, TEXTS
 
-from jizhu.models import DEFAULT_RERANKER, build, cache, local_encoder, local_reranker
+from jizhu.models import DEFAULT_RERANKER, LARGE_ENCODER, build, cache, local_encoder, local_reranker
 from jizhu.models.checkpoint import Checkpoint
 from jizhu.models.network import MAX_TOKENS, Network
 from jizhu.models.vocabulary import load_vocabulary
@@ -42,7 +42,7 @@ def float32_network(model, role, folder):
     return Network(folder, "float32")
 
 
-@pytest.mark.parametrize("model", ENCODERS)
+@pytest.mark.parametrize("model", EVERY_ENCODER)
 def test_vectors_match(model, tmp_path):
     theirs = their_encoder(model).encode(TEXTS)
 
@@ -58,15 +58,17 @@ def test_logits_match(tmp_path):
     np.testing.assert_allclose(local_reranker(DEFAULT_RERANKER).score(QUERY, TEXTS), theirs, atol=0.4)
 
 
-@pytest.mark.parametrize("model", ENCODERS)
+@pytest.mark.parametrize("model", EVERY_ENCODER)
 def test_token_ids_match_on_shuffled_text(model):
     local_encoder(model)
     ours, theirs = load_vocabulary(cache.folder_for(model)), their_encoder(model).tokenizer
     chance, source = random.Random(0), " ".join(TEXTS[:3])
+    if model != FAST_ENCODER:
+        source += AWKWARD
     for _ in range(2000):
         starts = chance.sample(range(len(source)), 6)
         text = "".join(source[at : at + chance.randint(1, 12)] for at in starts).strip()
-        found, expected = [ours.start, *ours.ids(text, MAX_TOKENS), ours.end], theirs(text)["input_ids"]
+        found, expected = ours.sequence(text, MAX_TOKENS), theirs(text)["input_ids"]
         if model == FAST_ENCODER:  # "`" + "``" and "``" + "`" tie, and the two libraries differ on ties
             found, expected = sorted(found), sorted(expected)
         assert found == expected, text
@@ -81,8 +83,9 @@ def test_a_folder_saved_by_sentence_transformers_is_read(tmp_path, monkeypatch):
     assert (ours.encode(TEXTS) * theirs.encode(TEXTS)).sum(axis=1).min() > 0.998
 
 
+@pytest.mark.slow
 def test_the_kept_reference_outputs_are_current():
-    outputs = {model: their_encoder(model).encode(TEXTS) for model in ENCODERS}
+    outputs = {model: their_encoder(model).encode(TEXTS) for model in (*ENCODERS, LARGE_ENCODER)}
     outputs[DEFAULT_RERANKER] = their_logits()
     if os.environ.get("WRITE_REFERENCE"):
         rounded = {model: values.astype(float).round(3).tolist() for model, values in outputs.items()}

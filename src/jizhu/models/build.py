@@ -82,9 +82,8 @@ def _fill(folder: Path, model: str, role: cache.Role, checkpoint: Checkpoint) ->
         bar.update()
         probe_output = Network(folder, precision).probe().tolist()
         files = {path.name: (path.stat().st_size, cache.checksum(path)) for path in folder.iterdir()}
-        digest = checkpoint.digest()
         bar.update()
-    return cache.Build(model, role, precision, digest, stamp, probe_output, files)
+    return cache.Build(model, role, precision, checkpoint.digest, stamp, probe_output, files)
 
 
 def _write_fastest_faithful_graph(folder: Path, checkpoint: Checkpoint, role: cache.Role) -> cache.Precision:

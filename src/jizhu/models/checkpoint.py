@@ -1,9 +1,9 @@
 """A model as its publisher saved it: finding its files, refusing what we cannot run, reading its weights."""
 
 import base64
-import hashlib
 import json
 import shutil
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from jizhu.errors import Unavailable
 from jizhu.models import DEFAULT_ENCODER, DEFAULT_JUDGE, DEFAULT_RERANKER, cache
 from jizhu.models.download import HubFiles
 from jizhu.models.network import WORD_TABLE, Floats
+from jizhu.models.pins import PINS, digest_of
 from jizhu.models.vocabulary import (
     BYTE_PAIRS,
     CHARACTER_PAIRS,
@@ -63,6 +64,12 @@ class Checkpoint:
         self._vocabulary = self._file(SENTENCE_PIECES if self.family == "xlm-roberta" else "tokenizer.json")
         self._weights = self._file("model.safetensors")
         self._prefix = _PREFIXES[role]
+        if (pin := PINS.get(model)) and self.digest != pin.digest:
+            raise Unavailable(
+                f"The downloaded files of {model} are damaged, or are not those of revision {pin.revision}. "
+                f"Delete models--{model.replace('/', '--')} from the Hugging Face cache, "
+                "and run `jizhu index`. If HF_ENDPOINT names a mirror, try another."
+            )
 
     def unsupported(self, cause: str) -> Unavailable:
         remedy = (
@@ -72,12 +79,9 @@ class Checkpoint:
         )
         return Unavailable(f"jizhu cannot run {self._model} as its {self._role}: {cause}. {remedy}.")
 
+    @cached_property
     def digest(self) -> str:
-        whole = hashlib.sha256()
-        for path in (self._file("config.json"), self._vocabulary, self._weights):
-            with path.open("rb") as file:
-                whole.update(hashlib.file_digest(file, "sha256").digest())
-        return whole.hexdigest()
+        return digest_of([self._file("config.json"), self._vocabulary, self._weights])
 
     def tensor(self, name: str) -> Floats:
         with self._open() as weights:

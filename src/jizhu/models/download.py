@@ -4,9 +4,11 @@ import os
 import queue
 import re
 import threading
+from contextlib import suppress
 from pathlib import Path
 
 from jizhu.errors import Unavailable
+from jizhu.models.pins import PINNED_FILES, PINS, Pin, digest_of
 
 # Xet transfers go to Hugging Face's own servers even when a mirror is set. The client reads this on import.
 os.environ.setdefault("HF_HUB_DISABLE_XET", "1")
@@ -27,16 +29,29 @@ class HubSilent(Unavailable):
     """Finding this out took a whole time-out, so it is worth remembering."""
 
 
+class _NotServed(Unavailable):
+    """The hub lacks the model or the revision, or keeps it from us."""
+
+
 class HubFiles:
     """One revision of a model. The client's cache is tried first, so a rebuild needs no network."""
 
     def __init__(self, model: str) -> None:
         self._model = model
-        self._revision: str | None = None
+        self._pin = pin = PINS.get(model)
+        self._revision = pin.revision if pin and not _is_cached_as_main(model, pin) else None
         self._hub_answers = False
 
     def get(self, name: str) -> Path | None:
         """The file on disk, or None if the model has no such file."""
+        if self._pin and self._revision == self._pin.revision:
+            with suppress(_NotServed):
+                if path := self._fetch(name):
+                    return path
+            self._revision = None  # some mirrors hold only the main branch; the digest is checked either way
+        return self._fetch(name)
+
+    def _fetch(self, name: str) -> Path | None:
         cached = hub.try_to_load_from_cache(self._model, name, revision=self._revision)
         path = Path(cached) if isinstance(cached, str) else self._download(name)
         if path and not self._revision:
@@ -54,7 +69,7 @@ class HubFiles:
         except errors.HfHubHTTPError as error:
             status = error.response.status_code
             if status in (401, 403, 404):
-                raise Unavailable(
+                raise _NotServed(
                     f"The hub at {_host()} does not serve the model {self._model} (HTTP {status}). "
                     "Check the name in jizhu.toml; a private model needs HF_TOKEN."
                 ) from error
@@ -94,6 +109,13 @@ class HubFiles:
 
     def _failure(self, cause: str, kind: type[Unavailable] = Unavailable) -> Unavailable:
         return kind(f"Cannot download the model {self._model}: {_without_passwords(cause)}. {_REMEDY}")
+
+
+def _is_cached_as_main(model: str, pin: Pin) -> bool:
+    """Whether the pinned files are here already, under whichever revision was newest when they came."""
+    cached = (hub.try_to_load_from_cache(model, name) for name in PINNED_FILES)
+    paths = [Path(path) for path in cached if isinstance(path, str)]
+    return len(paths) == len(PINNED_FILES) and digest_of(paths) == pin.digest
 
 
 def _host() -> str:
