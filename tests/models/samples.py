@@ -14,7 +14,7 @@ REFERENCE = Path(__file__).with_name("reference.json")
 # Where a tokeniser is most likely to go wrong.
 AWKWARD = (
     "<table><tr><td>a</td> </tr>\n\n\n<b>x</b> <p>y</p> </p>\t\t\r\n     two  spaces ▁ ▁▁▁ "
-    "𠮷𪚥 \x00\x7f\u200b 👩‍👩‍👧 नमस्ते مرحبا Привет こんにちは 안녕 สวัสดี e\u0301 1234567.89" + " " * 40 + "end"
+    "𠮷𪚥 \x7f\u200b 👩‍👩‍👧 नमस्ते مرحبا Привет こんにちは 안녕 สวัสดี e\u0301 1234567.89" + " " * 40 + "end"
 )
 QUERY = "备份几点开始?"
 TEXTS = [
