@@ -39,6 +39,9 @@ class Space:
     def read(self, path):
         return (self.root / path).read_bytes().decode()
 
+    def exists(self, path):
+        return (self.root / path).exists()
+
     def line(self, path, number):
         return self.read(path).split("\n")[number - 1]
 

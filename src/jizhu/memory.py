@@ -1,6 +1,7 @@
 """The public API."""
 
 from jizhu.api.backups import BackupsApi
+from jizhu.api.changes import ChangesApi
 from jizhu.api.conversation import SessionApi
 from jizhu.api.health import HealthApi
 from jizhu.api.knowledge import KnowledgeApi
@@ -15,6 +16,7 @@ from jizhu.api.upkeep import UpkeepApi
 class Memory(
     SessionApi,
     NotesApi,
+    ChangesApi,
     TasksApi,
     PublishingApi,
     KnowledgeApi,

@@ -2,21 +2,46 @@
 
 import os
 import threading
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
 from datetime import date, datetime
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from types import FunctionType
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from jizhu.errors import BadInput
+from jizhu.errors import BadInput, JizhuError
 from jizhu.text.normal import bare
 from jizhu.workspace import Workspace, clock, find_workspace
 
 if TYPE_CHECKING:
     from jizhu.search.searcher import Searcher
 
+T = TypeVar("T")
 Day = date | str
 
 
+def _as_one_call(method: Callable[..., T]) -> Callable[..., T]:
+    @wraps(method)
+    def call(self: "Base", /, *args: Any, **kwargs: Any) -> T:
+        with self._workspace.call():
+            if self._workspace.has_pending_change() and not self._workspace.plan:
+                from jizhu.changes.apply import recover
+
+                with suppress(JizhuError):  # a reader need not be able to write
+                    recover(self._workspace)
+            return method(self, *args, **kwargs)
+
+    return call
+
+
 class Base:
+    def __init_subclass__(cls) -> None:
+        """Each public method reads one snapshot, and first finishes what a killed writer left."""
+        for name, method in list(vars(cls).items()):
+            if isinstance(method, FunctionType) and not name.startswith("_"):
+                setattr(cls, name, _as_one_call(method))
+
     def __init__(
         self, path: str | os.PathLike[str] | None = None, *, background: bool = False, progress: bool = False
     ) -> None:
@@ -56,6 +81,10 @@ class Base:
             if len(periods) != 1 or bare(rest):
                 raise
             return periods[0].first if what == "since" else periods[0].last
+
+    def _as_agent(self) -> AbstractContextManager[None]:
+        """The changes of the calls within it are listed as the agent's."""
+        return self._workspace.call("agent")
 
     def close(self) -> None:
         """Release the index. Every write is on disk already."""

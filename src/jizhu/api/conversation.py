@@ -11,13 +11,13 @@ if TYPE_CHECKING:
     from jizhu.conversation.boot import Boot
     from jizhu.conversation.flush import Flushed
     from jizhu.conversation.turn import Turn
-    from jizhu.workspace.init import Initialised
+    from jizhu.notes.init import Initialised
 
 
 class SessionApi(Base):
     def init(self, *, lang: str | None = None) -> Initialised:
         """Make the starting files that are missing, in "zh" or "en". Nothing is overwritten."""
-        from jizhu.workspace.init import init
+        from jizhu.notes.init import init
 
         return init(self._workspace, lang)
 

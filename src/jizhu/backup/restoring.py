@@ -8,6 +8,7 @@ from msgspec import Struct
 from jizhu.backup.history import held, version_at
 from jizhu.backup.repository import Repository
 from jizhu.backup.run import back_up
+from jizhu.changes import change
 from jizhu.errors import Conflict, NotFound
 from jizhu.records import ledger
 from jizhu.search.sources import passages_of, shown_lines
@@ -82,7 +83,7 @@ def restore(workspace: Workspace, place: Place, when: str, dry_run: bool) -> Res
 
     with repository.locked():
         before = back_up(workspace, push=False, reason=f"before restoring {path}")
-        with workspace.locked():
+        with change(workspace, f"Restored {path} as of {version.at:%Y-%m-%d %H:%M}"):
             if present and not held(workspace, [path]):
                 why = " ".join(before.warnings) or "It has just changed; try again."
                 raise Conflict(f"{path} was left as it is, since no backup holds its present version. {why}")

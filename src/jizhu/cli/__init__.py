@@ -3,6 +3,7 @@
 # Importing a module adds its commands.
 from jizhu.cli import (  # noqa: F401
     backups,
+    changes,
     conversation,
     health,
     hosts,

@@ -17,7 +17,7 @@ from jizhu.workspace import find_workspace
 if TYPE_CHECKING:
     from jizhu.conversation.flush import Flushed
     from jizhu.conversation.turn import Turn
-    from jizhu.workspace.init import Initialised
+    from jizhu.notes.init import Initialised
 
 session_option = click.option("--session", metavar="KEY", help="The conversation that this belongs to.")
 skip_option = click.option(

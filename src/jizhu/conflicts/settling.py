@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from jizhu.changes import change
 from jizhu.errors import Ambiguous, BadInput, Conflict
 from jizhu.notes.versions import is_standing, markdown_notes_at, retire
 from jizhu.records import reviews
@@ -42,7 +43,7 @@ def _pair(workspace: Workspace, searcher: Searcher, first: str, second: str) -> 
 
 def keep(workspace: Workspace, searcher: Searcher, kept: str, over: str, why: str | None) -> Settled:
     searcher.corpus()  # a first, long read of the files should not keep other writers waiting
-    with workspace.locked():
+    with change(workspace) as draft:
         winner, loser = _pair(workspace, searcher, kept, over)
         if ending_of(winner, searcher.corpus().versions):
             raise Conflict(
@@ -55,7 +56,8 @@ def keep(workspace: Workspace, searcher: Searcher, kept: str, over: str, why: st
                 f"neither. Change it for all with `jizhu remember TEXT --replaces {loser.id}`, "
                 "or keep both with `jizhu conflict dismiss`."
             )
-        retire(workspace, searcher, [loser], winner.id, why or "They contradicted each other.", lambda: None)
+        draft.summary = f'Kept "{winner.words}" over "{loser.words}"'
+        retire(workspace, searcher, [loser], winner.id, why or "They contradicted each other.")
     return Settled("kept", [winner.id, loser.id])
 
 
@@ -70,7 +72,8 @@ def _judge(
     # Others hear of it only if they can read both notes.
     scope = layout.scope_of(a.path) if layout.scope_of(a.path) == layout.scope_of(b.path) else "private"
     ids = tuple(sorted((a.id, b.id)))
-    with workspace.locked():
+    summary = "Both hold" if outcome == "dismissed" else "These contradict"
+    with change(workspace, f'{summary}: "{a.words}" and "{b.words}"'):
         known = reviews.read_reviews(workspace).get(ids)
         if known is None or known.action != outcome:
             reviews.record(workspace, scope, outcome, ids, why)

@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from jizhu.changes import change
 from jizhu.conversation.summary import Point, Topic, summarise
 from jizhu.errors import BadInput
 from jizhu.records import journal, ledger, session_state
@@ -104,7 +105,7 @@ def flush(
     summary, result = summarise(_spoken(messages)), Flushed(0)
     if not summary.points and not summary.progress:
         return result
-    with workspace.locked():
+    with change(workspace, "Saved what a conversation came to", by="agent"):
         if points := _new_points(summary.points, _known_ids(workspace)):
             chinese = workspace.language(" ".join(point.text for point in points)) == "zh"
             lines = checked("\n".join(_lines(points, chinese)), "summary").split("\n")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
+from jizhu.changes import change
 from jizhu.conversation.capture import worth_keeping
 from jizhu.conversation.related import Wanted, related_block
 from jizhu.errors import BadInput, JizhuError
@@ -55,17 +56,13 @@ def _unwritten(workspace: Workspace, lines: Sequence[Captured], at: datetime) ->
     return [line for line in lines if line.id not in known]
 
 
-def _keep(workspace: Workspace, lines: Sequence[Captured], dry_run: bool) -> list[Kept]:
+def _keep(workspace: Workspace, lines: Sequence[Captured]) -> list[Kept]:
     if not lines:
         return []
-    path = session_state.state_path(workspace)
-    if dry_run:
-        placed = session_state.place_lines(workspace.read(path), lines, workspace.language(lines[0].text))
-    else:
-        placed = session_state.keep_lines(workspace, lines)
-        # The owner has said it anew, so it holds again.
-        for note_id in {line.id for line in placed} & set(ledger.read_versions(workspace).ended):
-            ledger.record(workspace, "private", ledger.Event(workspace.now(), "restored", note_id))
+    path, placed = session_state.state_path(workspace), session_state.keep_lines(workspace, lines)
+    # The owner has said it anew, so it holds again.
+    for note_id in {line.id for line in placed} & set(ledger.read_versions(workspace).ended):
+        ledger.record(workspace, "private", ledger.Event(workspace.now(), "restored", note_id))
     return [Kept(line.kind, line.text, path, line.start) for line in placed]
 
 
@@ -81,25 +78,34 @@ def _still_to_close(workspace: Workspace, earlier: journal.Heard) -> list[Task]:
     return [task for task in list_tasks(workspace) if task.id in set(earlier.closes) - settled]
 
 
+def _act_on(
+    workspace: Workspace, text: str, at: datetime, dry_run: bool = False
+) -> tuple[list[Kept], Reports]:
+    with change(workspace, quote=text, dry_run=dry_run) as draft:
+        kept, reports = _keep(workspace, _lines_of(text, at)), close_reported(workspace, ends_of(text))
+        said = [f"Kept: {line.text}" for line in kept] + [f"Done: {task.title}" for task in reports.closed]
+        draft.summary = "; ".join(said)
+    return kept, reports
+
+
 def _record(workspace: Workspace, text: str, key: str | None) -> tuple[list[Kept], Reports]:
     """The journal goes first and names the tasks to close, so that a retry can finish the rest."""
     with workspace.locked():
         if key and (earlier := journal.find_message(workspace, key)):
-            lines = _lines_of(text, earlier.at) if earlier.says(text) else []
-            kept = _keep(workspace, _unwritten(workspace, lines, earlier.at), False)
-            closed = [set_status(workspace, task.id, "done") for task in _still_to_close(workspace, earlier)]
+            with change(workspace, "Finished saving a message", quote=text):
+                lines = _lines_of(text, earlier.at) if earlier.says(text) else []
+                kept = _keep(workspace, _unwritten(workspace, lines, earlier.at))
+                closed = [set_status(workspace, t.id, "done") for t in _still_to_close(workspace, earlier)]
             return kept, Reports(closed, [])
         now, reports = workspace.now(), close_reported(workspace, ends_of(text), dry_run=True)
         journal.append_message(workspace, text, now, key, [task.id for task in reports.closed])
-        kept = _keep(workspace, _lines_of(text, now), False)
-        return kept, close_reported(workspace, ends_of(text)) if reports.closed else reports
+        return _act_on(workspace, text, now)
 
 
 def _try(workspace: Workspace, text: str, key: str | None) -> tuple[list[Kept], Reports]:
     if key and journal.find_message(workspace, key):
         return [], Reports([], [])
-    kept = _keep(workspace, _lines_of(text, workspace.now()), True)
-    return kept, close_reported(workspace, ends_of(text), dry_run=True)
+    return _act_on(workspace, text, workspace.now(), dry_run=True)
 
 
 def turn(

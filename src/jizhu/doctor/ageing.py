@@ -7,6 +7,7 @@ from datetime import date, datetime, timedelta
 
 from msgspec import Struct
 
+from jizhu.changes import change
 from jizhu.doctor.findings import Finding, command, counted
 from jizhu.errors import BadInput, NotFound
 from jizhu.records import reviews
@@ -129,6 +130,7 @@ def review(workspace: Workspace, names: Sequence[str]) -> Reviewed:
     for path in paths:
         if not workspace.resolve(path).exists():
             raise NotFound(f"There is no {path}. Name the files as `jizhu doctor` lists them.")
-    for path in paths:
-        reviews.record(workspace, layout.scope_of(path), "reviewed", (path,))
+    with change(workspace, f"Marked as reviewed: {', '.join(paths)}"):
+        for path in paths:
+            reviews.record(workspace, layout.scope_of(path), "reviewed", (path,))
     return Reviewed(paths)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from jizhu.changes import change
 from jizhu.doctor import (
     ageing,
     backups,
@@ -62,15 +63,19 @@ def doctor(workspace: Workspace, searcher: Searcher, *, fix: bool, hurried: bool
     findings: list[Finding] = []
     failures: dict[str, Finding] = {}
     look = partial(Survey, workspace, searcher, hurried=hurried, thorough=fix, progress=progress)
+    if fix:
+        searcher.corpus()  # a first, long read of the files should not keep other writers waiting
+        with change(workspace, by="upkeep") as draft:
+            for mend in _FIXES:
+                try:
+                    with change(workspace):
+                        fixed += list(mend(look()))
+                except JizhuError as error:
+                    failures[str(error)] = Finding(
+                        "fix", "warning", str(error), [], command("doctor", "--fix")
+                    )
+            draft.summary = " ".join(fixed)
     survey = look()
-    for mend in _FIXES if fix else ():
-        before = len(fixed)
-        try:
-            fixed.extend(mend(survey))
-        except JizhuError as error:
-            failures[str(error)] = Finding("fix", "warning", str(error), [], command("doctor", "--fix"))
-        if len(fixed) > before:
-            survey = look()
     for check in _CHECKS:
         try:
             findings.extend(check(survey))

@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from jizhu.changes import change
 from jizhu.errors import Ambiguous, BadInput, NotFound, Unreadable
 from jizhu.records import ledger
 from jizhu.records.json_entries import CONTENT, CREATED, NOT_PROSE, TITLE, UPDATED, entries_in, id_of, map_key
@@ -169,7 +170,7 @@ def add_entry(workspace: Workspace, title: str, content: str, fields: Fields) ->
     title = label(title, "title")
     given: dict[str, Any] = {"title": title, "content": masked_under(title, checked(content, "content"))}
     given |= {"category": "", "tags": [], "project": "", "source": ""} | _storable_fields(fields)
-    with workspace.locked():
+    with change(workspace, f"Added to the knowledge base: {title}"):
         path = stores(workspace, layout.KNOWLEDGE_BASE)[0]
 
         def add(file: JsonFile) -> Entry:
@@ -196,7 +197,7 @@ def edit_entry(workspace: Workspace, entry_id: str, fields: Fields) -> Entry:
     given = _storable_fields(fields)
     content = None if fields.get("content") is None else checked(str(fields["content"]), "content")
 
-    def change(file: JsonFile) -> Entry:
+    def edit(file: JsonFile) -> Entry:
         at, record = _place(file, entry.id)
         old = _entry(entry.path, at, record)
         changes = {
@@ -216,15 +217,17 @@ def edit_entry(workspace: Workspace, entry_id: str, fields: Fields) -> Entry:
             file.set((*at, key), value)
         return _entry(entry.path, at, record | changes)
 
-    with workspace.locked():
+    with change(workspace) as draft:
         entry = find_entry(workspace, entry_id)
-        return edit_json(workspace, entry.path, change)
+        draft.summary = f"Edited in the knowledge base: {entry.title}"
+        return edit_json(workspace, entry.path, edit)
 
 
 def remove_entry(workspace: Workspace, entry_id: str) -> Entry:
     """Its words go to the ledger, which also keeps its id from being given out again on any node."""
-    with workspace.locked():
+    with change(workspace) as draft:
         entry = find_entry(workspace, entry_id)
+        draft.summary = f"Removed from the knowledge base: {entry.title}"
         scope = layout.scope_of(entry.path)
         event = ledger.Event(
             at=workspace.now().replace(microsecond=0),

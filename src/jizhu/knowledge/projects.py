@@ -4,6 +4,7 @@ import re
 
 from msgspec import Struct
 
+from jizhu.changes import change
 from jizhu.errors import BadInput, NotFound
 from jizhu.knowledge.project_index import add_to_index, read_index
 from jizhu.records.json_fields import label
@@ -101,7 +102,7 @@ def add_project(workspace: Workspace, name: str, description: str | None) -> Pro
                 said = about if bare(project.name) == bare(name) else ""
                 add_to_index(index, listed, project.name, target, said, workspace.today())
 
-    with workspace.locked():
+    with change(workspace, f"Added the project {name}"):
         if not any(project.path and bare(name) in names_of(project) for project in list_projects(workspace)):
             page = _new_page(name, _files_by_project(workspace))
             workspace.create(page, f"# {name}\n" + (f"\n{inert_line(about)}\n" if about else ""))

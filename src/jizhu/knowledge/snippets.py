@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from jizhu.changes import change
 from jizhu.errors import NotFound, Unreadable
 from jizhu.records.json_fields import key_among, label, masked_under, stamp, stores, text_of, time_of
 from jizhu.records.json_file import JsonFile, edit_json, read_json
@@ -96,7 +97,7 @@ def set_snippet(workspace: Workspace, key: str, value: str) -> Snippet:
     key = label(key, "key")
     value = masked_under(key, checked(value, "value"))
 
-    def change(file: JsonFile) -> Snippet:
+    def edit(file: JsonFile) -> Snippet:
         for at, name, record in _records(file.data):
             if mask(name) != key:
                 continue
@@ -116,9 +117,9 @@ def set_snippet(workspace: Workspace, key: str, value: str) -> Snippet:
             return _snippet(path, name, record | changes)
         return _snippet(path, key, _add(workspace, file, path, key, value))
 
-    with workspace.locked():
+    with change(workspace, f"Set the snippet {key}"):
         path = _path_of(workspace, key) or stores(workspace, layout.SNIPPETS)[0]
-        return edit_json(workspace, path, change)
+        return edit_json(workspace, path, edit)
 
 
 def remove_snippet(workspace: Workspace, key: str) -> Snippet:
@@ -132,7 +133,7 @@ def remove_snippet(workspace: Workspace, key: str) -> Snippet:
                 return _snippet(path, name, record)
         raise absent
 
-    with workspace.locked():
+    with change(workspace, f"Removed the snippet {key}"):
         if (path := _path_of(workspace, key)) is None:
             raise absent
         return edit_json(workspace, path, lambda file: remove(file, path))

@@ -2,8 +2,9 @@
 
 from msgspec import Struct
 
+from jizhu.changes import change
 from jizhu.notes.placement import Note, write_note
-from jizhu.notes.versions import is_standing, markdown_notes_at, retire, rewrite_note
+from jizhu.notes.versions import is_standing, markdown_notes_at, record_ending, retire, rewrite_note, withdraw
 from jizhu.records import ledger
 from jizhu.records.daily_log import Written
 from jizhu.records.statement import RETAIN_KINDS, read_statement
@@ -67,16 +68,19 @@ def _write_in_place(workspace: Workspace, note: Note, old: Passage) -> Written:
 def _replace(
     workspace: Workspace, searcher: Searcher, note: Note, olds: list[Passage], why: str | None
 ) -> Written:
-    """The new note is on disk before any old one leaves, and the ledger has the old words before that."""
     first, new_id = olds[0], note.statement.id
     if layout.scope_of(first.path) != "private" and not note.core and not _fits_in_place(note, first):
         note = note._replace(shared=True)
     if _fits_in_place(note, first):
-        return retire(workspace, searcher, olds, new_id, why, lambda: _write_in_place(workspace, note, first))
+        record_ending(workspace, searcher, olds, new_id, why)
+        written = _write_in_place(workspace, note, first)
+        withdraw(workspace, searcher, olds)
+        return written
     if layout.tier_of(first.path) in ("hot", "identity") and first.path != layout.STATE and not note.shared:
         note = note._replace(core=True)
     written = write_note(workspace, note)
-    return retire(workspace, searcher, olds, new_id, why, lambda: written)
+    retire(workspace, searcher, olds, new_id, why)
+    return written
 
 
 def _olds(workspace: Workspace, searcher: Searcher, ref: str, new_id: str) -> list[Passage]:
@@ -98,8 +102,10 @@ def keep_note(
     """All of `remember` but the search for similar notes, so it needs no model."""
     note_id = note.statement.id
     searcher.corpus()  # a first, long read of the files should not keep other writers waiting
-    with workspace.locked():
+    with change(workspace, f"Remembered: {note.statement.text}") as draft:
         olds = _olds(workspace, searcher, replaces, note_id) if replaces else []
+        if olds:
+            draft.summary = f'Replaced "{olds[0].words}" with "{note.statement.text}"'
         corpus = searcher.corpus()
         ended = corpus.versions.ended.get(note_id)
         held = [] if ended else [p for p in corpus.with_id(note_id) if _already_holds(p, note)]
@@ -107,7 +113,7 @@ def keep_note(
             held = [passage for passage in held if passage.path == olds[0].path]
         if held:
             written = Written(held[0].path, held[0].start)
-            retire(workspace, searcher, olds, note_id, why, lambda: written)
+            retire(workspace, searcher, olds, note_id, why)
         elif olds:
             written = _replace(workspace, searcher, note, olds, why)
         else:

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from jizhu.changes import change
 from jizhu.errors import BadInput, Conflict
 from jizhu.notes.placement import NOTE_KINDS, Note, make_note
 from jizhu.notes.remember import keep_note
@@ -44,7 +45,7 @@ def _leaves_its_file(workspace: Workspace, passage: Passage) -> bool:
 
 
 def promote(workspace: Workspace, searcher: Searcher, ref: str, kind: str | None) -> Promoted:
-    with workspace.locked():
+    with change(workspace) as draft:
         passages = [p for p in markdown_notes_at(workspace, searcher, ref) if p.form != "heading"]
         if not passages or any(p.form not in ("item", "paragraph", "entry") for p in passages):
             raise BadInput(
@@ -54,6 +55,7 @@ def promote(workspace: Workspace, searcher: Searcher, ref: str, kind: str | None
         if ended := next((p for p in passages if ending_of(p, searcher.corpus().versions)), None):
             raise Conflict(f"{ended.ref} was replaced or forgotten. `jizhu history` shows what is current.")
         notes = [_as_shared(workspace, passage, kind) for passage in passages]
+        draft.summary = f"Gave to the team: {'; '.join(note.statement.text for note in notes)}"
         leaving = [passage for passage in passages if _leaves_its_file(workspace, passage)]
         shared = []
         for note in notes:

@@ -1,11 +1,11 @@
 """Ending a note without losing it, and its history."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import date
-from typing import TypeVar
 
 from msgspec import Struct, field
 
+from jizhu.changes import change
 from jizhu.errors import BadInput, Conflict
 from jizhu.records import ledger
 from jizhu.records.statement import read_statement, without_comments
@@ -19,8 +19,6 @@ from jizhu.text.limits import storable
 from jizhu.text.masking import mask
 from jizhu.workspace import Workspace, layout
 from jizhu.workspace.audience import Audience
-
-T = TypeVar("T")
 
 
 class Version(Struct, frozen=True):
@@ -57,7 +55,7 @@ def is_standing(passage: Passage) -> bool:
 def rewrite_note(workspace: Workspace, note: Passage, lines: Sequence[str]) -> int:
     """Put `lines` in the note's place, wherever in its file it has moved to, and return that line."""
 
-    def change(document: Document) -> int:
+    def edit(document: Document) -> int:
         found = [
             p for p in passages_of(note.path, document) if (p.id, p.headings) == (note.id, note.headings)
         ]
@@ -67,7 +65,7 @@ def rewrite_note(workspace: Workspace, note: Passage, lines: Sequence[str]) -> i
         document.replace(place.start, place.end, lines)
         return place.start
 
-    return workspace.edit(note.path, change)
+    return workspace.edit(note.path, edit)
 
 
 def _heading(passage: Passage) -> str:
@@ -87,14 +85,16 @@ def whole_text(workspace: Workspace, note: Passage) -> str:
 
 
 def retire(
-    workspace: Workspace,
-    searcher: Searcher,
-    notes: Sequence[Passage],
-    by: str | None,
-    why: str | None,
-    then: Callable[[], T],
-) -> T:
-    """Record that the notes ended, run `then`, and take what is left of them out of the standing files."""
+    workspace: Workspace, searcher: Searcher, notes: Sequence[Passage], by: str | None, why: str | None
+) -> None:
+    """Within a change: record that the notes ended, and take them out of the standing files."""
+    record_ending(workspace, searcher, notes, by, why)
+    withdraw(workspace, searcher, notes)
+
+
+def record_ending(
+    workspace: Workspace, searcher: Searcher, notes: Sequence[Passage], by: str | None, why: str | None
+) -> None:
     reason = storable(why, "reason") if why else None
     for note in notes:
         if (ended := searcher.corpus().versions.ended.get(note.id)) and ended.by == by:
@@ -118,12 +118,13 @@ def retire(
                 agent=None if scope == "private" else workspace.agent,
             )
             ledger.record(workspace, scope, event)
-    result = then()
+
+
+def withdraw(workspace: Workspace, searcher: Searcher, notes: Sequence[Passage]) -> None:
     for note in notes:
         for copy in copies_of(searcher, note):
             if is_standing(copy) and reaches(note, copy.path):
                 rewrite_note(workspace, copy, [])
-    return result
 
 
 def reaches(note: Passage, path: str) -> bool:
@@ -139,10 +140,11 @@ def markdown_notes_at(workspace: Workspace, searcher: Searcher, ref: str) -> lis
 
 
 def forget(workspace: Workspace, searcher: Searcher, ref: str, why: str | None) -> Forgotten:
-    with workspace.locked():
+    with change(workspace) as draft:
         notes = markdown_notes_at(workspace, searcher, ref)
         copies = [copy for note in notes for copy in copies_of(searcher, note) if reaches(note, copy.path)]
-        retire(workspace, searcher, notes, None, why, lambda: None)
+        draft.summary = f"Forgot: {'; '.join(note.words for note in notes)}"
+        retire(workspace, searcher, notes, None, why)
     return Forgotten(
         [note.id for note in notes], False, sorted({c.path for c in copies if is_standing(c)}), []
     )

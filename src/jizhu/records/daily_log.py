@@ -6,6 +6,7 @@ from datetime import date
 
 from msgspec import Struct
 
+from jizhu.changes import change
 from jizhu.errors import BadInput
 from jizhu.records.statement import is_retain_heading
 from jizhu.text.document import Document
@@ -68,11 +69,13 @@ def append_retain(workspace: Workspace, lines: Sequence[str]) -> Written:
 
 
 def log(workspace: Workspace, text: str, title: str | None, slug: str | None) -> Written:
-    lines = inert_item(f"[{workspace.now():%H:%M}]", storable(text))
+    text = storable(text)
+    lines = inert_item(f"[{workspace.now():%H:%M}]", text)
     heading = storable(title, "title") if title else ""
     if is_retain_heading(heading):
         raise BadInput("A log entry cannot be titled Retain. Use `jizhu remember` to add a Retain line.")
-    return append_entry(workspace, lines, heading, _file_slug(slug) if slug else None)
+    with change(workspace, f"Logged: {text}"):
+        return append_entry(workspace, lines, heading, _file_slug(slug) if slug else None)
 
 
 def _file_slug(slug: str) -> str:

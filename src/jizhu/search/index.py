@@ -15,6 +15,7 @@ from jizhu.search.segment import Segment, make_segment
 from jizhu.search.sources import passages_of, problem_in
 from jizhu.text.progress import progress_bar
 from jizhu.workspace import Workspace, layout
+from jizhu.workspace.plan import Plan
 from jizhu.workspace.scan import Stamp
 
 INDEX_FILE = "index.sqlite"
@@ -57,6 +58,16 @@ class Index:
                 self._corpus = Corpus(dict(self._segments), self._versions, self._corpus)
         self._corpus.skipped = listing.skipped
         return self._corpus
+
+    def planned(self, corpus: Corpus, plan: Plan) -> Corpus:
+        """The corpus as it would be. Nothing of it is stored, and no other thread sees it."""
+        segments = dict(corpus.segments)
+        for path, data in plan.files.items():
+            known = segments.pop(path, None)
+            if data is not None and layout.is_memory_file(path):
+                segments[path] = self._read(path, (len(data), 0, 0), known)
+        has_new_events = plan.files.keys() & layout.LEDGERS.values()
+        return Corpus(segments, self._read_versions() if has_new_events else corpus.versions, corpus)
 
     def reset(self) -> None:
         self._corpus = None

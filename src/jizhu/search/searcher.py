@@ -49,9 +49,16 @@ class Searcher:
         self.usage = Usage(workspace)
 
     def corpus(self) -> Corpus:
-        """All passages, fresh. Needs no model."""
+        """All passages, as this call first found them, with the change that it plans. Needs no model."""
+        corpus = self._workspace.once(self, self._on_disk)
+        plan = self._workspace.plan
+        if not plan or not plan.files:
+            return corpus
+        return self._workspace.once((self, *plan.files.items()), lambda: self._index.planned(corpus, plan))
+
+    def _on_disk(self) -> Corpus:
         asked = next(self._turns)
-        with self._refreshing:
+        with self._refreshing, self._workspace.on_disk():
             # A refresh that began after this call did has seen all that this call must see.
             if self._latest is None or self._latest[0] < asked:
                 self._latest = (next(self._turns), self._index.refresh())

@@ -5,6 +5,7 @@ from functools import partial
 from itertools import count, groupby
 from pathlib import PurePosixPath
 
+from jizhu.changes import change
 from jizhu.errors import Conflict, NotFound, Unreadable
 from jizhu.secrets import accounts
 from jizhu.secrets.accounts import Exposed, name_key, sealed_in, sealed_line
@@ -111,7 +112,8 @@ def _named_files(workspace: Workspace, names: Sequence[str]) -> dict[str, list[E
 
 
 def import_secrets(workspace: Workspace, paths: Sequence[str], dry_run: bool) -> Secrets:
-    with workspace.locked():
+    # A record of this change would hold the plain text.
+    with change(workspace, listed=False):
         files = _named_files(workspace, paths) if paths else plain_files(workspace)
         if damaged := [path for path in files if workspace.read(path).damaged]:
             raise Unreadable(f"{damaged[0]} is not all UTF-8. Save it as UTF-8, so that no value is garbled.")

@@ -6,6 +6,7 @@ from contextlib import suppress
 from msgspec import Struct
 from pyrage.x25519 import Identity
 
+from jizhu.changes import change
 from jizhu.errors import Ambiguous, BadInput, Forbidden, NotFound, Unreadable
 from jizhu.secrets import accounts
 from jizhu.secrets.accounts import Exposed, Sealed, name_key, sealed_in, sealed_line
@@ -144,7 +145,7 @@ def set_secret(workspace: Workspace, name: str, value: str) -> StoredSecret:
     checked(value, "value")
     is_first_key = not keyring.keys()
 
-    def change(document: Document) -> tuple[int, bool]:
+    def edit(document: Document) -> tuple[int, bool]:
         entries = sealed_in(document)
         key, old = key_in_use(keyring, entries), _named(entries, name)
         if not old:
@@ -155,7 +156,8 @@ def set_secret(workspace: Workspace, name: str, value: str) -> StoredSecret:
             document.replace(old[0].line, old[0].line, [sealed_line(old[0].name, seal(key, value))])
         return old[0].line, False
 
-    line, created = workspace.edit(ACCOUNTS, change)
+    with change(workspace, f"Stored a secret under the name {name}"):
+        line, created = workspace.edit(ACCOUNTS, edit)
     return StoredSecret(
         name, ACCOUNTS, line, created, [*new_key_notice(keyring, is_first_key), *_offer(workspace)]
     )
@@ -188,14 +190,15 @@ def remove_secret(workspace: Workspace, name: str) -> SecretName:
     workspace.require()
     name, keyring = _checked_name(name), Keyring(workspace)
 
-    def change(document: Document) -> SecretName:
+    def edit(document: Document) -> SecretName:
         entries = _found(workspace, document, name)
         key_in_use(keyring, sealed_in(document))
         for entry in reversed(entries):
             document.delete(entry.line, entry.line)
         return SecretName(entries[0].name, ACCOUNTS, entries[0].line)
 
-    return workspace.edit(ACCOUNTS, change)
+    with change(workspace, f"Removed the secret named {name}"):
+        return workspace.edit(ACCOUNTS, edit)
 
 
 def add_key(workspace: Workspace, text: str) -> AddedKeys:

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from jizhu.changes.history import Change, Changes
 from jizhu.conversation.boot import Boot
 from jizhu.conversation.turn import Turn
 from jizhu.doctor.findings import Health
@@ -298,6 +299,20 @@ def turn(
     return memory.turn(
         text, session=session, message_id=message_id, audience=audience, project=project, dry_run=dry_run
     )
+
+
+@notes("GET /api/changes")
+def changes(
+    memory: Memory, *, since: date | None = None, limit: Count = 50, before: str | None = None
+) -> Changes:
+    """What was changed in memory and by whom, newest first. `before` is an id to go on from."""
+    return memory.changes(since=since, limit=limit, before=before)
+
+
+@notes("POST /api/undo")
+def undo(memory: Memory, *, id: Text) -> Change:
+    """Take a change back. It is refused if its own lines have changed since."""
+    return memory.undo(id)
 
 
 @upkeep("GET /api/health")

@@ -10,6 +10,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from jizhu.changes import change
 from jizhu.errors import BadInput, Conflict, JizhuError, NotFound
 from jizhu.sync.merge import DELETED, Disagreement, Merged
 from jizhu.sync.merge.files import lines_of, value_of, with_value
@@ -198,7 +199,7 @@ def _keep_version(workspace: Workspace, record: _Record, kept: Any, dropped: Any
 def settle(workspace: Workspace, clash_id: str, keep: str) -> Clash:
     if keep not in ("first", "second", "both"):
         raise BadInput(f'Cannot keep "{keep}". Choose first, second or both.')
-    with workspace.locked():
+    with change(workspace, f"Settled the sync clash {clash_id}"):
         record = _records(workspace).get(clash_id := clash_id.strip())
         clash = _standing(workspace, clash_id, record) if record else None
         if record is None or clash is None:

@@ -6,6 +6,7 @@ The network is used only outside the writers' lock.
 from collections.abc import Iterator, Mapping
 from itertools import islice
 
+from jizhu.changes.apply import record_made
 from jizhu.errors import JizhuError, Unreadable
 from jizhu.sync import clashes, history, screening
 from jizhu.sync.address import FILES
@@ -16,6 +17,7 @@ from jizhu.sync.shares import Share, is_syncable
 from jizhu.sync.state import Sent, State, load, save
 from jizhu.sync.vanishing import vanished
 from jizhu.workspace import layout
+from jizhu.workspace.plan import Write
 
 Files = dict[str, bytes | None]
 
@@ -169,6 +171,8 @@ class Exchange:
                 else:
                     arrivals.append(Arrival(path, share.place(path), ours, merged.data, hub.get(path)))
             landed, refused = land(share, self._state, arrivals)
+            writes = [Write(a.path, a.before, a.after) for a in arrivals if a.path in landed]
+            record_made(self._workspace, f"Received from the hub: {', '.join(landed)}", "sync", writes)
         self.pulled.update(landed)
         self.held |= refused
 

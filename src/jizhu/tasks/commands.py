@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
 
+from jizhu.changes import change
 from jizhu.errors import BadInput, Conflict, JizhuError, NotFound, TooLarge
 from jizhu.records.daily_log import start_log
 from jizhu.tasks.adding import NewTask, additions, next_own_id
@@ -36,10 +37,10 @@ def record_path(day: date) -> str:
     return f"{layout.DAILY_TASKS}/{day}.md"
 
 
-def _edit_board(workspace: Workspace, path: str, change: Callable[[Document], Entry]) -> Task:
+def _edit_board(workspace: Workspace, path: str, edit: Callable[[Document], Entry]) -> Task:
     def observed(document: Document) -> Entry:
         observe(workspace, path, board_at(path, document.to_bytes()))
-        return change(document)
+        return edit(document)
 
     if (workspace.root / path).is_symlink() and not workspace.exists(path):
         raise NotFound(f"{path} is a link that leads nowhere. Mend or remove it.")
@@ -107,7 +108,7 @@ def _restated(document: Document, task: Task, status: Status) -> Entry:
 def set_status(workspace: Workspace, id_or_words: str, status: Status) -> Task:
     """Doing it twice changes and records nothing the second time."""
     words = checked(id_or_words, "task's id or words", MAX_QUERY_BYTES)
-    with workspace.locked():
+    with change(workspace) as draft:
         boards = read_boards(workspace)
         try:
             task = find_task(tasks_on(boards, workspace.today()), words, status)
@@ -116,15 +117,9 @@ def set_status(workspace: Workspace, id_or_words: str, status: Status) -> Task:
         entry = boards.by_path[task.path].entry(task.id)
         if entry is None or _stands_as(entry, status):
             return task
-        before = workspace.read(task.path).to_bytes()
+        draft.summary = _EVENTS[status][workspace.language(task.title) == "zh"] + task.title
         changed = _edit_board(workspace, task.path, lambda document: _restated(document, task, status))
-        after = workspace.read(task.path).to_bytes()
-        try:
-            _record(workspace, changed, status, entry.fields.get("status", ""))
-        except JizhuError:
-            # The error says that nothing was saved, so make that true.
-            workspace.edit(task.path, lambda now: now.set_bytes(before) if now.to_bytes() == after else None)
-            raise
+        _record(workspace, changed, status, entry.fields.get("status", ""))
         return changed
 
 
@@ -168,7 +163,7 @@ def add_task(workspace: Workspace, title: str, project: str | None = None) -> Ta
     project = (
         _line_of_text(project, "project's name", MAX_PROJECT) if project and project != "inbox" else None
     )
-    with workspace.locked():
+    with change(workspace, f"Added the task: {title}"):
         boards = read_boards(workspace).by_path
         wanted = (title_key(title), title_key(project))
         entries = [entry for board in boards.values() for entry in board.entries if not entry.parent]

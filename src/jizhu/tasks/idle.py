@@ -7,31 +7,22 @@ import hashlib
 from contextlib import suppress
 from datetime import date, datetime
 
-import msgspec
-
 from jizhu.errors import WriteFailed
 from jizhu.language.dates import date_in
 from jizhu.tasks.board import Board, Entry
 from jizhu.tasks.listing import Task, as_task, read_boards
 from jizhu.tasks.markers import FINISHED, STAMP
 from jizhu.workspace import Workspace
-
-_FILE = "tasks-seen.json"
+from jizhu.workspace.local_state import LocalState
 
 Seen = dict[str, date]
+_SEEN = LocalState("tasks-seen.json", dict[str, Seen])
 
 
 def _fingerprint(board: Board, entry: Entry) -> str:
     first, *rest = board.lines[entry.node.line - 1 : entry.node.last]
     text = "\n".join([entry.id, entry.status, first[entry.node.start :], *rest])
     return hashlib.sha256(text.encode()).hexdigest()[:12]
-
-
-def _load(workspace: Workspace) -> dict[str, Seen]:
-    try:
-        return msgspec.json.decode(workspace.local(_FILE).read_bytes(), type=dict[str, Seen])
-    except (OSError, msgspec.DecodeError, WriteFailed):
-        return {}
 
 
 def _last_change(workspace: Workspace, path: str, board: Board, first_sight: bool) -> date:
@@ -47,14 +38,14 @@ def _last_change(workspace: Workspace, path: str, board: Board, first_sight: boo
 
 
 def observe(workspace: Workspace, path: str, board: Board, *, just_written: bool = False) -> Seen:
-    known = _load(workspace)
+    known = _SEEN.read(workspace)
     before = known.get(path, {})
     since = workspace.today() if just_written else _last_change(workspace, path, board, path not in known)
     prints = (_fingerprint(board, entry) for entry in board.entries if entry.status not in FINISHED)
     seen = {fingerprint: before.get(fingerprint, since) for fingerprint in prints}
     if seen != known.get(path):
         with suppress(OSError, WriteFailed):  # losing it only restarts the count
-            workspace.local(_FILE).write_bytes(msgspec.json.encode(known | {path: seen}))
+            _SEEN.write(workspace, known | {path: seen})
     return seen
 
 

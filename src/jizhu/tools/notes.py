@@ -19,6 +19,7 @@ _REF = "an id, or path:line"
 _LINES_AT_ONCE = 120
 _TOKENS_AT_ONCE = 4000
 _PAIRS_AT_ONCE = 10
+_CHANGES_AT_ONCE = 15
 _VERDICTS = {
     "weak": "No sure answer: these are only the nearest notes. Use one only if it really answers.",
     "none": "There is no record of this. Say so; do not guess.",
@@ -163,6 +164,21 @@ class Forget(Tool, frozen=True):
 
     def run(self, memory: Memory, caller: Caller) -> object:
         return memory.forget(self.ref, erase=self.erase, why=self.why)
+
+
+class Undo(Tool, frozen=True):
+    """Take back a change to memory, when the owner says that it was wrong. Without `id`, it lists the latest
+    changes and takes none back."""
+
+    name, label, destructive = "memory_undo", "Undo", True
+
+    id: Annotated[str, about("The change's id.")] | None = None
+
+    def run(self, memory: Memory, caller: Caller) -> object:
+        if self.id:
+            return {"undone": memory.undo(self.id).summary}
+        latest = memory.changes(limit=_CHANGES_AT_ONCE).changes
+        return {"changes": [{"id": c.id, "at": c.at, "summary": c.summary} for c in latest if not c.undone]}
 
 
 class Boot(Tool, frozen=True):

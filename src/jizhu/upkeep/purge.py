@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from functools import partial
 
 from jizhu.backup import held
+from jizhu.changes.scrub import scrub
 from jizhu.errors import Conflict
 from jizhu.upkeep.archive import expired_archives
 from jizhu.upkeep.results import Action
-from jizhu.upkeep.steps import Round, Step
+from jizhu.upkeep.steps import Round
 from jizhu.workspace import Workspace
 
 _AT_ONCE = 50
@@ -20,6 +20,7 @@ def _remove(workspace: Workspace, paths: Sequence[str]) -> None:
         raise Conflict(
             f"{min(changed)} has changed since the backup, so nothing beside it was purged. Try again."
         )
+    scrub(workspace, lambda _, line: line, "Changed files that were purged since", without=paths)
     for path in paths:
         workspace.remove(path)
         with suppress(OSError):  # only a month's folder that is left empty goes
@@ -36,8 +37,7 @@ def purge_archives(workspace: Workspace, this: Round, paths: Iterable[str]) -> N
             named = ", ".join(kept[:_MOST_NAMED]) + ", …" * (len(kept) > _MOST_NAMED)
             this.warnings.append(f"Not purged, as no backup holds them: {named}. `jizhu backup` says why.")
         expired = [path for path in expired if path in safe]
-    batches = (expired[start : start + _AT_ONCE] for start in range(0, len(expired), _AT_ONCE))
-    this.take(
-        Step([Action("purge", path, None) for path in batch], partial(_remove, workspace, batch))
-        for batch in batches
-    )
+    this.actions += [Action("purge", path, None) for path in expired]
+    for start in () if this.dry_run else range(0, len(expired), _AT_ONCE):
+        with workspace.locked():
+            _remove(workspace, expired[start : start + _AT_ONCE])

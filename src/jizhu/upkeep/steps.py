@@ -1,13 +1,16 @@
 """Upkeep lists its steps, backs up, then takes them. A dry run stops after the list."""
 
 import os
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
 from jizhu.backup import back_up
-from jizhu.errors import Busy, JizhuError, Unavailable
+from jizhu.changes import change
+from jizhu.changes.apply import Draft
+from jizhu.errors import JizhuError, Unavailable
 from jizhu.upkeep.results import Action
 from jizhu.workspace import Workspace, disk, layout
 
@@ -26,6 +29,8 @@ class Round:
         self.actions: list[Action] = []
         self.warnings: list[str] = []
         self.failures: list[JizhuError] = []
+        self._change = ExitStack()
+        self._draft: Draft | None = None
 
     def back_up(self, *, again: bool = False) -> None:
         if self.dry_run or (self._has_begun and not again):
@@ -52,18 +57,25 @@ class Round:
                 disk.remove_drafts(folder)
 
     def take(self, steps: Iterable[Step]) -> None:
-        """The writers' lock is held for one step at a time, so that a conversation never waits long."""
-        for step in steps:
+        """A round's steps are one change. The writers' lock is held from its first step until `apply`."""
+        for step in list(steps):
             self.back_up()
+            if not self.dry_run and self._draft is None:
+                self._draft = self._change.enter_context(change(self._workspace, by="upkeep"))
             try:
                 if not self.dry_run:
-                    with self._workspace.locked():
+                    with change(self._workspace):
                         step.take()
                 self.actions += step.actions
-            except Busy:
-                raise
             except JizhuError as error:  # one read-only file must not stop the upkeep of all the others
                 self.failures.append(error)
+
+    def apply(self) -> None:
+        if self._draft:
+            counts = Counter(action.action for action in self.actions)
+            self._draft.summary = f"{self._command}: " + ", ".join(f"{a} {n}" for a, n in counts.items())
+        self._draft = None
+        self._change.close()
 
 
 @contextmanager
@@ -71,8 +83,9 @@ def upkeep_round(workspace: Workspace, command: str, dry_run: bool) -> Iterator[
     """One round at a time in a workspace. The first step that failed is raised once all were tried."""
     workspace.require()
     current = Round(workspace, command, dry_run)
-    with nullcontext() if dry_run else workspace.lock(workspace.local("upkeep.lock")).held():
+    with nullcontext() if dry_run else workspace.lock(workspace.local("upkeep.lock")).held(), current._change:
         yield current
+        current.apply()
     current.warnings[:] = dict.fromkeys(current.warnings)
     if current.failures:
         first = current.failures[0]

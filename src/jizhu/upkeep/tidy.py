@@ -104,5 +104,6 @@ def tidy(workspace: Workspace, searcher: Searcher, dry_run: bool, purge: bool) -
         if not dry_run:
             cooling.note_new_entries()
         if purge:
+            this.apply()
             purge_archives(workspace, this, [*workspace.scan().files, *(moves.values() if dry_run else ())])
     return Upkeep(this.actions, this.warnings)

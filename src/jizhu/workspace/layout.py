@@ -26,6 +26,7 @@ TEAM = "shared-knowledge"
 STANDARDS = "shared-knowledge/standards"
 PUBLISH_LOCKS = ".publish-locks"
 LOCAL = ".jizhu"
+PENDING_CHANGE = "pending-change"
 
 FOLDERS = ("memory", "bank", TEAM)
 
@@ -77,6 +78,11 @@ def is_accounts_file(path: str) -> bool:
 def is_copy(path: str) -> bool:
     """A backup of some other file."""
     return _COPY.search(path) is not None
+
+
+def holds_copies(path: str) -> bool:
+    """Whether all that we write there quotes the owner's messages or another file."""
+    return path in (STATE, LEDGERS["private"]) or path.startswith((f"{JOURNAL}/", f"{DAILY_TASKS}/"))
 
 
 def scope_of(path: str) -> Scope:

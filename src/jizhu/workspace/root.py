@@ -1,11 +1,12 @@
 """One workspace: its settings, its clock, and locked reads and writes of its files."""
 
 import os
+import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from datetime import date, datetime, tzinfo
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, TypeVar, cast
 
 from jizhu.errors import Conflict, Forbidden, NotFound, TooLarge, Unreadable
 from jizhu.text.document import Document, check_form
@@ -13,8 +14,10 @@ from jizhu.text.limits import MAX_FILE_BYTES
 from jizhu.text.normal import is_chinese
 from jizhu.workspace import clock, disk, layout
 from jizhu.workspace.audience import Audience, audience_named
+from jizhu.workspace.plan import Plan
 from jizhu.workspace.scan import Listing, Scanner, link_refusal
 from jizhu.workspace.settings import SETTINGS_FILE, Language, Settings, parse_settings
+from jizhu.workspace.snapshot import Actor, Snapshot
 
 if TYPE_CHECKING:
     from jizhu.workspace.lock import Lock
@@ -40,6 +43,11 @@ def find_workspace() -> Path:
     return next((folder for folder in (here, *here.parents) if _is_workspace(folder)), default)
 
 
+class _Thread(threading.local):
+    snapshot: Snapshot | None = None
+    holds_lock = False
+
+
 class Workspace:
     """Paths are relative to the root and use `/`."""
 
@@ -49,13 +57,76 @@ class Workspace:
         self._settings_file = self.root / SETTINGS_FILE
         self._settings = (b"", Settings())
         self._locks: dict[Path, Lock] = {}
+        self._thread = _Thread()
+        self._is_local_closed = False
+
+    @contextmanager
+    def _with(self, snapshot: Snapshot) -> Iterator[None]:
+        outer, self._thread.snapshot = self._thread.snapshot, snapshot
+        try:
+            yield
+        finally:
+            self._thread.snapshot = outer
+
+    def call(self, by: Actor = "owner") -> AbstractContextManager[None]:
+        """Within it, settings and files are read once. A call inside another shares its snapshot."""
+        return nullcontext() if self._thread.snapshot else self._with(Snapshot(by))
+
+    def on_disk(self) -> AbstractContextManager[None]:
+        """Within it, reads see the disk as it is now: nothing that was read before, or is only planned."""
+        return self._with(Snapshot(self.actor, self.settings, keeps=False))
+
+    def once(self, key: object, read: Callable[[], T]) -> T:
+        """What `read` gives, kept for the rest of the call or until `refresh`."""
+        snapshot = self._thread.snapshot
+        if snapshot is None or not snapshot.keeps:
+            return read()
+        if key not in snapshot.read:
+            snapshot.read[key] = read()
+        return cast(T, snapshot.read[key])
+
+    def refresh(self) -> None:
+        """For after a long wait: what is read next comes from the disk."""
+        if self._thread.snapshot:
+            self._thread.snapshot.read.clear()
+
+    @property
+    def actor(self) -> Actor:
+        return self._thread.snapshot.by if self._thread.snapshot else "owner"
+
+    @property
+    def plan(self) -> Plan | None:
+        """That of the change which this thread is making."""
+        return self._thread.snapshot.plan if self._thread.snapshot else None
+
+    @contextmanager
+    def planning(self, *, keep: bool) -> Iterator[Plan]:
+        """For `changes.change` alone. With `keep`, the outer plan takes over this one's steps."""
+        snapshot = self._thread.snapshot
+        assert snapshot
+        outer = snapshot.plan
+        snapshot.plan = plan = Plan(outer)
+        try:
+            yield plan
+            if outer and keep:
+                outer.take_over(plan)
+        finally:
+            snapshot.plan = outer
+
+    def has_pending_change(self) -> bool:
+        return os.path.lexists(f"{self.root}/{layout.LOCAL}/{layout.PENDING_CHANGE}")
 
     @property
     def settings(self) -> Settings:
-        """Read afresh, so that a long-lived process follows an edit."""
+        """Read afresh for each call, so that a long-lived process follows an edit."""
+        snapshot = self._thread.snapshot
+        if snapshot and snapshot.settings:
+            return snapshot.settings
         data = self._read(self._settings_file, SETTINGS_FILE) or b""
         if data != self._settings[0]:
             self._settings = (data, parse_settings(data))
+        if snapshot:
+            snapshot.settings = self._settings[1]
         return self._settings[1]
 
     @property
@@ -99,17 +170,26 @@ class Workspace:
             )
 
     def local(self, name: str) -> Path:
-        """A path in `.jizhu/`, which is made on first use and hides itself from git."""
+        """A path in `.jizhu/`, which is made on first use, and hides itself from git and from other users."""
         ignore = self.root / layout.LOCAL / ".gitignore"
         if not ignore.exists():
             self.require()
             with disk.reporting(ignore.parent):
                 disk.replace(ignore, b"*\n")
+        if not self._is_local_closed:
+            self._is_local_closed = True
+            disk.close_to_others(ignore.parent)
         return ignore.with_name(name)
 
     def scan(self) -> Listing:
         self.require()
-        return self._scanner.scan(self._trusted())
+        listing = self.once(self._scanner, lambda: self._scanner.scan(self._trusted()))
+        if not self.plan:
+            return listing
+        planned = {path: data for path, data in self.plan.files.items() if layout.is_memory_file(path)}
+        files = {path: stamp for path, stamp in listing.files.items() if path not in planned}
+        files |= {path: (len(data), 0, 0) for path, data in planned.items() if data is not None}
+        return listing._replace(files=files)
 
     def resolve(self, path: str) -> Path:
         """Where the file really is. Refuses a path that leaves the workspace or crosses a skipped link."""
@@ -124,6 +204,8 @@ class Workspace:
         return Path(os.path.realpath(self.root / path)) if links else self.root / path
 
     def exists(self, path: str) -> bool:
+        if self.plan and path in self.plan.files:
+            return self.plan.files[path] is not None
         return (self.root / path).exists()
 
     def locate(self, *candidates: str) -> str:
@@ -132,18 +214,35 @@ class Workspace:
 
     def read(self, path: str) -> Document:
         """A file that does not exist reads as empty."""
-        return Document(self._read(self.resolve(path), path) or b"")
+        if self.plan and path in self.plan.files:
+            return Document(self.plan.files[path] or b"")
+        return Document(self.once(path, lambda: self.content(path)) or b"")
+
+    def content(self, path: str) -> bytes | None:
+        """The file as it is now, or as planned. None if there is none."""
+        if self.plan and path in self.plan.files:
+            return self.plan.files[path]
+        return self._read(self.resolve(path), path)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Keep other writers out, the whole team's if there is one. Never wait on a network in here."""
+        if self._thread.holds_lock:
+            yield
+            return
         paths = [self.local("write.lock")]
         if team := self.settings.team.folder:
             paths.append(self.folder(team) / ".team.lock")
         with ExitStack() as stack:
             for path in paths:
                 stack.enter_context(self.lock(path).held())
-            yield
+            self._thread.holds_lock = True
+            self.refresh()
+            try:
+                yield
+            finally:
+                self._thread.holds_lock = False
+                self.refresh()
 
     def lock(self, path: Path) -> "Lock":
         from jizhu.workspace.lock import Lock
@@ -151,61 +250,76 @@ class Workspace:
         return self._locks.get(path) or self._locks.setdefault(path, Lock(path))
 
     def edit(self, path: str, change: Callable[[Document], T]) -> T:
-        """Apply `change` to the file and make that durable. It runs again if an outside edit came between."""
-        with self.locked():
-            target = self.resolve(path)
+        """Apply `change` to the file, or plan to. It runs again if an outside edit came between."""
+        with self._writing():
             for _ in range(_EDIT_ATTEMPTS):
-                before = self._read(target, path)
+                before = self.content(path)
                 document = Document(before or b"")
-                result = change(document)
-                if self._store(target, path, before, document.to_bytes()):
+                result, after = change(document), document.to_bytes()
+                if after == (before or b"") or self.store(path, before, after):
                     return result
         raise Conflict(f"Another program keeps changing {path}. Nothing was saved; try again.")
 
     def create(self, path: str, text: str) -> bool:
         """Write a new file. False if there is one already."""
-        with self.locked():
-            taken = os.path.lexists(self.root / path)
-            return not taken and self._store(self.resolve(path), path, None, text.encode())
+        with self._writing():
+            taken = self.exists(path) or (self.root / path).is_symlink()
+            return not taken and self.store(path, None, text.encode())
 
     def move(self, path: str, destination: str) -> None:
-        with self.locked(), disk.reporting(destination):
+        with self._writing(), disk.reporting(destination):
             source, target = self.resolve(path), self.resolve(destination)
-            if os.path.lexists(target):
+            if self.exists(destination) or target.is_symlink():
                 raise Conflict(f"Cannot move {path}: {destination} exists. Rename one of them.")
+            if self.plan:
+                for folder in (source.parent, target.parent):
+                    disk.check_writable(folder)
+                self.plan.move(path, destination, self.content(path))
+                return
+            self.refresh()
             disk.make_folder(target.parent)
             source.rename(target)
             disk.sync_folder(target.parent)
             disk.sync_folder(source.parent)
 
     def remove(self, path: str) -> None:
-        with self.locked(), disk.reporting(path):
-            target = self.resolve(path)
-            if target.exists():
-                target.unlink()
-                disk.sync_folder(target.parent)
+        with self._writing():
+            while not self.store(path, self.content(path), None):
+                pass
+
+    def _writing(self) -> AbstractContextManager[None]:
+        return nullcontext() if self.plan else self.locked()
 
     def _trusted(self) -> list[Path]:
         settings = self.settings
         return [self.folder(name) for name in (*settings.follow_links, settings.team.folder) if name]
 
-    def _store(self, target: Path, path: str, before: bytes | None, after: bytes) -> bool:
-        if after == (before or b""):
+    def store(self, path: str, before: bytes | None, after: bytes | None, *, is_copy: bool = False) -> bool:
+        """Under the lock, write or plan new content. False if the file no longer holds `before`.
+
+        A private file that takes a copy of other files' words is closed to other users first.
+        """
+        if after == before:
             return True
-        if len(after) > MAX_FILE_BYTES:
+        if after and len(after) > MAX_FILE_BYTES:
             raise TooLarge(f"{path} would pass the limit of 16 MB. Move part of it to another file.")
+        target = self.resolve(path)
 
         def unchanged() -> bool:
-            return self._read(target, path) == before
+            return self.content(path) == before
 
         with disk.reporting(path):
-            # The kernel may cut a long write short when the writer is killed: append only short ones.
-            if before and after.startswith(before) and len(after) - len(before) <= 4096:
-                if not unchanged():
-                    return False
-                disk.append(target, after[len(before) :])
-                return True
-            return disk.replace(target, after, only_if=unchanged)
+            if self.plan:
+                disk.check_writable(target)
+                if is_current := unchanged():
+                    self.plan.write(path, before, after)
+                return is_current
+            self.refresh()
+            if path == SETTINGS_FILE and self._thread.snapshot:
+                self._thread.snapshot.settings = None
+            if layout.scope_of(path) == "private" and (is_copy or layout.holds_copies(path)):
+                disk.close_to_others(target)
+            return disk.store(target, before, after, unchanged)
 
     @staticmethod
     def _read(target: Path, path: str) -> bytes | None:

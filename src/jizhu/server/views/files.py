@@ -7,6 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from jizhu.changes import change
 from jizhu.errors import BadInput, Conflict, Forbidden, NotFound, Unreadable
 from jizhu.search.sources import shown_lines
 from jizhu.secrets.unmasking import unmasked
@@ -119,7 +120,7 @@ def save_file(workspace: Workspace, path: str, text: str, version: str | None) -
         raise Forbidden(f"{path} holds secrets, which are not shown here. Change them with `jizhu secret`.")
     edited = _lines(text)
 
-    def change(document: Document) -> None:
+    def edit(document: Document) -> None:
         shown = shown_lines(path, document)
         if version is None and _exists(workspace, path):
             raise Conflict(f"{path} exists already. Open it, or choose another name.")
@@ -139,7 +140,8 @@ def save_file(workspace: Workspace, path: str, text: str, version: str | None) -
             raise BadInput("The text is empty. Give a new file its first line.")
         if any(folder.is_file() for folder in workspace.resolve(path).parents):
             raise BadInput(f"The path {path} leads through a file. Choose another folder.")
-    workspace.edit(path, change)
+    with change(workspace, f"Edited {path}"):
+        workspace.edit(path, edit)
     return read_file(workspace, path)
 
 

@@ -84,11 +84,13 @@ def reflect(
                 f"{error} Nothing was changed; `jizhu reflect --extract-only` does without the model."
             ) from None
         if model:  # it may have taken minutes, in which a note was replaced or forgotten
+            workspace.refresh()
             material = Material(workspace, searcher.corpus())
             weeks = [(week, Summary(material, week, [s for _, s in weeks])) for week in weeks_of(material)]
         this.take(judgements)
         this.take(page_steps(workspace, [*new_drafts(material), *_pages(material, weeks)], this.warnings))
         _promote(material, searcher, this)
+        this.apply()
         over = [
             w.path for w, _ in weeks if w.sunday < material.today and (w.points or workspace.exists(w.path))
         ]

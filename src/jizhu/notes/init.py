@@ -7,6 +7,7 @@ from typing import get_args
 
 from msgspec import Struct
 
+from jizhu.changes import change
 from jizhu.errors import BadInput
 from jizhu.workspace import Workspace, disk, layout
 from jizhu.workspace.settings import Language
@@ -39,11 +40,11 @@ def _language(workspace: Workspace, asked: str | None) -> str:
 
 
 def init(workspace: Workspace, lang: str | None) -> Initialised:
-    templates = files("jizhu.workspace") / "templates" / _language(workspace, lang)
+    templates = files("jizhu.notes") / "templates" / _language(workspace, lang)
     with disk.reporting(workspace.root):
         disk.make_folder(workspace.root)
     texts = {path: (templates / PurePosixPath(path).name).read_text("utf-8") for path in _PAGES} | _STORES
-    with workspace.locked():
+    with change(workspace, "Made the starting files"):
         present = {path.lower() for path in workspace.scan().files}
         # A store that lives directly in memory/ is used there, and a second would hide it.
         present |= {path for path in _STORES if path.replace("/shared/", "/") in present}

@@ -1,0 +1,46 @@
+"""The commands changes and undo."""
+
+from __future__ import annotations
+
+from textwrap import indent
+from typing import TYPE_CHECKING
+
+import click
+
+from jizhu.cli.app import App, cli
+
+if TYPE_CHECKING:
+    from jizhu.changes.history import Change, Changes
+
+
+def change_text(change: Change, with_diff: bool) -> str:
+    lines = [f"{change.id}  {change.at:%Y-%m-%d %H:%M}  {change.by}: {change.summary}"]
+    lines[0] += " (undone)" if change.undone else ""
+    lines += [indent(change.quote, "    > ")] if change.quote else []
+    lines += [indent(change.diff, "    ")] if with_diff else []
+    return "\n".join(lines)
+
+
+def _changes_text(found: Changes, with_diff: bool) -> str:
+    lines = [change_text(change, with_diff) for change in found.changes] or ["No changes."]
+    return "\n".join([*lines, f"Older ones: --before {found.changes[-1].id}"] if found.more else lines)
+
+
+@cli.command(example="jizhu changes --since yesterday --diff")
+@click.option("--since", metavar="DATE", help="Only changes from this day on.")
+@click.option("--limit", type=click.IntRange(1), default=50, metavar="N", help="The most changes to show.")
+@click.option("--before", metavar="ID", help="Only changes older than this one.")
+@click.option("--diff", is_flag=True, help="Show the lines that changed.")
+@click.pass_obj
+def changes(app: App, since: str | None, limit: int, before: str | None, diff: bool) -> None:
+    """List what was changed in memory and by whom, newest first."""
+    found = app.memory.changes(since=since, limit=limit, before=before)
+    app.show(found, lambda _: _changes_text(found, diff))
+
+
+@cli.command(example="jizhu undo 3fa94c1e")
+@click.argument("id")
+@click.pass_obj
+def undo(app: App, id: str) -> None:
+    """Take back the change ID. Later edits to other lines stay."""
+    app.show(app.memory.undo(id), lambda change: f"Undone: {change.summary}")
