@@ -129,7 +129,7 @@ def set_up(stack: ExitStack) -> Bench:
     subprocess.run(
         ["uv", "pip", "install", "-q", "--compile-bytecode", "-p", memsearch, MEMSEARCH], check=True
     )
-    openclaw = subprocess.check_output([HERE.parent / ".ci/install-openclaw"], text=True).strip()
+    openclaw = subprocess.check_output([HERE.parent / ".ci/install-host", "openclaw"], text=True).strip()
     serving = [sys.executable, HERE / "peers/endpoint.py"]
     endpoint = stack.enter_context(subprocess.Popen(serving, stdout=subprocess.PIPE, text=True))
     stack.callback(endpoint.terminate)

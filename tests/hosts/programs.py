@@ -1,4 +1,4 @@
-"""OpenClaw and the Node that it needs, as `.ci/install-openclaw` provides them."""
+"""The hosts and the Node that they need, as `.ci/install-host` provides them."""
 
 import functools
 import os
@@ -9,14 +9,14 @@ from support import REPOSITORY, missing
 
 
 @functools.cache
-def _installed():
-    return subprocess.run([REPOSITORY / ".ci" / "install-openclaw"], capture_output=True, text=True)
+def _installed(host):
+    return subprocess.run([REPOSITORY / ".ci" / "install-host", host], capture_output=True, text=True)
 
 
-def folder():
-    """Installs them on first use."""
-    if (done := _installed()).returncode:
-        missing(f"OpenClaw, which could not be installed: {done.stderr.strip()[-300:]}")
+def folder(host="openclaw"):
+    """Installs it on first use."""
+    if (done := _installed(host)).returncode:
+        missing(f"{host}, which could not be installed: {done.stderr.strip()[-300:]}")
     return Path(done.stdout.strip())
 
 

@@ -10,8 +10,8 @@ from jizhu.errors import JizhuError
 from jizhu.hosts.openclaw import heartbeat
 from jizhu.hosts.openclaw.callers import Kind
 from jizhu.hosts.openclaw.media import own_words
-from jizhu.hosts.openclaw.waiting import within
-from jizhu.hosts.openclaw.workspaces import Space
+from jizhu.hosts.spaces import Space
+from jizhu.hosts.waiting import within
 from jizhu.text.inert import quoted_block
 from jizhu.text.normal import fold
 from jizhu.text.tokens import count_tokens

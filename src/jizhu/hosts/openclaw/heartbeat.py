@@ -5,8 +5,8 @@ import time
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
-from jizhu.hosts.openclaw.waiting import within
-from jizhu.hosts.openclaw.workspaces import Space
+from jizhu.hosts.spaces import Space
+from jizhu.hosts.waiting import within
 from jizhu.text.inert import one_line, quoted_block
 from jizhu.text.tokens import clip
 from jizhu.workspace import disk

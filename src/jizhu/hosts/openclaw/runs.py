@@ -10,7 +10,7 @@ from jizhu.errors import JizhuError
 from jizhu.hosts.openclaw.callers import Kind, Origin
 from jizhu.hosts.openclaw.flush_plan import FlushPlan, flush_plan
 from jizhu.hosts.openclaw.publish_gate import publishing_tools
-from jizhu.hosts.openclaw.workspaces import Space
+from jizhu.hosts.spaces import Space
 from jizhu.language.messages import is_small_talk, typed_text
 from jizhu.text.inert import one_line
 from jizhu.text.normal import is_chinese

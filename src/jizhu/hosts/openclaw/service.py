@@ -13,8 +13,8 @@ from jizhu.errors import Forbidden, JizhuError
 from jizhu.hosts.openclaw import context, jobs, publish_gate, runs
 from jizhu.hosts.openclaw.callers import Origin
 from jizhu.hosts.openclaw.media import own_words
-from jizhu.hosts.openclaw.waiting import within
-from jizhu.hosts.openclaw.workspaces import Space, Spaces
+from jizhu.hosts.spaces import Space, Spaces
+from jizhu.hosts.waiting import within
 from jizhu.workspace import disk
 from jizhu.workspace.audience import Role
 

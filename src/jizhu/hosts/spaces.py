@@ -1,4 +1,4 @@
-"""The workspaces that one child serves."""
+"""The workspaces that one long-lived process serves."""
 
 import logging
 import threading
