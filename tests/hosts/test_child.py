@@ -9,7 +9,8 @@ import pytest
 from hosts.mocks import eventually
 
 from jizhu import Memory
-from jizhu.hosts.openclaw import bridge, jobs, workspaces
+from jizhu.hosts import spaces
+from jizhu.hosts.openclaw import bridge, jobs
 from jizhu.hosts.openclaw.service import Service
 from jizhu.text.tokens import count_tokens
 
@@ -138,7 +139,7 @@ def test_the_heartbeat_hands_a_doubtful_pair_to_the_agent_once(plugin):
 
 
 def test_an_important_write_is_backed_up_soon(plugin, monkeypatch):
-    monkeypatch.setattr(workspaces, "BACKUP_DELAY_SECONDS", 0)
+    monkeypatch.setattr(spaces, "BACKUP_DELAY_SECONDS", 0)
     plugin.hear("No, the deadline is Thursday, not Friday")
     assert eventually(lambda: plugin.space.memory.backup_list("SESSION-STATE.md").versions, "a backup")
 
