@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 from hypothesis import settings
@@ -6,6 +7,21 @@ from support import Space
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
+
+# A shell starts a background job with SIGINT ignored. Our children would inherit that, and outlive a Ctrl-C.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
+SLOW_FIXTURES = {"browser", "sshd"}
+SLOW_SECONDS = 1800
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if SLOW_FIXTURES.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
+        if item.get_closest_marker("slow"):  # its time may include a download or an install
+            item.add_marker(pytest.mark.timeout(SLOW_SECONDS))
 
 
 @pytest.fixture(autouse=True)

@@ -1,15 +1,19 @@
 """A workspace on disk, and the ways that a user reaches it."""
 
+import io
 import json
 import os
+import shutil
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
 import pytest
 
 from jizhu import Memory
+from jizhu.cli.app import run as run_command
 
 REPOSITORY = Path(__file__).parent.parent
 JIZHU = [sys.executable, "-m", "jizhu"]
@@ -21,6 +25,35 @@ time.tzset()
 def missing(what):
     """Skip a test for want of a program, except in CI, which must run everything."""
     (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"needs {what}")
+
+
+def copy_example(folder):
+    """The example workspace as git has it, whatever a demo or a trial has left in it."""
+    example = REPOSITORY / "examples/workspace"
+    if not (REPOSITORY / ".git").exists():  # an unpacked archive
+        shutil.copytree(example, folder, ignore=shutil.ignore_patterns(".*"), dirs_exist_ok=True)
+        return
+    git = ["git", "-C", example]
+    for path in subprocess.check_output([*git, "ls-files", "-z"], encoding="utf-8").split("\0")[:-1]:
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_bytes(subprocess.check_output([*git, "show", f":./{path}"]))
+
+
+def _in_this_process(arguments, stdin):
+    given, out, err = (
+        io.TextIOWrapper(io.BytesIO(data), "utf-8", "replace", write_through=True)
+        for data in (stdin.encode(), b"", b"")
+    )
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in {
+            "argv": ["jizhu", *arguments],
+            "stdin": given,
+            "stdout": out,
+            "stderr": err,
+        }.items():
+            patch.setattr(sys, name, value)
+        status = run_command()
+    return subprocess.CompletedProcess(arguments, status, *(s.buffer.getvalue().decode() for s in (out, err)))
 
 
 class Space:
@@ -61,12 +94,16 @@ class Space:
     def command(self, *arguments):
         return [*JIZHU, "-w", str(self.root), *map(str, arguments)]
 
-    def run(self, *arguments, stdin="", status=0):
-        """Run the command line in a process of its own."""
-        done = subprocess.run(self.command(*arguments), input=stdin, capture_output=True, encoding="utf-8")
+    def run(self, *arguments, stdin="", status=0, process=False):
+        """Run the command line. It gets a process of its own if asked, or in a thread: streams are global."""
+        command = self.command(*arguments)
+        if process or threading.current_thread() is not threading.main_thread():
+            done = subprocess.run(command, input=stdin, capture_output=True, encoding="utf-8")
+        else:
+            done = _in_this_process(command[len(JIZHU) :], stdin)
         assert "Traceback" not in done.stderr, done.stderr
         assert done.returncode == status, done.stdout + done.stderr
         return done
 
-    def json(self, *arguments, stdin="", status=0):
-        return json.loads(self.run("--json", *arguments, stdin=stdin, status=status).stdout)
+    def json(self, *arguments, **options):
+        return json.loads(self.run("--json", *arguments, **options).stdout)

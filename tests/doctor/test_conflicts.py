@@ -152,6 +152,7 @@ BY_MEANING = """\
 CLASHES = [["MEMORY.md:2", "MEMORY.md:6"], ["MEMORY.md:4", "MEMORY.md:8"]]
 
 
+@pytest.mark.slow
 def test_the_models_find_reworded_and_translated_clashes_and_a_server_reuses_the_verdicts(space, monkeypatch):
     space.write("MEMORY.md", BY_MEANING)
     assert sorted(places(space.memory)) == CLASHES

@@ -12,7 +12,7 @@ from hosts.mocks import PATIENCE, eventually
 from jizhu import Memory
 from jizhu.text.tokens import count_tokens
 
-pytestmark = pytest.mark.xdist_group("openclaw")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("openclaw")]
 
 SETTINGS = """
 [openclaw]

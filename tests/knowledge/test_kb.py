@@ -183,6 +183,7 @@ def test_reading_an_entry_counts_as_a_use(plain_space):
     assert [(use.id, use.count) for use in plain_space.memory._searcher.usage.uses()] == [("kb-001", 1)]
 
 
+@pytest.mark.slow
 def test_eight_processes_add_a_hundred_entries_each(plain_space):
     script = (
         "import sys, jizhu\nmemory = jizhu.Memory(sys.argv[1])\n"

@@ -8,7 +8,10 @@ from jizhu.models import LARGE_ENCODER, SMALL_ENCODER
 
 FAST_ENCODER = "ibm-granite/granite-embedding-107m-multilingual"
 ENCODERS = [SMALL_ENCODER, FAST_ENCODER]
-EVERY_ENCODER = [*ENCODERS, pytest.param(LARGE_ENCODER, marks=pytest.mark.slow)]
+EVERY_ENCODER = [
+    SMALL_ENCODER,
+    *(pytest.param(model, marks=pytest.mark.slow) for model in (FAST_ENCODER, LARGE_ENCODER)),
+]
 REFERENCE = Path(__file__).with_name("reference.json")
 
 # Where a tokeniser is most likely to go wrong.

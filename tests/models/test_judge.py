@@ -17,11 +17,13 @@ REFERENCE = {
 }
 
 
+@pytest.mark.slow
 def test_the_judge_agrees_with_the_reference_implementation():
     odds = local_judge(DEFAULT_JUDGE).contradiction(list(REFERENCE))
     np.testing.assert_allclose(odds, list(REFERENCE.values()), atol=0.75)
 
 
+@pytest.mark.slow
 def test_long_and_empty_texts_are_judged():
     odds = local_judge(DEFAULT_JUDGE).contradiction([("窑" * 9000, "kiln " * 9000), ("", "[SEP]")])
     assert np.isfinite(odds).all()

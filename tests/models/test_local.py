@@ -45,12 +45,14 @@ def test_vectors_match_sentence_transformers(model):
     assert (vectors * EXPECTED[model]).sum(axis=1).min() > 0.998
 
 
+@pytest.mark.slow
 def test_logits_match_sentence_transformers():
     logits = local_reranker(DEFAULT_RERANKER).score(QUERY, TEXTS)
 
     np.testing.assert_allclose(logits, EXPECTED[DEFAULT_RERANKER], atol=0.4)
 
 
+@pytest.mark.slow
 def test_the_published_models_pass_the_check_in_8_bits(model):
     local_encoder(model)
     local_reranker(DEFAULT_RERANKER)
@@ -88,6 +90,7 @@ def test_odd_texts_get_unit_vectors(model):
     np.testing.assert_allclose(np.linalg.norm(local_encoder(model).encode(ODD_TEXTS), axis=1), 1, atol=1e-5)
 
 
+@pytest.mark.slow
 def test_a_long_query_leaves_the_reranker_room_for_the_text():
     logits = local_reranker(DEFAULT_RERANKER).score(QUERY * 1000, [TEXTS[0], *ODD_TEXTS[:5]])
 
@@ -95,6 +98,7 @@ def test_a_long_query_leaves_the_reranker_room_for_the_text():
     assert logits.argmax() == 0
 
 
+@pytest.mark.slow
 def test_no_texts_give_no_rows():
     assert local_encoder(DEFAULT_ENCODER).encode([]).shape == (0, 384)
     assert local_reranker(DEFAULT_RERANKER).score(QUERY, []).shape == (0,)
@@ -107,6 +111,7 @@ def test_text_that_spells_a_special_token_stays_text(model):
     assert not {words.start, words.end} & {*words.ids("<s></s> <|startoftext|><|return|> <bos><eos>", 100)}
 
 
+@pytest.mark.slow
 def test_each_model_is_a_vector_space_of_its_own():
     assert len({local_encoder(model).name for model in ENCODERS}) == 2
 

@@ -18,6 +18,7 @@ from jizhu.models.checkpoint import Checkpoint
 from jizhu.models.network import MAX_TOKENS, Network
 from jizhu.models.vocabulary import load_vocabulary
 
+pytestmark = pytest.mark.slow
 reference = pytest.importorskip("sentence_transformers", reason="needs torch: uv sync --group parity")
 
 FLOAT32 = {"device": "cpu", "model_kwargs": {"dtype": "float32"}}
@@ -83,7 +84,6 @@ def test_a_folder_saved_by_sentence_transformers_is_read(tmp_path, monkeypatch):
     assert (ours.encode(TEXTS) * theirs.encode(TEXTS)).sum(axis=1).min() > 0.998
 
 
-@pytest.mark.slow
 def test_the_kept_reference_outputs_are_current():
     outputs = {model: their_encoder(model).encode(TEXTS) for model in (*ENCODERS, LARGE_ENCODER)}
     outputs[DEFAULT_RERANKER] = their_logits()

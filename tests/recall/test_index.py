@@ -112,7 +112,7 @@ def test_offline_with_no_model_keywords_answer(space, tmp_path, monkeypatch):
         monkeypatch.setenv(name, str(value))
     monkeypatch.delenv("HF_HUB_CACHE", raising=False)
     space.write("MEMORY.md", "- celadon\n")
-    done = space.run("recall", "celadon")
+    done = space.run("recall", "celadon", process=True)
     assert "MEMORY.md:1" in done.stdout
     assert "keywords alone" in done.stderr
 

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import REPOSITORY
+from support import REPOSITORY, copy_example
 
 from jizhu import Memory
 
@@ -13,7 +13,7 @@ from jizhu import Memory
 @pytest.fixture(scope="module")
 def indexed(tmp_path_factory):
     root = tmp_path_factory.mktemp("example") / "workspace"
-    shutil.copytree(REPOSITORY / "examples/workspace", root, ignore=shutil.ignore_patterns(".jizhu"))
+    copy_example(root)
     with Memory(root) as memory:
         memory.index()
     return root
@@ -92,6 +92,7 @@ def test_a_question_in_the_journal_does_not_answer_itself(shop):
     assert "was full" in texts(shop, "why did the backup fail?")[0]
 
 
+@pytest.mark.slow
 def test_deep_reads_the_best_hits(shop):
     result = shop.memory.recall("备份为什么失败", deep=True, explain=True)
     assert (result.verdict, result.degraded) == ("found", False)

@@ -11,6 +11,8 @@ import pytest
 from hosts.gateway import OpenClaw
 from support import REPOSITORY
 
+pytestmark = pytest.mark.slow
+
 OLDEST_PYTHON = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["project"]["requires-python"][2:]
 
 

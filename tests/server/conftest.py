@@ -5,7 +5,7 @@ from contextlib import ExitStack
 
 import httpx2
 import pytest
-from support import REPOSITORY, missing
+from support import copy_example, missing
 
 from jizhu.server.listening import listen, make_server
 from jizhu.server.views import Desk
@@ -16,7 +16,7 @@ QUIET_CHROMIUM = ["--disable-background-networking", "--disable-component-update
 @pytest.fixture
 def shop(plain_space):
     """The example workspace, searched by keywords."""
-    shutil.copytree(REPOSITORY / "examples/workspace", plain_space.root, dirs_exist_ok=True)
+    copy_example(plain_space.root)
     plain_space.settings(plain_space.read("jizhu.toml") + '[models]\nencoder = "none"\n')
     plain_space.at("2026-03-11T09:00:00+08:00")
     return plain_space

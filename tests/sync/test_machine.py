@@ -139,7 +139,7 @@ class Nodes(RuleBasedStateMachine):
         assert len(ids) == len(set(ids))
 
 
-TestNodes = Nodes.TestCase
+TestNodes = pytest.mark.slow(Nodes.TestCase)
 TestNodes.settings = settings(
     max_examples=10, stateful_step_count=30, suppress_health_check=list(HealthCheck)
 )

@@ -7,7 +7,7 @@ from jizhu import JizhuError
 
 
 def test_a_title_is_published_once_across_processes(plain_space):
-    first = plain_space.json("publish", "claim", "小红书", "三步修好窑门")
+    first = plain_space.json("publish", "claim", "小红书", "三步修好窑门", process=True)
     assert (first["granted"], first["state"], first["holder"]) == (True, "claimed", "workspace")
     assert "outcome unknown" in plain_space.run("publish", "claim", "xhs", "三步修好窑门", status=3).stdout
 

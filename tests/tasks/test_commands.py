@@ -13,7 +13,7 @@ BOARD, RECORD = "active-tasks.md", "memory/daily-tasks/2026-03-04.md"
 
 
 def test_a_task_from_start_to_finish_in_separate_processes(plain_space):
-    added = plain_space.json("task", "add", "发布通知", "--project", "官网")
+    added = plain_space.json("task", "add", "发布通知", "--project", "官网", process=True)
     assert {"id", "title", "status", "project", "path", "line"} <= added.keys()
     assert (added["status"], added["project"]) == ("open", "官网")
     assert plain_space.json("task", "start", added["id"])["status"] == "doing"

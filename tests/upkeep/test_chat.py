@@ -115,6 +115,7 @@ def test_notes_reach_the_model_masked_and_inside_one_block(space, chat):
 
 
 @pytest.mark.parametrize(("verdict", "left"), [("conflict", [True]), ("compatible", []), ("unsure", [False])])
+@pytest.mark.slow
 def test_the_model_judges_possible_conflicts_but_retires_nothing(space, chat, verdict, left):
     rules = "## Rules\n- Keep replies to customers short\n- Give customers long, detailed replies\n"
     space.write("MEMORY.md", rules)

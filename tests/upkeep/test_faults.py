@@ -118,6 +118,7 @@ def test_an_empty_workspace_needs_nothing_and_a_missing_one_is_named(plain_space
         getattr(Memory(plain_space.root / "absent"), command)()
 
 
+@pytest.mark.slow
 def test_five_weeks_of_use_keep_every_promise():
     options = ["--days", "35", "--hot", "650", "--keyword-only"]
     run = subprocess.run([sys.executable, REPOSITORY / "benchmarks/year.py", *options], capture_output=True)

@@ -197,7 +197,9 @@ def _fail(app: App, code: str, message: str, status: int) -> int:
     return status
 
 
-def _run(app: App) -> int:
+def run() -> int:
+    """Run the command in `sys.argv`, and give its exit code."""
+    app = App()
     try:
         status = cli.main(prog_name="jizhu", obj=app, standalone_mode=False)
     except JizhuError as error:
@@ -211,6 +213,9 @@ def _run(app: App) -> int:
         return 130
     except OSError as error:
         return _fail(app, "failed", f"{error}. Check that path and its permissions.", 1)
+    finally:
+        if "memory" in vars(app):
+            app.memory.close()
     return status if isinstance(status, int) else 0
 
 
@@ -223,11 +228,6 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    app = App()
-    try:
-        status = _run(app)
-    finally:
-        if "memory" in vars(app):
-            app.memory.close()
+    status = run()
     gc.freeze()
     sys.exit(status)
