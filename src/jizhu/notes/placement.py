@@ -1,13 +1,15 @@
 """Where a remembered note goes, and the line that it becomes there."""
 
+import re
 from typing import Literal, NamedTuple, get_args
 
 from jizhu.errors import BadInput
 from jizhu.records.daily_log import Written, append_retain
-from jizhu.records.statement import Statement, entity_name
+from jizhu.records.statement import Marks, Statement, entity_name
 from jizhu.text.document import Document
 from jizhu.text.inert import inert_line, one_line
 from jizhu.text.limits import storable
+from jizhu.text.masking import mask
 from jizhu.workspace import Workspace, layout
 
 NoteKind = Literal["world", "activity", "opinion", "rule", "decision", "lesson", "incident"]
@@ -43,12 +45,16 @@ class Note(NamedTuple):
     kind: str
     core: bool = False
     shared: bool = False
+    project: str | None = None
+    marks: Marks = Marks()
 
     @property
     def home(self) -> str | None:
         """Its file, or None for the Retain section of the day's log."""
         if self.shared:
             return _SHARED.get(self.kind, _SHARED_FACTS)
+        if self.project:
+            return f"{layout.PROJECTS}/{self.project}.md"
         return layout.MEMORY if self.core or self.kind == "rule" else _PRIVATE.get(self.kind)
 
     def line(self, workspace: Workspace, path: str) -> str:
@@ -59,12 +65,29 @@ class Note(NamedTuple):
         else:
             words = one_line(statement.with_entities()) if statement.entities else inert_line(statement.text)
         stamp = "" if layout.tier_of(path) in ("hot", "identity") else f"[{workspace.today()}] "
-        signed = layout.scope_of(path) != "private"
-        return f"- {stamp}{words}" + (f" <!-- by {entity_name(workspace.agent)} -->" if signed else "")
+        signature = (
+            "" if layout.scope_of(path) == "private" else f" <!-- by {entity_name(workspace.agent)} -->"
+        )
+        return f"- {stamp}{words}{signature}{self.marks.comments()}"
+
+
+def _project_file_name(project: str) -> str:
+    name = "-".join(re.findall(r"\w+(?:\.\w+)*", storable(project, "project")))[:60]
+    if not name:
+        raise BadInput("A project's name needs a letter or a digit.")
+    return f"{name}-project" if name.lower() in ("index", "readme", "memory") else name
 
 
 def make_note(
-    text: str, kind: str | None, about: str | None, confidence: float | None, core: bool, shared: bool
+    text: str,
+    kind: str | None,
+    about: str | None,
+    confidence: float | None,
+    core: bool,
+    shared: bool,
+    *,
+    project: str | None = None,
+    marks: Marks | None = None,
 ) -> Note:
     kind = kind or ("world" if confidence is None else "opinion")
     if kind not in NOTE_KINDS:
@@ -79,20 +102,27 @@ def make_note(
     letter = _LETTERS.get(kind, "W" if confidence is None else "O")
     rounded = None if confidence is None else round(confidence, 3)
     statement = Statement(one_line(storable(text)), (name,) if name else (), letter, rounded)
-    return Note(statement, kind, core, shared)
+    cues, until, subject = marks or Marks()
+    marks = Marks(tuple(map(mask, cues)), until, subject and mask(subject))
+    return Note(statement, kind, core, shared, _project_file_name(project) if project else None, marks)
 
 
 def write_note(workspace: Workspace, note: Note) -> Written:
     path = note.home
     if path is None:
-        return append_retain(workspace, [note.statement.retain_line()])
+        return append_retain(workspace, [note.statement.retain_line() + note.marks.comments()])
+    is_page = bool(note.project) and not note.shared
+    if is_page:
+        path = workspace.locate(path, f"{layout.PROJECTS}/{note.project}/README.md")
     titles = _TITLES["world" if path == _SHARED_FACTS else note.kind]
     title, line = titles[workspace.language(note.statement.text)], note.line(workspace, path)
 
     def add(document: Document) -> int:
         if not document.lines:
-            document.append([f"# {layout.MEMORY if path == layout.MEMORY else title}", ""])
-        if path == layout.MEMORY:
+            document.append(
+                [f"# {note.project if is_page else path if path == layout.MEMORY else title}", ""]
+            )
+        if is_page or path == layout.MEMORY:
             return document.add_to_section(title, [line], [*titles.values(), *_ALIASES.get(note.kind, ())])
         return _append_undivided(document, line, f"## {workspace.today():%Y-%m}")
 

@@ -38,6 +38,8 @@ def _already_holds(passage: Passage, note: Note) -> bool:
         return False
     if note.shared:
         return layout.scope_of(passage.path) == "team"
+    if note.project:
+        return layout.project_of(passage.path) == note.project
     if note.home:
         return passage.path == note.home or (not note.core and passage.kind == note.kind)
     is_fact = passage.kind in RETAIN_KINDS.values() or layout.tier_of(passage.path) in (
@@ -54,7 +56,7 @@ def _fits_in_place(note: Note, old: Passage) -> bool:
     """A rule that is changed stays where its readers look for it."""
     if not is_standing(old) or old.form not in ("item", "paragraph") or old.path == layout.STATE:
         return False
-    if note.core:
+    if note.core and not note.project:
         return old.path == layout.MEMORY
     return not note.shared or layout.scope_of(old.path) != "private"
 

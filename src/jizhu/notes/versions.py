@@ -46,7 +46,9 @@ def is_standing(passage: Passage) -> bool:
     """Whether agents take it as true just because it is there. Such a line must leave when it ends."""
     if passage.form == "entry" or passage.path.startswith(f"{layout.TEAM}/history/"):
         return False
-    tier = layout.tier_of(passage.path)
+    tier, project = layout.tier_of(passage.path), layout.project_of(passage.path)
+    if project and passage.path.removeprefix(f"{layout.PROJECTS}/{project}") in (".md", "/README.md"):
+        return True
     return tier in ("hot", "identity", "shared", "team") and (
         tier == "hot" or not layout.period_of(passage.path)
     )

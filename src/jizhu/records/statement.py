@@ -22,6 +22,8 @@ _HEAD = re.compile(
 _ABOUT = re.compile(r"(?P<entities>@[^\s:：/@]{1,100}(?: @[^\s:：/@]{1,100})*)[:：] ")
 _STAMP = re.compile(r"\[(?=\d)(?P<day>\d{4}-\d\d-\d\d)?[ T]?(?:\d\d?:\d\d(?::\d\d)?)?\](?!\()\s*")
 _COMMENT = re.compile(r"(?<!\s)\s*+<!--.{0,500}?-->")
+_MARK = re.compile(r"<!-- (about|until|cues): (.{1,490}?) -->")
+_MARK_CHARACTERS, _MOST_CUES = 38, 12
 _RETAIN_HEADING = re.compile(r"(?:retain|retained)\b|[^\x00-\x7f]{1,6} retain$")
 # "Remember: X" is the note X, or the owner's message would go on speaking for X after it was replaced.
 _ASKING_TO_KEEP = re.compile(
@@ -32,9 +34,14 @@ _ASKING_TO_KEEP = re.compile(
 _SPACE_BY_HAN = re.compile(f" (?=[{HAN},;:])|(?<=[{HAN},;:]) ")
 
 
-def _id(text: str, entities: tuple[str, ...]) -> str:
+def normal_form(text: str) -> str:
+    """The same for any spacing, width or case, and with or without a leading "remember that"."""
     words = " ".join(fold(text).replace("\\", "").split())
-    words = _ASKING_TO_KEEP.sub("", _SPACE_BY_HAN.sub("", words).rstrip(".。! "))
+    return _ASKING_TO_KEEP.sub("", _SPACE_BY_HAN.sub("", words).rstrip(".。! "))
+
+
+def _id(text: str, entities: tuple[str, ...]) -> str:
+    words = normal_form(text)
     about = "".join(f"@{fold(entity_name(name))}" for name in entities)
     return hashlib.sha256(f"{about}\n{words}".encode()).hexdigest()[:12]
 
@@ -68,6 +75,37 @@ class Statement(NamedTuple):
         """The text for a line that has no Retain head."""
         about = " ".join(f"@{entity_name(name)}" for name in self.entities)
         return f"{about}: {self.text}" if about else self.text
+
+
+class Marks(NamedTuple):
+    """What the comments at the end of a note's line say. They are no part of its words or its id."""
+
+    cues: tuple[str, ...] = ()
+    """Other words that should find it."""
+    until: date | None = None
+    """The last day on which it holds."""
+    about: str | None = None
+
+    def comments(self) -> str:
+        """With a leading space, or empty."""
+        cues = ", ".join(filter(None, map(_mark_value, self.cues[:_MOST_CUES])))
+        values = {"about": _mark_value(self.about or ""), "until": self.until, "cues": cues}
+        return "".join(f" <!-- {name}: {value} -->" for name, value in values.items() if value)
+
+
+def _mark_value(text: str) -> str:
+    return one_line(re.sub(r"[<>,]|-{2,}", " ", text))[:_MARK_CHARACTERS].strip()
+
+
+def read_marks(line: str) -> Marks:
+    found = dict(_MARK.findall(line)) if "<!--" in line else {}
+    try:
+        until = date.fromisoformat(found["until"]) if "until" in found else None
+    except ValueError:
+        until = None
+    return Marks(
+        tuple(filter(None, re.split(r" ?[,，] ?", found.get("cues", "")))), until, found.get("about")
+    )
 
 
 def entity_name(name: str) -> str:
