@@ -170,5 +170,6 @@ def test_words_find_a_task_however_either_is_spelled(plain_space, title, words):
     ],
 )
 def test_due_dates(plain_space, title, due, overdue):
-    task = plain_space.memory.task_add(title)
+    plain_space.write(BOARD, f"- [ ] {title}\n")
+    [task] = plain_space.memory.task_list().tasks
     assert (str(task.due), task.overdue) == (due, overdue)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from jizhu.api.base import Base
+from jizhu.api.base import Base, Day
+from jizhu.errors import BadInput
 
 if TYPE_CHECKING:
     from jizhu.tasks import Status, Task, TaskList
@@ -19,11 +20,18 @@ class TasksApi(Base):
 
         return task_list(self._workspace, all, project)
 
-    def task_add(self, title: str, *, project: str | None = None) -> Task:
-        """Add a task to the board, once, in the board's own style."""
+    def task_add(self, title: str, *, project: str | None = None, due: Day | None = None) -> Task:
+        """Add a task to the board, once, in the board's own style. `due` may be words such as "Friday"."""
+        from jizhu.language.dates import date_in
+        from jizhu.language.relative_dates import day_meant
         from jizhu.tasks import add_task
 
-        return add_task(self._workspace, title, project)
+        day, today = None, self._workspace.today()
+        if due and not (day := day_meant(str(due)[:80], today) or date_in(str(due), today)):
+            raise BadInput(
+                "The due day is not a day. Give a date such as 2026-03-27, or words such as Friday."
+            )
+        return add_task(self._workspace, title, project, day)
 
     def task_start(self, task: str) -> Task:
         """Mark a task as in progress."""

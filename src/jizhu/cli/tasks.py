@@ -41,10 +41,11 @@ def list_(app: App, everything: bool, project: str | None) -> None:
 @task.command(example='jizhu task add "续费域名，截止 03-27" --project infra')
 @click.argument("title", type=STORED_TEXT)
 @click.option("--project", help="The project that it belongs to.")
+@click.option("--due", metavar="DAY", help="A date, or words such as Friday or 下周一.")
 @click.pass_obj
-def add(app: App, title: str, project: str | None) -> None:
+def add(app: App, title: str, project: str | None, due: str | None) -> None:
     """Add a task, in the board's own style."""
-    app.show(app.memory.task_add(title, project=project), _task_text)
+    app.show(app.memory.task_add(title, project=project, due=due), _task_text)
 
 
 def _status_command(name: str, summary: str, example: str) -> None:

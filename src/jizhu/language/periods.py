@@ -4,47 +4,15 @@ General date parsers take "may", "8080" and "5月2号" for other things than peo
 A date without a year is the latest one that is not in the future: memory is about the past.
 """
 
-import re
 from collections.abc import Callable
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from jizhu.language.dates import Period
+from jizhu.language.dates import DAY_WORDS, STEPS, UNIT_DAYS, Period, date_pattern, month_of, weekday_of
+from jizhu.language.numbers import whole
 from jizhu.text.normal import fold
 
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
-_WEEKDAYS = "mon tue wed thu fri sat sun".split()  # noqa: SIM905
-_NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
-_HAN_DIGITS = dict(zip("零一二三四五六七八九两", [*range(10), 2], strict=True))
-_PARTS = {
-    "month": "january|february|march|april|may|june|july|august|september|october|november|december"
-    "|(?:jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)",
-    "weekday": "(?:mon|tues|wednes|thurs|fri|satur|sun)day",
-    "count": r"\d{1,3}|an?|a couple of|a few|" + "|".join(_NUMBERS[1:]),
-    "n": r"(?<![\d.])\d{1,3}|[一二两三四五六七八九十]{1,3}",
-    "year": r"(?:19|20)\d\d",
-}
-_DAY_WORDS = {
-    **dict.fromkeys(
-        ("今天", "今日", "今早", "今晚", "刚才", "today", "tonight", "this morning", "this afternoon"), 0
-    ),
-    **dict.fromkeys(("昨天", "昨日", "昨晚", "昨夜", "yesterday", "last night"), 1),
-    **dict.fromkeys(("前天", "前晚", "day before yesterday"), 2),
-    "大前天": 3,
-}
-_STEPS_BACK = {
-    "这": 0,
-    "本": 0,
-    "今": 0,
-    "this": 0,
-    "上": 1,
-    "去": 1,
-    "last": 1,
-    "previous": 1,
-    "上上": 2,
-    "前": 2,
-}
-_UNIT_DAYS = {"天": 1, "day": 1, "周": 7, "星期": 7, "礼拜": 7, "week": 7, "月": 30, "month": 30}
+_DAYS_PAST = {word: days for word, days in DAY_WORDS.items() if days <= 0} | {"刚才": 0}
 _THIRDS = {
     **dict.fromkeys(("初", "上旬", "early", "beginning", "start"), (1, 10)),
     **dict.fromkeys(("中", "中旬", "mid", "middle"), (11, 20)),
@@ -64,58 +32,47 @@ class Dated(NamedTuple):
     """The question without its dates, folded."""
 
 
-def _number(text: str | None) -> int:
-    text = text or "0"
-    if text.isdigit():
-        return int(text)
-    if text.isascii():
-        return _NUMBERS.index(text) if text in _NUMBERS else {"a couple of": 2, "a few": 3}.get(text, 1)
-    tens, ten, ones = text.rpartition("十")
-    return (10 * _HAN_DIGITS.get(tens, 1) if ten else 0) + _HAN_DIGITS.get(ones, 0)
-
-
 def _days(first: date, count: int = 1) -> Period:
     return Period(first, first + timedelta(count - 1))
 
 
 def _year(fields: Fields, today: date) -> int | None:
     if fields.get("years"):
-        return today.year - _STEPS_BACK[fields["years"] or ""]
-    return _number(fields.get("year")) or None
+        return today.year + STEPS[fields["years"] or ""]
+    return whole(fields.get("year")) or None
 
 
 def _within_month(fields: Fields, month: Period) -> Period:
-    if day := _number(fields.get("day")):
+    if day := whole(fields.get("day")):
         return _days(month.first.replace(day=day))
     first, last = _THIRDS.get(fields.get("third") or "", (1, 31))
     return Period(month.first.replace(day=first), month.last.replace(day=min(last, month.last.day)))
 
 
 def _calendar(fields: Fields, today: date) -> Period:
-    name = fields["month"] or ""
-    month = _MONTHS.index(name[:3]) + 1 if name[:3] in _MONTHS else _number(name)
+    month = month_of(fields["month"] or "")
     year = _year(fields, today)
     if year is None:
-        start = _number(fields.get("day")) or _THIRDS.get(fields.get("third") or "", (1,))[0]
+        start = whole(fields.get("day")) or _THIRDS.get(fields.get("third") or "", (1,))[0]
         year = today.year - ((month, start) > (today.month, today.day))
     return _within_month(fields, Period.month(year, month))
 
 
 def _relative_month(fields: Fields, today: date) -> Period:
-    back = _STEPS_BACK[fields["back"]] if fields.get("back") else _number(fields.get("day")) > today.day  # type: ignore[index]
+    back = -STEPS[fields["back"]] if fields.get("back") else whole(fields.get("day")) > today.day  # type: ignore[index]
     year, month = divmod(today.year * 12 + today.month - 1 - back, 12)
     return _within_month(fields, Period.month(year, month + 1))
 
 
 def _week(fields: Fields, today: date) -> Period:
-    monday = today - timedelta(today.weekday() + 7 * _STEPS_BACK[fields.get("back") or "this"])
+    monday = today - timedelta(today.weekday() - 7 * STEPS[fields.get("back") or "this"])
     name = fields.get("weekday")
     if not name:
         return _days(monday, 7)
     if name in ("末", "end"):
         saturday = monday + timedelta(5)
         return _days(saturday - timedelta(7 * (saturday > today and not fields.get("back"))), 2)
-    index = _WEEKDAYS.index(name[:3]) if name[:3] in _WEEKDAYS else (_number(name) or 7) - 1
+    index = weekday_of(name)
     day = monday + timedelta(index)
     return _days(day - timedelta(7 * (day > today and not fields.get("back"))))
 
@@ -125,14 +82,14 @@ def _last_weekday(fields: Fields, today: date) -> Period:
 
 
 def _ago(fields: Fields, today: date) -> Period:
-    unit = _UNIT_DAYS[fields["unit"] or ""]
+    unit = UNIT_DAYS[fields["unit"] or ""]
     slack = unit // 2 + (fields["count"] in ("a few", "a couple of"))
-    return _days(today - timedelta(unit * _number(fields["count"]) + slack), 2 * slack + 1)
+    return _days(today - timedelta(unit * whole(fields["count"]) + slack), 2 * slack + 1)
 
 
 def _past(fields: Fields, today: date) -> Period:
-    count = 4 if fields["count"] in ("几", "few") else _number(fields["count"])
-    return Period(today - timedelta(count * _UNIT_DAYS[fields["unit"] or ""]), today)
+    count = 4 if fields["count"] in ("几", "few") else whole(fields["count"])
+    return Period(today - timedelta(count * UNIT_DAYS[fields["unit"] or ""]), today)
 
 
 def _whole_year(fields: Fields, today: date) -> Period:
@@ -141,7 +98,7 @@ def _whole_year(fields: Fields, today: date) -> Period:
 
 
 def _day_word(fields: Fields, today: date) -> Period:
-    return _days(today - timedelta(_DAY_WORDS[fields["word"] or ""]))
+    return _days(today + timedelta(_DAYS_PAST[fields["word"] or ""]))
 
 
 _ZH_YEAR = r"(?:(?P<year>{year}) ?年 ?|(?P<years>[今去前])年的?)?"
@@ -180,20 +137,13 @@ _TABLE: list[tuple[str, Callable[[Fields, date], Period]]] = [
     (r"(?<!every )(?<!next )(?<!on a )(?P<weekday>{weekday})", _week),
     (r"on the (?P<day>\d\d?)(?:st|nd|rd|th)(?! [a-z])", _relative_month),
     (r"(?<![\d.])(?P<day>\d\d?)号(?=那天|当天)", _relative_month),
-    ("(?P<word>" + "|".join(sorted(_DAY_WORDS, key=len, reverse=True)) + ")", _day_word),
+    ("(?P<word>" + "|".join(sorted(_DAYS_PAST, key=len, reverse=True)) + ")", _day_word),
     (r"(?P<year>{year}) ?年|(?P<years>[今去前])年", _whole_year),
     (r"(?:in|during) (?P<year>{year})|(?P<years>this|last) year", _whole_year),
 ]
 
 
-def _compile(pattern: str) -> re.Pattern[str]:
-    filled = re.sub(r"\{([a-z]+)\}", lambda part: _PARTS[part[1]], pattern)
-    # A date neither starts nor ends inside a Latin word or a number; Chinese has no such borders.
-    border = r"(?:(?<![a-z0-9])|(?![a-z0-9]))"
-    return re.compile(f"{border}(?:{filled}){border}")
-
-
-_RULES = [(_compile(pattern), read) for pattern, read in _TABLE]
+_RULES = [(date_pattern(pattern), read) for pattern, read in _TABLE]
 
 
 def find_dates(question: str, today: date) -> Dated:

@@ -4,14 +4,8 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-_DIGITS = {character: value for value, character in enumerate("零一二三四五六七八九")} | {"两": 2}
-_POWERS = {"十": 10, "百": 100, "千": 1000, "万": 10_000}
-_ONES = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
-    sixteen seventeen eighteen nineteen"""
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_WORDS = {word: value for value, word in enumerate(_ONES.split())}
-_WORDS |= {word: 10 * value for value, word in enumerate(_TENS.split(), 2)}
-_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+from jizhu.language.dates import WEEKDAY, weekday_of
+from jizhu.language.numbers import HAN_NUMBER, SPELLED, number
 
 _HOUR, _DAY = 3600, 86_400
 _UNITS: list[tuple[str, str, float]] = [
@@ -37,10 +31,8 @@ _UNIT = "|".join(f"(?P<u{index}>{names})" for index, (names, _, _) in enumerate(
 _PERIODS = {"hourly": _HOUR, "daily": _DAY, "nightly": _DAY, "weekly": 7 * _DAY, "monthly": 30 * _DAY}
 _PERIODS |= {"quarterly": 90 * _DAY, "yearly": 360 * _DAY, "annually": 360 * _DAY, "每日": _DAY}
 
-_HAN_NUMBER = "[零一二两三四五六七八九十][零一二两三四五六七八九十百千万]*"
-_SPELLED = rf"\b(?:{'|'.join(_WORDS)})(?:-(?:{'|'.join(_WORDS)}))?\b"
 _DECIMAL = r"(?<![a-z\d.])(?<![a-z]-)v?\d{1,15}(?:,\d{3}){0,4}(?:\.\d+)?(?:\s?[k千万](?![a-z]))?"
-_NUMBER = f"{_DECIMAL}|{_HAN_NUMBER}|{_SPELLED}"
+_NUMBER = f"{_DECIMAL}|{HAN_NUMBER}|{SPELLED}"
 _AFTERNOON = ("下午", "晚上", "傍晚", "晚", "夜里", "每晚", "pm", "p.m.")
 
 
@@ -50,40 +42,19 @@ class Quantity(NamedTuple):
     written: str
 
 
-def _number(text: str) -> float:
-    if found := re.fullmatch(r"v?([\d,.]+)\s?([k千万]?)", text):
-        return float(found[1].replace(",", "")) * {"k": 1000, **_POWERS}.get(found[2], 1)
-    if text.isascii():
-        return sum(_WORDS.get(word, 0) for word in text.split("-")) or (text != "zero")
-    total = digit = 0
-    for character in text[:20]:
-        if character == "万":
-            total, digit = (total + digit) * 10_000, 0
-        elif character in _POWERS:
-            total, digit = total + (digit or 1) * _POWERS[character], 0
-        else:
-            digit = _DIGITS.get(character, 0)
-    return total + digit
-
-
 def _clock(found: re.Match[str]) -> tuple[str, float]:
     parts = found.groupdict()
-    hour, minute = _number(parts["hour"]), parts["minute"] or "0"
+    hour, minute = number(parts["hour"]), parts["minute"] or "0"
     if parts["half"] in _AFTERNOON and hour < 12:
         hour += 12
-    return "time", hour % 24 * 60 + (30 if minute == "半" else _number(minute))
+    return "time", hour % 24 * 60 + (30 if minute == "半" else number(minute))
 
 
 def _measure(found: re.Match[str]) -> tuple[str, float]:
     _, kind, scale = next(unit for index, unit in enumerate(_UNITS) if found[f"u{index}"])
     count = found["count"] or "1"
-    amount = 0.5 if count.startswith(("半", "half")) else 2 if count == "other" else _number(count)
+    amount = 0.5 if count.startswith(("半", "half")) else 2 if count == "other" else number(count)
     return "period" if found.groupdict().get("every") and kind == "duration" else kind, amount * scale
-
-
-def _weekday(found: re.Match[str]) -> tuple[str, float]:
-    name = found[1] or found[2]
-    return "weekday", _WEEKDAYS.index(name) if name.isascii() else min("一二三四五六日天".index(name), 6)
 
 
 _READERS: list[tuple[str, Callable[[re.Match[str]], tuple[str, float | str]]]] = [
@@ -93,13 +64,13 @@ _READERS: list[tuple[str, Callable[[re.Match[str]], tuple[str, float | str]]]] =
     (rf"(?P<half>{'|'.join(_AFTERNOON[:6])})?\s?(?<!\d)(?P<hour>\d\d?):(?P<minute>\d\d)", _clock),
     (
         rf"(?P<half>{'|'.join(_AFTERNOON[:6])}|早上|上午|凌晨|中午)?\s?(?<!\d)(?!一点[^半钟整])"
-        rf"(?P<hour>\d\d?|{_HAN_NUMBER})\s?点(?P<minute>半|\d\d)?",
+        rf"(?P<hour>\d\d?|{HAN_NUMBER})\s?点(?P<minute>半|\d\d)?",
         _clock,
     ),
     (r"\b(noon|midnight)\b|午夜", lambda found: ("time", 720 if found[1] == "noon" else 0)),
     (
-        rf"\b({'|'.join(_WEEKDAYS)})s?\b|每?个?(?:周|星期|礼拜)([一二三四五六日天])(?![次篇条个封期])",
-        _weekday,
+        rf"\b({WEEKDAY})s?\b|每?个?(?:周|星期|礼拜)([一二三四五六日天])(?![次篇条个封期])",
+        lambda found: ("weekday", weekday_of(found[1] or found[2])),
     ),
     (rf"(?<![a-z])(?:{'|'.join(_PERIODS)})(?![a-z])", lambda found: ("period", _PERIODS[found[0]])),
     (
@@ -107,13 +78,13 @@ _READERS: list[tuple[str, Callable[[re.Match[str]], tuple[str, float | str]]]] =
         rf"(?P<count>{_NUMBER}|半|other)?\s?个?\s?(?:{_UNIT})(?![a-z])",
         _measure,
     ),
-    (rf"[$¥€£]\s?({_DECIMAL})", lambda found: ("money", _number(found[1]))),
+    (rf"[$¥€£]\s?({_DECIMAL})", lambda found: ("money", number(found[1]))),
     (rf"(?P<count>{_NUMBER}|半|\bhalf an? |\ban? )[\s-]?个?\s?(?:{_UNIT})(?![a-z])", _measure),
     (r"\b(once|twice)\b", lambda found: ("count", 1 if found[1] == "once" else 2)),
     (
-        rf"({_DECIMAL}|{_SPELLED}|(?<![统唯同任每万第]){_HAN_NUMBER}(?=[个次篇条张份位名人字行句页台封轮遍倍版折号]))"
+        rf"({_DECIMAL}|{SPELLED}|(?<![统唯同任每万第]){HAN_NUMBER}(?=[个次篇条张份位名人字行句页台封轮遍倍版折号]))"
         r"(?:st|nd|rd|th)?[个次篇条张份位名遍]?",
-        lambda found: ("count", _number(found[1])),
+        lambda found: ("count", number(found[1])),
     ),
 ]
 _PATTERNS = [(re.compile(pattern), reader) for pattern, reader in _READERS]

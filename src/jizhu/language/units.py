@@ -6,6 +6,8 @@ Chinese is not cut into words, since a cutter splits 开发票 one way in a titl
 import re
 from functools import lru_cache
 
+from jizhu.language.dates import MONTHS
+from jizhu.language.numbers import whole
 from jizhu.language.terms import words_of
 from jizhu.text.normal import HAN, fold
 
@@ -15,7 +17,6 @@ _UNIT = re.compile(rf"[{HAN}✅✔☑✓&、%]|\d+(?:\.\d+)*|[^\W\d_{HAN}]+|'s\b
 _NUMERAL = re.compile(
     r"(?<=第)[一二三四五六七八九十]{1,3}|(?<![这那上下每周期])[一二三四五六七八九十]{1,3}(?=[月期季号章集版])"
 )
-_DIGITS = {sign: str(value) for value, sign in enumerate("一二三四五六七八九", 1)}
 _CONTRACTED = [
     (re.compile(short), full)
     for short, full in {
@@ -37,9 +38,9 @@ _SHORT_FORMS = dict(
     pic=photo
     picture=photo deps=dependency electric=electricity app=application auth=authentication msg=message
     mtg=meeting deck=slide vid=video env=environment first=1 second=2 third=3 one=1 two=2 three=3
-    four=4 five=5 jan=january feb=february aug=august sept=september oct=october nov=november
-    dec=december""".split()  # noqa: SIM905
+    four=4 five=5""".split()  # noqa: SIM905
 )
+_SHORT_FORMS |= {name[:3]: name for name in MONTHS} | {"sept": "september"}
 
 
 def _stem(word: str) -> str:
@@ -49,13 +50,8 @@ def _stem(word: str) -> str:
 _SHORT_STEMS = {_stem(short): _stem(full) for short, full in _SHORT_FORMS.items()}
 
 
-def _number(found: re.Match[str]) -> str:
-    tens, ten, ones = found[0].rpartition("十")
-    return f"{_DIGITS.get(tens, '1')}{_DIGITS.get(ones, '0')}" if ten else _DIGITS.get(ones, ones)
-
-
 def units_of(text: str) -> Units:
-    text = _NUMERAL.sub(_number, fold(text))
+    text = _NUMERAL.sub(lambda found: str(whole(found[0])), fold(text))
     for short, full in _CONTRACTED:
         text = short.sub(full, text)
     return tuple(_UNIT.findall(text))

@@ -3,6 +3,7 @@
 import re
 from enum import IntFlag
 
+from jizhu.language.dates import MONTHS
 from jizhu.search.passage import Passage
 from jizhu.text.normal import fold
 
@@ -16,7 +17,7 @@ class Trait(IntFlag):
     CHANGE = 32
 
 
-_MONTHS = "january|february|march|april|june|july|august|september|october|november|december"
+_MONTHS = "|".join(name for name in MONTHS if name != "may")
 _SAYS = {
     Trait.QUESTION: re.compile(r"\?.{0,150}$", re.DOTALL),
     Trait.AMOUNT: re.compile(

@@ -128,9 +128,9 @@ def task_list(memory: Memory, *, all: bool = False, project: str | None = None) 
 
 
 @tasks("POST /api/tasks")
-def task_add(memory: Memory, *, title: Text, project: str | None = None) -> Task:
+def task_add(memory: Memory, *, title: Text, project: str | None = None, due: str | None = None) -> Task:
     """Add a task, once."""
-    return memory.task_add(title, project=project)
+    return memory.task_add(title, project=project, due=due)
 
 
 @tasks("PUT /api/tasks/{projectId:path}/{taskId}")

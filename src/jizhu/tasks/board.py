@@ -249,19 +249,18 @@ class _Reader:
         self.add(node, section, wording, (fields, slots), None).start = cells["title"][0]
 
 
-def _give_ids(entries: list[Entry], salt: str) -> None:
+def hashed_id(title: str, project: str | None, in_memory: bool, parent: str = "") -> str:
+    identity = ("memory" if in_memory else "", title_key(project), parent, title_key(title))
+    return "t-" + hashlib.sha256("\0".join(identity).encode()).hexdigest()[:8]
+
+
+def _give_ids(entries: list[Entry], in_memory: bool) -> None:
     """The board's own id, else a hash of what the task is: neither its line nor its status plays a part."""
     taken = Counter[str]()
     for entry in entries:
         own = entry.fields.get("id", "").strip("*`#[] ")
         if not re.fullmatch(r"[\w.-]{1,40}", own) or taken[own.casefold()]:
-            identity = (
-                salt,
-                title_key(entry.project),
-                entry.parent.id if entry.parent else "",
-                title_key(entry.title),
-            )
-            own = "t-" + hashlib.sha256("\0".join(identity).encode()).hexdigest()[:8]
+            own = hashed_id(entry.title, entry.project, in_memory, entry.parent.id if entry.parent else "")
         taken[own.casefold()] += 1
         entry.id = own if taken[own.casefold()] == 1 else f"{own}-{taken[own.casefold()]}"
 
@@ -278,5 +277,5 @@ def parse_board(data: bytes, to_do_only: bool = False) -> Board:
         if node.kind == "heading" and node.line > read_to and words.is_to_do_heading(reader.text(node)):
             reader.section(Section(node, Meaning("list")))
             read_to = node.last
-    _give_ids(reader.board.entries, "memory" if to_do_only else "")
+    _give_ids(reader.board.entries, to_do_only)
     return reader.board

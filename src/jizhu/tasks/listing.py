@@ -8,6 +8,7 @@ from msgspec import Struct
 from jizhu.errors import Forbidden, TooLarge, Unreadable
 from jizhu.tasks.board import Board, Entry, parse_board, title_key
 from jizhu.tasks.due import due_date
+from jizhu.tasks.elsewhere import open_items_hint
 from jizhu.tasks.markers import FINISHED, Status
 from jizhu.text.masking import mask
 from jizhu.workspace import Workspace, layout
@@ -89,19 +90,21 @@ def boards_without_tasks(workspace: Workspace) -> list[str]:
 
 def task_list(workspace: Workspace, all: bool = False, project: str | None = None) -> TaskList:
     boards = read_boards(workspace)
-    tasks = [task for task in tasks_on(boards, workspace.today()) if all or task.status not in FINISHED]
+    tasks = list_tasks(workspace, all)
     if project is not None:
         tasks = [task for task in tasks if title_key(task.project or "inbox") == title_key(project)]
     silent = [
         f"{path} holds text but no task. Write each task as a line such as `- [ ] Order glaze`."
         for path in _without_tasks(boards)
     ]
-    return TaskList(tasks, boards.unreadable + silent)
+    hint = [] if tasks or project else open_items_hint(workspace)
+    return TaskList(tasks, boards.unreadable + silent + hint)
 
 
 def list_tasks(workspace: Workspace, all: bool = False) -> list[Task]:
     """The unfinished tasks, or all. A board that cannot be read is skipped."""
-    return task_list(workspace, all).tasks
+    tasks = tasks_on(read_boards(workspace), workspace.today())
+    return [task for task in tasks if all or task.status not in FINISHED]
 
 
 def task_lines(workspace: Workspace, path: str) -> set[int]:

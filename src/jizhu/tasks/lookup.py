@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from jizhu.errors import Ambiguous, NotFound
 from jizhu.tasks.board import title_key
+from jizhu.tasks.due import undated
 from jizhu.tasks.listing import Task
 from jizhu.tasks.markers import FINISHED, Status
 from jizhu.text.normal import HAN, bare, fold
@@ -29,7 +30,7 @@ def _holds_in_parts(text: str, piece: str) -> bool:
     return all(any(shared[max(at - 1, 0) : at + 1]) for at in range(len(piece)))
 
 
-def _named(tasks: list[Task], words: str) -> list[Task]:
+def tasks_named(tasks: list[Task], words: str) -> list[Task]:
     key, pieces = title_key(words), _PIECES.findall(fold(words))
 
     def has_all(task: Task, holds: Callable[[str, str], bool]) -> bool:
@@ -39,7 +40,9 @@ def _named(tasks: list[Task], words: str) -> list[Task]:
     ways: list[Callable[[Task], bool]] = [
         lambda task: key.removeprefix("#") in (title_key(task.id), f"{task.path}:{task.line}".casefold()),
         lambda task: key in (title_key(task.title), title_key(f"{task.id} {task.title}")),
-        lambda task: bool(pieces) and bare(words) in (bare(task.title), bare(task.id)),
+        lambda task: (
+            bool(pieces) and bare(words) in (bare(task.title), bare(undated(task.title)), bare(task.id))
+        ),
         lambda task: has_all(task, _holds),
         lambda task: has_all(task, _holds_in_parts),
     ]
@@ -48,7 +51,7 @@ def _named(tasks: list[Task], words: str) -> list[Task]:
 
 def find_task(tasks: list[Task], words: str, wanted: Status) -> Task:
     """Of several matches, only those that the change could apply to count."""
-    named = _named(tasks, words)
+    named = tasks_named(tasks, words)
     named = [task for task in named if (task.status in FINISHED) == (wanted == "open")] or named
     shown = words if len(words) <= 80 else f"{words[:80]}…"
     if not named:

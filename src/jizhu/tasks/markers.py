@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from jizhu.language.dates import MONTH, WEEKDAY
 from jizhu.text.normal import bare, fold, heading_key
 
 Status = Literal["open", "doing", "blocked", "done", "cancelled"]
@@ -78,8 +79,8 @@ _STILL_OPEN = re.compile(
     r"\d ?%|\d/\d|\b(?:half|partly|partially|almost|but|except|when|once|by)\b|一半|部分|但|后|前|度"
 )
 _TIMES = (
-    r"today|tomorrow|yesterday|(?:this|last|next) (?:week|month)|(?:mon|tues|wednes|thurs|fri|satur|sun)day"
-    r"|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*(?= \d)|week(?= \d)|\d+"
+    rf"today|tomorrow|yesterday|(?:this|last|next) (?:week|month)|{WEEKDAY}"
+    rf"|(?:{MONTH})(?= \d)|week(?= \d)|\d+"
 )
 _FILLER = re.compile(
     rf"\b(?:tasks?|items?|list|board|work|my|our|current(?:ly)?|recent(?:ly)?|daily|long (?:term|running)"

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from jizhu.records.daily_log import start_log
 from jizhu.tasks.board import Board, Entry
-from jizhu.tasks.commands import record_path
 from jizhu.tasks.listing import Task, as_task, board_at, read_boards
-from jizhu.tasks.markers import FINISHED, SPELLINGS, Status
+from jizhu.tasks.markers import FINISHED, Status
+from jizhu.tasks.record import record_path, swept_heading
 from jizhu.text.document import Document
 from jizhu.workspace import Workspace
 
@@ -47,13 +47,10 @@ def _keep(workspace: Workspace, path: str, source: Document, entries: list[Entry
         return lines[0] not in known or "\n".join(["", *lines, ""]) not in kept
 
     for (status, name, header_line, kind), group in groupby(filter(is_new, entries), _group):
-        gap, spelling = [""] * (kind == "heading"), SPELLINGS[status]
+        gap = [""] * (kind == "heading")
         lines = [line for entry in group for line in (*gap, *exact[entry.node.line - 1 : entry.node.last])]
-        heading = (
-            f"## {spelling.zh}，移自 {path}" if chinese else f"## {spelling.en.capitalize()}, from {path}"
-        )
         header = exact[header_line - 1 : header_line + 1] if header_line else []
-        record.append_section(heading + (f" ({name})" if name else ""), ["", *header, *lines[len(gap) :]])
+        record.append_section(swept_heading(status, path, name, chinese), ["", *header, *lines[len(gap) :]])
 
 
 def _clear(workspace: Workspace, path: str, document: Document) -> list[Entry]:

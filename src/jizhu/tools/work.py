@@ -19,6 +19,7 @@ class Tasks(Tool, frozen=True):
     action: Literal["list", "add", "start", "block", "done", "cancel", "reopen"]
     task: Annotated[str, about('For "add", the title. Else its id, or words of its title.')] | None = None
     project: Annotated[str, about('For "add" and "list".')] | None = None
+    due: Annotated[str, about('For "add": a date, or words such as "Friday".')] | None = None
     all: Annotated[bool, about('For "list": finished tasks too.')] = False
 
     def run(self, memory: Memory, caller: Caller) -> object:
@@ -26,7 +27,7 @@ class Tasks(Tool, frozen=True):
             return memory.task_list(all=self.all, project=self.project)
         task = needed(self.task, "task", self.action)
         if self.action == "add":
-            return memory.task_add(task, project=self.project)
+            return memory.task_add(task, project=self.project, due=self.due)
         change = {
             "start": memory.task_start,
             "block": memory.task_block,
