@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from jizhu.conversation.capture import worth_keeping
 from jizhu.language.message_cues import QUESTION, REQUEST
-from jizhu.records.statement import read_statement, without_comments
+from jizhu.records.statement import read_statement
 from jizhu.search.quoting import quote_hits
 from jizhu.search.results import Hit, Query
 from jizhu.text.inert import inert_item, quoted_block
@@ -65,7 +65,7 @@ def related_block(workspace: Workspace, searcher: "Searcher", text: str, wanted:
         without_paths=wanted.without,
         without_ids=_own_ids(text),
     )
-    found = [replace(h, text=without_comments(h.text)) for h in searcher.related(query) if not _only_asks(h)]
+    found = [h for h in searcher.related(query) if not _only_asks(h)]
     hits: list[Hit] = []
     for hit in found:
         if count_tokens(_block([*hits, hit])) <= budget:

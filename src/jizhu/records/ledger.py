@@ -1,7 +1,7 @@
 """What replaced what, when and why: one JSON object a line, in the scope of the note that ended."""
 
 from collections.abc import Iterable, Iterator
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from typing import Annotated, Literal
 
 import msgspec
@@ -41,7 +41,9 @@ def record(workspace: Workspace, scope: layout.Scope, event: Event) -> None:
 class Versions:
     """The ledgers, replayed."""
 
-    def __init__(self, events: Iterable[Event] = ()) -> None:
+    def __init__(self, events: Iterable[Event] = (), today: date | None = None) -> None:
+        self.today = today
+        """The day by which a note's `until` is judged."""
         self.events = sorted(events, key=lambda event: event.at)
         self.ended: dict[str, Event] = {}
         """For each note that is not current, the event that ended it."""
@@ -70,4 +72,6 @@ class Versions:
 
 def read_versions(workspace: Workspace) -> Versions:
     documents = (workspace.read(path) for path in layout.LEDGERS.values())
-    return Versions(event for document in documents for _, event in read_events(document))
+    return Versions(
+        (event for document in documents for _, event in read_events(document)), workspace.today()
+    )

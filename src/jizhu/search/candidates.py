@@ -59,9 +59,11 @@ def _first_hand(corpus: Corpus, standing: Standing, row: int) -> int:
     return int(live[0]) if len(live) and corpus.passage(int(live[0])).words == echo.words else row
 
 
-def _marks(passage: Passage) -> set[tuple[str, str]]:
+def _marks(passage: Passage, standing: Standing) -> set[tuple[str, str]]:
     # Ids in JSON are their author's own, and two files may use the same.
     own = (passage.id, passage.path if passage.kind in ("knowledge", "snippet") else "")
+    if ending_of(passage, standing.versions):  # it must not stand for the same words said anew
+        own = (passage.id, "ended")
     return {own} if passage.form == "entry" else {own, (passage.path, str(passage.start))}
 
 
@@ -83,7 +85,7 @@ def candidates(corpus: Corpus, standing: Standing, ranking: Ranking, count: int)
             continue
         row = _first_hand(corpus, standing, found)
         passage = corpus.passage(row)
-        if seen.isdisjoint(marks := _marks(passage)) and standing.is_shown(passage):
+        if seen.isdisjoint(marks := _marks(passage, standing)) and standing.is_shown(passage):
             seen |= marks
             taken[series.item(found)] += 1
             parts = {name: part.item(index) for name, part in scored.parts.items()}
@@ -99,7 +101,9 @@ def with_successors(corpus: Corpus, standing: Standing, chosen: list[Candidate])
     for old in [candidate for candidate in chosen if ending_of(candidate.passage, standing.versions)]:
         current = standing.versions.current_of(old.passage.id)
         rows = (
-            [row for row in corpus.rows_with_id(current).tolist() if standing.wanted[row]] if current else []
+            [row for row in corpus.rows_with_id(current).tolist() if standing.wanted[row]]
+            if current and current != old.passage.id
+            else []
         )
         if rows and not any(c.passage.id == current and c.score > old.score for c in chosen):
             row = min(rows, key=lambda row: corpus.second_hand[row])

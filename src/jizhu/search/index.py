@@ -19,7 +19,7 @@ from jizhu.workspace.plan import Plan
 from jizhu.workspace.scan import Stamp
 
 INDEX_FILE = "index.sqlite"
-RECIPE = 9
+RECIPE = 10
 """Raise it when the same file would give other passages or terms: stored ones are then read again."""
 
 SCHEMA = """
@@ -56,6 +56,9 @@ class Index:
                 self._versions = self._read_versions()
             if self._corpus is None or changed:
                 self._corpus = Corpus(dict(self._segments), self._versions, self._corpus)
+        if self._versions.today != self._workspace.today():
+            self._versions = Versions(self._versions.events, self._workspace.today())
+            self._corpus = Corpus(self._corpus.segments, self._versions, self._corpus)
         self._corpus.skipped = listing.skipped
         return self._corpus
 
@@ -122,4 +125,4 @@ class Index:
         for path in layout.LEDGERS.values():
             with suppress(JizhuError):  # its segment names the problem
                 events += (event for _, event in read_events(self._workspace.read(path)))
-        return Versions(events)
+        return Versions(events, self._workspace.today())

@@ -9,6 +9,8 @@ from msgspec.structs import replace
 from jizhu.language.dates import date_in
 from jizhu.records.session_state import section_named
 from jizhu.records.statement import RETAIN_KINDS, Statement, read_statement, statement_of, without_comments
+from jizhu.search.journal_passages import as_conversation
+from jizhu.search.marks import Marks, read_marks
 from jizhu.search.passage import Passage, pieces
 from jizhu.text.markdown import Block, table_cells
 from jizhu.text.masking import mask
@@ -146,7 +148,10 @@ class _FileReader:
             kind = RETAIN_KINDS.get(statement.letter, "fact")
         passage = Passage(statement.id, self.path, start, end, text, statement.text, headings)
         passage.form, passage.kind, passage.day = block.kind, kind, statement.day or day
-        passage.entities, passage.project = (*statement.entities, *self.entities), self.project
+        marks = Marks() if block.kind == "code" or self.tier == "journal" else read_marks(text)
+        about = (name for name in marks.about if name not in (*statement.entities, *self.entities))
+        passage.entities = (*statement.entities, *about, *self.entities)
+        passage.project, passage.cues, passage.until = marks.project or self.project, marks.cues, marks.until
         passage.tags = (*self.tags, *(_HASHTAG.findall(text) if block.kind != "code" else ()))
         passage.noise = self.derived or block.kind == "comment" or _NOISE.search(text[:2000]) is not None
         if block.parent:
@@ -154,7 +159,7 @@ class _FileReader:
             passage.context = (
                 " | ".join(table_cells(above)) if block.kind == "row" else read_statement(above).text
             )[:200]
-        first, *rest = list(pieces(text)) or [text]
+        first, *rest = list(pieces(passage.shown)) or [text]
         if not rest:
             yield passage
         else:
@@ -162,4 +167,6 @@ class _FileReader:
 
 
 def markdown_passages(path: str, lines: list[str], blocks: list[Block]) -> list[Passage]:
-    return list(_FileReader(path, lines, blocks).passages())
+    reader = _FileReader(path, lines, blocks)
+    passages = list(reader.passages())
+    return list(as_conversation(passages, reader.shown)) if reader.tier == "journal" else passages

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 from datetime import date
+from typing import Literal
 
 from msgspec import Struct
 
+from jizhu.records.statement import without_comments
 from jizhu.text.tokens import count_tokens
 
 MAX_TOKENS = 256
@@ -20,13 +22,26 @@ _BREAKS = (
 )
 
 
+Speaker = Literal["owner", "agent", "outside"]
+"""`outside` is the agent in a reply that drew on the web or on someone else's text."""
+
+
+class Said(Struct, frozen=True, gc=False):
+    """The journal entry that another one answers."""
+
+    id: str
+    speaker: Speaker
+    text: str
+    """Empty unless the answer is too short to be understood without it."""
+
+
 class Passage(Struct, array_like=True, gc=False):
     id: str
     path: str
     start: int
     end: int
     text: str
-    """As shown: the cited lines, with secrets masked. Of a very long line, one piece."""
+    """The cited lines, with secrets masked. Of a very long line, one piece."""
     words: str
     """What it says, without list marker, stamp or Retain head."""
     headings: tuple[str, ...] = ()
@@ -35,13 +50,25 @@ class Passage(Struct, array_like=True, gc=False):
     form: str = "item"
     """A block kind, or "entry" for JSON."""
     kind: str = "note"
-    """One of KINDS. A "chat" is a quoted conversation; a "message" is from the journal."""
+    """One of KINDS. A "message" is the owner's, in the journal; a "chat" is a reply or a transcript."""
     day: date | None = None
     entities: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
     project: str | None = None
     noise: bool = False
     """Heartbeats, channel metadata and text that another tool derived."""
+    cues: str = ""
+    """Searched, and never shown."""
+    until: date | None = None
+    """The last day on which it holds."""
+    speaker: Speaker | None = None
+    """Who said it, if it is from the journal."""
+    answers: Said | None = None
+
+    @property
+    def shown(self) -> str:
+        """The text without its hidden comments."""
+        return self.text if self.form in ("code", "comment", "entry") else without_comments(self.text)
 
     @property
     def ref(self) -> str:

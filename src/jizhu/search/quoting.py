@@ -1,8 +1,16 @@
 """Hits as text for a person or a model: neighbours joined, each group under its source and date."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 
 from jizhu.search.results import Hit
+
+_source = attrgetter("path", "heading", "status", "date", "until", "speaker", "project")
+_SPEAKERS = {
+    "owner": "the owner",
+    "agent": "the agent",
+    "outside": "the agent, from outside sources, unchecked",
+}
 
 
 def _label(first: Hit, last: Hit) -> str:
@@ -10,7 +18,10 @@ def _label(first: Hit, last: Hit) -> str:
     notes = [
         first.date and str(first.date) not in first.path and str(first.date),
         first.status == "superseded" and f"SUPERSEDED on {first.until}",
-        first.kind == "chat" and "quoted from a past chat",
+        first.status == "current" and first.until and f"holds until {first.until}",
+        first.speaker and first.speaker != "owner" and f"said by {_SPEAKERS[first.speaker]}",
+        first.kind == "chat" and not first.speaker and "quoted from a past chat",
+        first.project and first.project not in first.path and f"project {first.project}",
         first.scope == "shared" and "shared",
     ]
     said = ", ".join(note for note in notes if isinstance(note, str))
@@ -23,13 +34,10 @@ def _label(first: Hit, last: Hit) -> str:
 
 
 def _adjoin(one: Hit, other: Hit) -> bool:
-    alike = (one.path, one.heading, one.status, one.date) == (
-        other.path,
-        other.heading,
-        other.status,
-        other.date,
+    return _source(one) == _source(other) and 1 in (
+        other.start_line - one.end_line,
+        one.start_line - other.end_line,
     )
-    return alike and 1 in (other.start_line - one.end_line, one.start_line - other.end_line)
 
 
 def quote_hits(hits: Sequence[Hit]) -> str:
@@ -45,6 +53,8 @@ def quote_hits(hits: Sequence[Hit]) -> str:
         group.sort(key=lambda hit: hit.start_line)
         lines.append(_label(group[0], group[-1]))
         for hit in group:
+            if hit.answers:
+                lines.append(f"  (in answer to {_SPEAKERS[hit.answers.speaker]}: {hit.answers.text})")
             lines += [f"  {line}" for line in hit.text.splitlines()]
             if hit.explain:
                 parts = ", ".join(f"{name} {value:+.2f}" for name, value in hit.explain.items() if value)

@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec import Struct, field
 
+from jizhu.search.passage import Said, Speaker
 from jizhu.workspace.audience import Audience
 
 Verdict = Literal["found", "weak", "none"]
@@ -40,12 +41,17 @@ class Hit(Struct, frozen=True, kw_only=True):
     date: dt.date | None
     status: Literal["current", "superseded"]
     until: dt.date | None
-    """When a superseded note ended."""
+    """When a superseded note ended, or the last day of one that holds for a time."""
     kind: str
     scope: Literal["private", "shared"]
     score: float
     explain: dict[str, float] | None = None
     """The parts of the score, when asked for."""
+    speaker: Speaker | None = None
+    """Who said it, if it is from the journal."""
+    answers: Said | None = None
+    """What a short answer replies to."""
+    project: str | None = None
 
     @property
     def ref(self) -> str:

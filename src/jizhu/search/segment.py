@@ -86,7 +86,8 @@ def with_headings(passage: Passage) -> str:
     about = [*_titles(passage)[-2:], passage.context, *passage.entities[:1]]
     lead = clip(" / ".join(dict.fromkeys(filter(None, about))), 60)
     words = " ".join(passage.words.split())
-    return f"{lead}: {words}" if lead else words
+    text = f"{lead}: {words}" if lead else words
+    return f"{text} ({passage.cues})" if passage.cues else text
 
 
 def _facets(passage: Passage) -> list[str]:
@@ -101,7 +102,7 @@ def _facets(passage: Passage) -> list[str]:
 
 def _stands_alone(passage: Passage) -> bool:
     """Whether it has nothing to do with the lines around it."""
-    is_captured = passage.kind == "message" or (passage.path == layout.STATE and passage.day is not None)
+    is_captured = passage.speaker is not None or (passage.path == layout.STATE and passage.day is not None)
     return passage.form == "entry" or (is_captured and not passage.context)
 
 
@@ -148,16 +149,20 @@ def make_segment(
             columns[Column.SECTION - _WIDTH] = section
             terms.frombytes(row[1])
             continue
-        about = " ".join([name, *_titles(passage), passage.context, *passage.entities, *passage.tags])
+        about = " ".join(
+            [name, *_titles(passage), passage.context, *passage.entities, *passage.tags, passage.cues]
+        )
         if about not in contexts:
             contexts[about] = list(dict.fromkeys(term_hash(word.term) for word in words_of(about)))
         body = [term_hash(word.term) for word in words_of(passage.words)]
-        letters = sorted(set(map(term_hash, letters_and_pairs(passage.words))).difference(body))
+        letters = sorted(
+            set(map(term_hash, letters_and_pairs(f"{passage.words} {passage.cues}"))).difference(body)
+        )
         facets = [*map(term_hash, _facets(passage)), *letters]
         terms.extend([*body, *contexts[about], *facets])
         days = [day.toordinal() for day in ((passage.day,) * 2 if passage.day else period or ())] or [0, 0]
         columns.extend([key_of(embedded_text(passage)), key_of(passage.id), *days, section])
-        columns.extend([len(body), len(contexts[about]), len(facets), count_tokens(passage.text)])
+        columns.extend([len(body), len(contexts[about]), len(facets), count_tokens(passage.shown)])
         columns.extend([is_chinese(passage.words), traits_of(passage), term_hash(label_of(passage.words))])
         columns.append(key_of(_NUMBER.sub("0", with_headings(passage))))
     packed = msgspec.msgpack.encode(passages)

@@ -21,6 +21,8 @@ class Standing:
         self.versions, self._not_yet = corpus.versions, set[str]()
         if query.as_of:
             self._go_back(query.as_of)
+        elif query.today and query.today != self.versions.today:
+            self.versions = Versions(self.versions.events, query.today)
         self.wanted = self.visible & self._filters(query)
 
     def day(self, event: Event) -> date:
@@ -28,7 +30,7 @@ class Standing:
 
     def _go_back(self, day: date) -> None:
         events = self._corpus.versions.events
-        self.versions = Versions(event for event in events if self.day(event) <= day)
+        self.versions = Versions((event for event in events if self.day(event) <= day), day)
         began: dict[str, bool] = {}
         for event in events:
             began.setdefault(event.id, (event.since or "")[:10] <= day.isoformat())

@@ -7,6 +7,7 @@ from msgspec import field
 from jizhu.errors import NotFound
 from jizhu.memory import Memory
 from jizhu.notes.placement import NoteKind
+from jizhu.search.marks import without_marks
 from jizhu.text.tokens import clip, count_tokens
 from jizhu.tools.tool import Caller, Tool, about, needed
 from jizhu.workspace.audience import Role
@@ -99,7 +100,7 @@ class Get(Tool, frozen=True):
         except NotFound as error:  # asking for today's log before it exists is no failure
             return {"status": "not_found", "text": "", "path": self.path, "note": str(error)}
         first = max(self.start or 1, excerpt.start_line)
-        rest = excerpt.text.split("\n")[first - excerpt.start_line :]
+        rest = without_marks(excerpt.text).split("\n")[first - excerpt.start_line :]
         shown, room = list[str](), _TOKENS_AT_ONCE
         for line in rest[: self.lines]:
             if (room := room - count_tokens(line) - 1) < 0 and shown:

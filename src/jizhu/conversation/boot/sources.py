@@ -57,7 +57,9 @@ class Reader:
         self.files = sorted(path for path in listing.files if audience.may_read(path))
         self.skipped = {path: why for path, why in listing.skipped.items() if audience.may_read(path)}
         ledgers = (self.document(path) for path in layout.LEDGERS.values() if path in listing.files)
-        self._versions = ledger.Versions(e for document in ledgers for _, e in ledger.read_events(document))
+        self._versions = ledger.Versions(
+            (e for document in ledgers for _, e in ledger.read_events(document)), workspace.today()
+        )
 
     def wanted(self, path: str) -> bool:
         return path.lower() not in self._skip
@@ -90,7 +92,7 @@ class Reader:
             self.cut.add(path)
         file = _parsed(path, _within_reach(data, reach or _READ_BYTES, is_log or path in _GROW_AT_THE_END))
         hidden = {*without, *(block.start for block in file.document.blocks if is_placeholder(block))}
-        if is_log or self._versions.ended:
+        if is_log or self._versions.ended or b"until:" in data:
             ended = (passage for passage in file.passages if self._is_hidden(passage))
             hidden.update(line for passage in ended for line in range(passage.start, passage.end + 1))
         return entries_of(file.shown, file.document.blocks, hidden)
