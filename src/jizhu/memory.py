@@ -11,6 +11,7 @@ from jizhu.api.secrets import SecretsApi
 from jizhu.api.sharing import SharingApi
 from jizhu.api.tasks import TasksApi
 from jizhu.api.upkeep import UpkeepApi
+from jizhu.api.views import ViewsApi
 
 
 class Memory(
@@ -20,6 +21,7 @@ class Memory(
     TasksApi,
     PublishingApi,
     KnowledgeApi,
+    ViewsApi,
     HealthApi,
     UpkeepApi,
     BackupsApi,

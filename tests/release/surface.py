@@ -48,7 +48,8 @@ def names_in(module):
 
 def methods():
     for name, method in inspect.getmembers(jizhu.Memory, inspect.isfunction):
-        if name == "__init__" or not name.startswith("_"):
+        is_for_the_dashboard = method.__module__ == "jizhu.api.views"
+        if name == "__init__" or not (name.startswith("_") or is_for_the_dashboard):
             yield f"method {name}"
             for place, argument in enumerate(list(inspect.signature(method).parameters.values())[1:], 1):
                 position = "" if argument.kind == argument.KEYWORD_ONLY else f" at {place}"

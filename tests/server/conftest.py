@@ -7,8 +7,8 @@ import httpx2
 import pytest
 from support import copy_example, missing
 
+from jizhu import Memory
 from jizhu.server.listening import listen, make_server
-from jizhu.server.views import Desk
 
 QUIET_CHROMIUM = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
@@ -28,7 +28,7 @@ def serve():
     with ExitStack() as stack:
 
         def start(space, token=None):
-            server = make_server(stack.enter_context(Desk(space.root)), token)
+            server = make_server(stack.enter_context(Memory(space.root, background=True)), token)
             listener = stack.enter_context(listen("127.0.0.1", 0))
             url = f"http://127.0.0.1:{listener.getsockname()[1]}"
             thread = threading.Thread(target=server.run, args=([listener],))

@@ -60,6 +60,11 @@ class Base:
         return self._workspace.root
 
     @property
+    def workspace(self) -> Workspace:
+        """For jizhu's own front ends. A second one would not share this one's snapshot or lock."""
+        return self._workspace
+
+    @property
     def _searcher(self) -> "Searcher":
         from jizhu.search.searcher import Searcher
 

@@ -14,21 +14,24 @@ if TYPE_CHECKING:
 
 
 class HealthApi(Base):
-    def doctor(self, *, fix: bool = False) -> Health:
-        """Check the workspace. With `fix`, first mend what needs no judgement and loses nothing."""
+    def doctor(self, *, fix: bool = False, wait: bool = False) -> Health:
+        """Check the workspace. With `fix`, first mend what needs no judgement and loses nothing.
+
+        With `wait`, a long-lived process waits for the models too, and so finds what the command finds.
+        """
         from jizhu.doctor.run import doctor
 
-        return doctor(
-            self._workspace, self._searcher, fix=fix, hurried=self._background, progress=self._progress
-        )
+        hurried = self._background and not wait
+        return doctor(self._workspace, self._searcher, fix=fix, hurried=hurried, progress=self._progress)
 
-    def conflict_list(self) -> Conflicts:
+    def conflict_list(self, *, wait: bool = False) -> Conflicts:
         """The pairs of notes that contradict each other, or may, and that nobody has settled."""
         from jizhu.conflicts.pairs import open_conflicts
         from jizhu.search.survey import Survey
 
+        hurried = self._background and not wait
         return open_conflicts(
-            Survey(self._workspace, self._searcher, hurried=self._background, progress=self._progress)
+            Survey(self._workspace, self._searcher, hurried=hurried, progress=self._progress)
         )
 
     def conflict_keep(self, keep: str, over: str, *, why: str | None = None) -> Settled:

@@ -71,6 +71,8 @@ def change(
             draft.record = _record_of(workspace, draft, by, listed)
             if not dry_run:
                 _apply(workspace, draft.record)
+                if draft.record.listed:
+                    workspace.made.append(draft.record.id)
 
 
 def record_made(workspace: Workspace, summary: str, by: Actor, writes: Iterable[Write]) -> None:

@@ -12,6 +12,7 @@ from jizhu.changes.apply import change, patched
 from jizhu.changes.record import Record, Step
 from jizhu.errors import BadInput, Conflict, NotFound
 from jizhu.text.masking import mask
+from jizhu.text.normal import fold
 from jizhu.text.patch import Side
 from jizhu.workspace import Workspace, layout
 from jizhu.workspace.snapshot import Actor
@@ -69,16 +70,27 @@ def as_change(made: Record) -> Change:
     return Change(made.id, made.at, made.by, made.summary, diff, made.undone, made.quote, paths)
 
 
-def list_changes(workspace: Workspace, since: date | None, limit: int, before: str | None) -> Changes:
+def list_changes(
+    workspace: Workspace,
+    since: date | None,
+    limit: int,
+    before: str | None,
+    by: Actor | None = None,
+    about: str | None = None,
+) -> Changes:
     workspace.require()
     if limit < 1:
         raise BadInput("The limit must be 1 or more.")
-    files, zone = record.files(workspace), workspace.zone
-    if before:
-        last = _find(workspace, before)[0]
-        files = [file for file in files if file.name < last]
-    found = (made for made in map(record.read, files) if made)
-    wanted = (made for made in found if since is None or made.at.astimezone(zone).date() >= since)
+    files = record.files(workspace, _find(workspace, before)[0] if before else None)
+    zone, words = workspace.zone, fold(about or "").split()
+
+    def is_wanted(made: Record) -> bool:
+        if by not in (None, made.by) or (since and made.at.astimezone(zone).date() < since):
+            return False
+        said = fold(" ".join([made.summary, made.quote, *(s.path for s in made.steps)])) if words else ""
+        return all(word in said for word in words)
+
+    wanted = (made for made in map(record.read, files) if made and is_wanted(made))
     first = list(islice(wanted, min(limit, record.MOST_CHANGES * 2) + 1))
     return Changes(list(map(as_change, first[:limit])), len(first) > limit)
 

@@ -68,12 +68,16 @@ def folder(workspace: Workspace) -> Path:
     return workspace.root / layout.LOCAL / "changes"
 
 
-def files(workspace: Workspace) -> list[Path]:
+def names(workspace: Workspace) -> list[str]:
     """Newest first."""
     with suppress(OSError):
-        names = sorted((name for name in os.listdir(folder(workspace)) if "." not in name), reverse=True)  # noqa: PTH208
-        return list(map(folder(workspace).joinpath, names))
+        return sorted((name for name in os.listdir(folder(workspace)) if "." not in name), reverse=True)  # noqa: PTH208
     return []
+
+
+def files(workspace: Workspace, before: str | None = None) -> Iterator[Path]:
+    """Newest first. Made as they are asked for, since a path costs more than its name to list."""
+    return map(folder(workspace).joinpath, (n for n in names(workspace) if before is None or n < before))
 
 
 def read(file: Path) -> Record | None:
@@ -94,7 +98,7 @@ def records(workspace: Workspace) -> Iterator[tuple[Path, Record]]:
 
 
 def find(workspace: Workspace, change_id: str) -> tuple[Path, Record] | None:
-    named = (file for file in files(workspace) if file.name.partition("-")[2] == change_id)
+    named = (folder(workspace) / name for name in names(workspace) if name.partition("-")[2] == change_id)
     return next(((file, record) for file in named if (record := read(file))), None)
 
 

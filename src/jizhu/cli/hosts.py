@@ -8,7 +8,7 @@ import click
 
 from jizhu.cli.app import REFUSED, App, audience_option, cli
 from jizhu.memory import Memory
-from jizhu.workspace import Workspace
+from jizhu.workspace.connections import connect
 
 if TYPE_CHECKING:
     from jizhu.hosts.openclaw.installer import Changes
@@ -22,9 +22,9 @@ if TYPE_CHECKING:
 def mcp(app: App, audience: str, project: str | None) -> None:
     """Serve this workspace to an MCP client, over standard input and output."""
     with Memory(app.workspace, background=True) as memory:
-        workspace = Workspace(memory.path)
-        workspace.require()
-        role = workspace.audience(audience).role
+        memory.workspace.require()
+        role = memory.workspace.audience(audience).role
+        connect(memory.workspace, "mcp")
 
         from jizhu.hosts.mcp import serve
         from jizhu.tools import Caller

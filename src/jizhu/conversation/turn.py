@@ -15,7 +15,7 @@ from jizhu.language.messages import ends_of, is_small_talk, typed_text
 from jizhu.records import journal, ledger, session_state
 from jizhu.records.session_state import Captured, Kind
 from jizhu.tasks import Task, list_tasks, set_status
-from jizhu.tasks.commands import record_path
+from jizhu.tasks.record import record_path
 from jizhu.tasks.reports import Reports, close_reported
 from jizhu.text.limits import checked
 from jizhu.text.masking import mask

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from jizhu.errors import JizhuError
 from jizhu.memory import Memory
-from jizhu.workspace import Workspace, disk
+from jizhu.workspace import disk
 
 BACKUP_DELAY_SECONDS = 60.0
 
@@ -16,7 +16,7 @@ log = logging.getLogger("jizhu")
 class Space:
     def __init__(self, root: Path) -> None:
         self.memory = Memory(root, background=True)
-        self.files = Workspace(root)
+        self.files = self.memory.workspace
         self._backup: threading.Timer | None = None
         self._lock = threading.Lock()
 

@@ -95,7 +95,9 @@ def _path_of(workspace: Workspace, key: str) -> str | None:
 
 def set_snippet(workspace: Workspace, key: str, value: str) -> Snippet:
     key = label(key, "key")
-    value = masked_under(key, checked(value, "value"))
+    checked(value, "value")
+    # Spaces are part of a command or a template. Only the line ends around it, as from a pipe, are not.
+    value = masked_under(key, value.lstrip("\ufeff").strip("\r\n"))
 
     def edit(file: JsonFile) -> Snippet:
         for at, name, record in _records(file.data):

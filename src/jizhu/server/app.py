@@ -13,33 +13,36 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from jizhu.errors import JizhuError
+from jizhu.memory import Memory
 from jizhu.server import dashboard_routes, openapi, routes
 from jizhu.server.endpoint import Endpoint
 from jizhu.server.guards import Guard, read_body
-from jizhu.server.replies import failure, failure_of, reply
+from jizhu.server.replies import CHANGE_HEADER, failure, failure_of, reply
 from jizhu.server.request_queue import Turns
-from jizhu.server.views import Desk
 
 GROUPS = (*routes.GROUPS, dashboard_routes.dashboard)
 
 _ASSETS = Path(__file__).with_name("dashboard")
 
 
-def _call(desk: Desk, endpoint: Endpoint, request: Request, body: bytes) -> Response:
+def _call(memory: Memory, endpoint: Endpoint, request: Request, body: bytes) -> Response:
     arguments = endpoint.arguments(request.scope["query_string"], body)
-    result = endpoint.function(desk, *request.path_params.values(), **arguments)
-    return reply(result, 409 if endpoint.refused and endpoint.refused(result) else 200)
+    with memory.workspace.call():
+        result = endpoint.function(memory, *request.path_params.values(), **arguments)
+        made = memory.workspace.made
+    headers = {CHANGE_HEADER: made[-1]} if made else None
+    return reply(result, 409 if endpoint.refused and endpoint.refused(result) else 200, headers)
 
 
 def _handler(
-    desk: Desk, by_method: dict[str, Endpoint], turns: Turns
+    memory: Memory, by_method: dict[str, Endpoint], turns: Turns
 ) -> Callable[[Request], Awaitable[Response]]:
     async def handle(request: Request) -> Response:
         endpoint = by_method["GET" if request.method == "HEAD" else request.method]
         try:
             body = await read_body(request)
             return await turns.run(
-                partial(_call, desk, endpoint, request, body), writes=endpoint.method != "GET"
+                partial(_call, memory, endpoint, request, body), writes=endpoint.method != "GET"
             )
         except JizhuError as error:
             return failure_of(error)
@@ -59,7 +62,7 @@ async def _fault(request: Request, error: Exception) -> Response:
     return failure("failed", "The server met a fault. Its standard error has the details; please report it.")
 
 
-def make_app(desk: Desk, token: str | None = None) -> ASGIApp:
+def make_app(memory: Memory, token: str | None = None) -> ASGIApp:
     # Some systems call .js plain text, and browsers refuse such a module.
     mimetypes.add_type("text/javascript", ".js")
     by_path: dict[str, dict[str, Endpoint]] = {}
@@ -69,7 +72,7 @@ def make_app(desk: Desk, token: str | None = None) -> ASGIApp:
     turns = Turns()
     described = cache(lambda: openapi.document(GROUPS, needs_token=bool(token)))
     table: list[BaseRoute] = [
-        *(Route(path, _handler(desk, each, turns), methods=list(each)) for path, each in by_path.items()),
+        *(Route(path, _handler(memory, each, turns), methods=list(each)) for path, each in by_path.items()),
         Route("/openapi.json", lambda _: reply(described())),
         Route("/", lambda _: FileResponse(_ASSETS / "index.html")),
         Mount("/assets", StaticFiles(directory=_ASSETS)),

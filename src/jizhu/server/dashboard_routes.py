@@ -7,37 +7,38 @@ from msgspec import Meta
 
 from jizhu.backup import Backup, Versions
 from jizhu.backup.restoring import Restored
-from jizhu.conflicts.pairs import Conflicts
 from jizhu.conflicts.settling import Settled
 from jizhu.memory import Memory
 from jizhu.server.endpoint import Routes
+from jizhu.server.preconditions import Was, check
 from jizhu.server.routes import Count, Ref, Text
-from jizhu.server.views import Desk
-from jizhu.server.views.catalogue import Names, Timelines
-from jizhu.server.views.files import File, Files, Merge
-from jizhu.server.views.overview import Overview, Pulse
-from jizhu.server.views.search import Search
+from jizhu.views.catalogue import Names, Timelines
+from jizhu.views.checkup import Checked
+from jizhu.views.files import Deleted, File, Files, Merge
+from jizhu.views.overview import Overview, Pulse
+from jizhu.views.search import Search
+from jizhu.views.usage import UsageReport
 
 dashboard = Routes("dashboard", "For the dashboard's own pages. These may change in any release.")
 
 
 @dashboard("GET /api/dashboard/pulse")
-def pulse(desk: Desk) -> Pulse:
+def pulse(memory: Memory) -> Pulse:
     """A stamp that changes when the files do."""
-    return desk.pulse()
+    return memory.pulse()
 
 
 @dashboard("GET /api/dashboard/overview")
-def overview(desk: Desk) -> Overview:
+def overview(memory: Memory) -> Overview:
     """Sizes, activity, and the last backup and sync."""
-    return desk.overview()
+    return memory.overview()
 
 
 @dashboard("GET /api/dashboard/search")
 def search(
-    desk: Desk,
+    memory: Memory,
     *,
-    q: Text,
+    q: str = "",
     limit: Annotated[int, Meta(ge=1, le=500)] = 20,
     since: date | None = None,
     until: date | None = None,
@@ -45,44 +46,50 @@ def search(
     project: str | None = None,
     entity: str | None = None,
 ) -> Search:
-    """Recall with the words to highlight. It counts no use."""
-    return desk.search(q, limit, since, until, kind=kind, project=project, entity=entity)
+    """Recall with the words to highlight. It counts no use. Without words, the newest notes."""
+    return memory.browse(q, limit=limit, since=since, until=until, kind=kind, project=project, entity=entity)
 
 
 @dashboard("GET /api/dashboard/names")
-def names(desk: Desk) -> Names:
+def names(memory: Memory) -> Names:
     """The names that notes are filed under."""
-    return desk.names()
+    return memory.names()
 
 
 @dashboard("GET /api/dashboard/timelines")
-def timelines(desk: Desk, *, limit: Count = 20) -> Timelines:
+def timelines(memory: Memory, *, limit: Count = 20) -> Timelines:
     """The notes that were replaced or forgotten, each with all its versions."""
-    return desk.timelines(limit)
+    return memory.timelines(limit=limit)
 
 
 @dashboard("GET /api/dashboard/files")
-def file_list(desk: Desk) -> Files:
+def file_list(memory: Memory) -> Files:
     """Every memory file."""
-    return desk.file_list()
+    return memory.file_list()
+
+
+@dashboard("GET /api/dashboard/deleted")
+def file_list_deleted(memory: Memory) -> Deleted:
+    """The files that are gone, but that a backup holds."""
+    return memory.file_list_deleted()
 
 
 @dashboard("GET /api/dashboard/file")
-def file_read(desk: Desk, *, path: Text) -> File:
+def file_read(memory: Memory, *, path: Text) -> File:
     """One memory file, as text and rendered."""
-    return desk.file_read(path)
+    return memory.file_read(path)
 
 
 @dashboard("PUT /api/dashboard/file")
-def file_save(desk: Desk, *, path: Text, text: str, version: str | None = None) -> File:
+def file_save(memory: Memory, *, path: Text, text: str, version: str | None = None) -> File:
     """Save a file if it still has this version; without one, make a new file."""
-    return desk.file_save(path, text, version)
+    return memory.file_save(path, text, version=version)
 
 
 @dashboard("POST /api/dashboard/merge")
-def file_merge(desk: Desk, *, path: Text, base: str, text: str) -> Merge:
+def file_merge(memory: Memory, *, path: Text, base: str, text: str) -> Merge:
     """Join a draft made from `base` with what the file holds now. Nothing is written."""
-    return desk.file_merge(path, base, text)
+    return memory.file_merge(path, base, text)
 
 
 @dashboard("GET /api/dashboard/backups")
@@ -98,15 +105,24 @@ def backup(memory: Memory, *, push: bool = True) -> Backup:
 
 
 @dashboard("POST /api/dashboard/restore")
-def restore(memory: Memory, *, path: Text, at: Text, dry_run: bool = False) -> Restored:
+def restore(memory: Memory, *, path: Text, at: Text, dry_run: bool = False, was: Was = None) -> Restored:
     """Put a file back as it was at a time or a commit."""
+    if was:  # no lock: both calls see one snapshot, and restore refuses a file that has left it
+        check(was, memory.restore(path, at=at, dry_run=True), path)
     return memory.restore(path, at=at, dry_run=dry_run)
 
 
-@dashboard("GET /api/dashboard/conflicts")
-def conflict_list(memory: Memory) -> Conflicts:
-    """The pairs of notes that contradict each other, or may."""
-    return memory.conflict_list()
+@dashboard("POST /api/dashboard/questions/dismiss")
+def usage_dismiss(memory: Memory, *, question: Text) -> UsageReport:
+    """Take a question off the list of those that found no record."""
+    memory.usage_dismiss(question)
+    return memory.usage()
+
+
+@dashboard("GET /api/dashboard/checkup")
+def checkup(memory: Memory) -> Checked:
+    """Doctor's findings and the open pairs, or the last ones while a long check goes on."""
+    return memory.checkup()
 
 
 @dashboard("POST /api/dashboard/conflicts/keep")

@@ -33,7 +33,7 @@ class Endpoint:
         self.ignored, self.refused = ignored, refused
         self.template = _PATH_PARAMETER.sub(r"{\1}", path)
         self.path_parameters: list[str] = _PATH_PARAMETER.findall(path)
-        self.has_body = method in ("POST", "PUT")
+        self.has_body = method != "GET"
         hints = get_type_hints(function, include_extras=True)
         self.result: type = hints["return"]
         fields = [

@@ -13,10 +13,10 @@ import uvicorn
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from jizhu.errors import BadInput, Busy, JizhuError
+from jizhu.memory import Memory
 from jizhu.server.app import make_app
 from jizhu.server.guards import is_loopback
 from jizhu.server.replies import failure
-from jizhu.server.views import Desk
 
 _TOKEN = re.compile(r"[!-~]{16,}")
 _NEW_TOKEN = "export JIZHU_TOKEN=$(openssl rand -hex 16)"
@@ -66,9 +66,9 @@ def listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def make_server(desk: Desk, token: str | None) -> uvicorn.Server:
+def make_server(memory: Memory, token: str | None) -> uvicorn.Server:
     config = uvicorn.Config(
-        make_app(desk, token),
+        make_app(memory, token),
         http=_Protocol,
         ws="none",
         lifespan="off",
@@ -82,9 +82,10 @@ def make_server(desk: Desk, token: str | None) -> uvicorn.Server:
     return uvicorn.Server(config)
 
 
-def _warm_up(desk: Desk) -> None:
+def _warm_up(memory: Memory) -> None:
+    """Load the index and the model, and set the embedding going, ahead of the first request."""
     with suppress(JizhuError):  # the first request will report it
-        desk.warm_up()
+        memory.browse("memory")
 
 
 def serve(workspace: Path, host: str, port: int, token: str | None, announce: Callable[[str], None]) -> None:
@@ -96,9 +97,10 @@ def serve(workspace: Path, host: str, port: int, token: str | None, announce: Ca
         )
     if token and not _TOKEN.fullmatch(token):
         raise BadInput(f"The token needs 16 or more ASCII characters and no space. Try `{_NEW_TOKEN}`.")
-    with Desk(workspace) as desk, listen(host, port) as listener:
-        server = make_server(desk, token)
-        threading.Thread(target=_warm_up, args=(desk,), daemon=True).start()
+    with Memory(workspace, background=True) as memory, listen(host, port) as listener:
+        memory.workspace.require()
+        server = make_server(memory, token)
+        threading.Thread(target=_warm_up, args=(memory,), daemon=True).start()
         announce(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}")
         with suppress(KeyboardInterrupt):
             server.run([listener])

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from jizhu.server.endpoint import Endpoint, Routes
-from jizhu.server.replies import STATUSES, Failure
+from jizhu.server.replies import CHANGE_HEADER, STATUSES, Failure
 
 Json = dict[str, Any]
 
@@ -31,7 +31,10 @@ def _operation(endpoint: Endpoint, fields: Json, result: Json, failure: Json, ne
         for name in endpoint.path_parameters
     ]
     summary, _, description = (inspect.getdoc(endpoint.function) or "").partition("\n\n")
-    responses = {"200": {"description": "OK", **_content(result)}}
+    responses: Json = {"200": {"description": "OK", **_content(result)}}
+    if endpoint.has_body:
+        about = "The id of the change that this made, if any, for `POST /api/undo`."
+        responses["200"]["headers"] = {CHANGE_HEADER: {"description": about, "schema": {"type": "string"}}}
     for status in sorted(set(STATUSES.values()) - (set() if needs_token else {401})):
         schema = {"anyOf": [result, failure]} if endpoint.refused and status == 409 else failure
         responses[str(status)] = {"description": HTTPStatus(status).phrase, **_content(schema)}

@@ -8,6 +8,9 @@ from starlette.responses import Response
 
 from jizhu.errors import JizhuError
 
+CHANGE_HEADER = "Jizhu-Change"
+"""The id of the change that a request made, if it made one."""
+
 STATUSES = {
     "bad-input": 400,
     "unauthorized": 401,

@@ -1,5 +1,6 @@
 """The HTTP API. Each route calls the `Memory` method of its name, and answers as `--json` does."""
 
+from contextlib import AbstractContextManager
 from datetime import date
 from typing import Annotated, Literal
 
@@ -18,12 +19,14 @@ from jizhu.notes.remember import Remembered
 from jizhu.notes.versions import History
 from jizhu.publishing.locks import Claim, Claims, Decision
 from jizhu.records.daily_log import Written
+from jizhu.records.json_fields import label
 from jizhu.search.entities import Entity
 from jizhu.search.results import Excerpt, Recall
 from jizhu.server.endpoint import Routes
-from jizhu.server.views import Desk
-from jizhu.server.views.usage import UsageReport
+from jizhu.server.preconditions import Was, check, unchanged
 from jizhu.tasks import Task, TaskList
+from jizhu.views.usage import UsageReport
+from jizhu.workspace.snapshot import Actor
 
 Text = Annotated[str, Meta(min_length=1)]
 Count = Annotated[int, Meta(ge=1, le=1_000_000_000)]
@@ -37,6 +40,18 @@ upkeep = Routes("upkeep", "Health and usage.")
 GROUPS = (knowledge, tasks, notes, upkeep)
 
 _SET_BY_THE_SERVER = ("id", "created", "updated", "agent", "path", "cold")
+
+
+def _same_entry(memory: Memory, id: str, was: Was) -> AbstractContextManager[None]:
+    return unchanged(memory, was, lambda: next((e for e in memory.kb_list().entries if e.id == id), None), id)
+
+
+def _same_snippet(memory: Memory, key: str, was: Was) -> AbstractContextManager[None]:
+    def read() -> Snippet | None:
+        stored = label(key, "key")
+        return next((s for s in memory.snippet_list().snippets if s.key == stored), None)
+
+    return unchanged(memory, was, read, key)
 
 
 @knowledge("GET /api/kb")
@@ -90,17 +105,20 @@ def kb_edit(
     tags: list[str] | None = None,
     category: str | None = None,
     source: str | None = None,
+    was: Was = None,
 ) -> Entry:
     """Change the fields that are given. An empty string or list clears one."""
-    return memory.kb_edit(
-        id, title=title, content=content, project=project, tags=tags, category=category, source=source
-    )
+    with _same_entry(memory, id, was):
+        return memory.kb_edit(
+            id, title=title, content=content, project=project, tags=tags, category=category, source=source
+        )
 
 
 @knowledge("DELETE /api/kb/{id:path}")
-def kb_rm(memory: Memory, id: str) -> Entry:
+def kb_rm(memory: Memory, id: str, *, was: Was = None) -> Entry:
     """Remove an entry."""
-    return memory.kb_rm(id)
+    with _same_entry(memory, id, was):
+        return memory.kb_rm(id)
 
 
 @knowledge("GET /api/snippets")
@@ -110,15 +128,20 @@ def snippet_list(memory: Memory, *, audience: Who = "owner") -> Snippets:
 
 
 @knowledge("PUT /api/snippets/{key:path}")
-def snippet_set(memory: Memory, key: str, *, value: Text) -> Snippet:
-    """Keep a value under a key."""
-    return memory.snippet_set(key, value)
+def snippet_set(memory: Memory, key: str, *, value: Text, was: Was = None) -> Snippet:
+    """Keep a value under a key.
+
+    With `"was": {"value": null}`, the key must be new.
+    """
+    with _same_snippet(memory, key, was):
+        return memory.snippet_set(key, value)
 
 
 @knowledge("DELETE /api/snippets/{key:path}")
-def snippet_rm(memory: Memory, key: str) -> Snippet:
+def snippet_rm(memory: Memory, key: str, *, was: Was = None) -> Snippet:
     """Remove a snippet."""
-    return memory.snippet_rm(key)
+    with _same_snippet(memory, key, was):
+        return memory.snippet_rm(key)
 
 
 @tasks("GET /api/tasks")
@@ -141,6 +164,7 @@ def task_set(
     *,
     done: bool | None = None,
     status: Literal["open", "doing", "blocked", "done", "cancelled"] | None = None,
+    was: Was = None,
 ) -> Task:
     """Tick a task off, reopen it, or give it another status.
 
@@ -148,9 +172,6 @@ def task_set(
     """
     if (done is None) == (status is None):
         raise BadInput('Give either `done` or `status`, as in {"done": true}.')
-    # The methods also take words of a title, which in a URL would let a stale id close another task.
-    if id not in {task.id for task in memory.task_list(all=True, project=project).tasks}:
-        raise NotFound(f'The project "{project}" has no task "{id}". GET /api/tasks gives each one\'s id.')
     change = {
         "open": memory.task_reopen,
         "doing": memory.task_start,
@@ -158,7 +179,15 @@ def task_set(
         "done": memory.task_done,
         "cancelled": memory.task_cancel,
     }
-    return change[status or ("done" if done else "open")](id)
+    with memory.workspace.locked():
+        # The methods also take words of a title, which in a URL would let a stale id close another task.
+        task = next((t for t in memory.task_list(all=True, project=project).tasks if t.id == id), None)
+        if task is None:
+            raise NotFound(
+                f'The project "{project}" has no task "{id}". GET /api/tasks gives each one\'s id.'
+            )
+        check(was, task, task.title)
+        return change[status or ("done" if done else "open")](id)
 
 
 @tasks("GET /api/publish")
@@ -303,10 +332,16 @@ def turn(
 
 @notes("GET /api/changes")
 def changes(
-    memory: Memory, *, since: date | None = None, limit: Count = 50, before: str | None = None
+    memory: Memory,
+    *,
+    since: date | None = None,
+    limit: Count = 50,
+    before: str | None = None,
+    by: Actor | None = None,
+    about: Annotated[str | None, Meta(description="Words of the summary, the quotation or a path.")] = None,
 ) -> Changes:
     """What was changed in memory and by whom, newest first. `before` is an id to go on from."""
-    return memory.changes(since=since, limit=limit, before=before)
+    return memory.changes(since=since, limit=limit, before=before, by=by, about=about)
 
 
 @notes("POST /api/undo")
@@ -318,10 +353,10 @@ def undo(memory: Memory, *, id: Text) -> Change:
 @upkeep("GET /api/health")
 def health(memory: Memory) -> Health:
     """Doctor's findings. The status is 200 even when `ok` is false."""
-    return memory.doctor()
+    return memory.doctor(wait=True)
 
 
 @upkeep("GET /api/usage")
-def usage(desk: Desk, *, days: Annotated[int, Meta(ge=1, le=366)] = 30) -> UsageReport:
+def usage(memory: Memory, *, days: Annotated[int, Meta(ge=1, le=366)] = 30) -> UsageReport:
     """What was used most, what is about to go cold, and what was asked in vain."""
-    return desk.usage(days)
+    return memory.usage(days=days)

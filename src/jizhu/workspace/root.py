@@ -95,6 +95,11 @@ class Workspace:
         return self._thread.snapshot.by if self._thread.snapshot else "owner"
 
     @property
+    def made(self) -> list[str]:
+        """The ids of the changes that this call has made."""
+        return self._thread.snapshot.made if self._thread.snapshot else []
+
+    @property
     def plan(self) -> Plan | None:
         """That of the change which this thread is making."""
         return self._thread.snapshot.plan if self._thread.snapshot else None

@@ -16,3 +16,4 @@ class Snapshot:
         self.read: dict[object, Any] = {}
         """By key. Emptied when the writers' lock is taken or released, and by a write."""
         self.plan: Plan | None = None
+        self.made: list[str] = []

@@ -6,9 +6,11 @@ from contextlib import suppress
 from datetime import date, timedelta
 from typing import get_args
 
+import numpy as np
 from msgspec import Struct
 
 from jizhu.backup import Outcome, last_outcome
+from jizhu.changes import record
 from jizhu.errors import JizhuError
 from jizhu.search.corpus import Corpus
 from jizhu.search.results import IndexStatus
@@ -16,6 +18,7 @@ from jizhu.search.searcher import Searcher
 from jizhu.sync.health import SyncStatus, sync_status
 from jizhu.text.tokens import count_tokens
 from jizhu.workspace import Workspace, layout
+from jizhu.workspace.connections import connected
 from jizhu.workspace.settings import SETTINGS_FILE
 
 _CALENDAR = timedelta(weeks=53)
@@ -23,7 +26,7 @@ _CALENDAR = timedelta(weeks=53)
 
 class Pulse(Struct, frozen=True):
     stamp: str
-    """Differs whenever a memory file, a claim, a judgement or the settings have changed."""
+    """Differs whenever a memory file, a claim, a judgement, the settings or local state have changed."""
 
 
 class HotFile(Struct, frozen=True):
@@ -55,13 +58,18 @@ class Overview(Struct, frozen=True):
     index: IndexStatus
     backup: Outcome | None
     sync: SyncStatus
+    hosts: list[str]
+    """Those that were connected on this machine."""
+    heard: bool
+    """Whether any message has reached the journal."""
 
 
 def pulse(workspace: Workspace) -> Pulse:
-    stamps: dict[str, object] = dict(workspace.scan().files)
+    stamps: dict[str, object] = {"": workspace.today(), **workspace.scan().files}
     root = workspace.root
     reviews = [root / path for path in layout.REVIEWS.values()]
-    for file in (root / SETTINGS_FILE, *reviews, *(root / layout.PUBLISH_LOCKS).glob("*")):
+    local = [record.folder(workspace), *(root / layout.LOCAL).glob("*.json")]
+    for file in (root / SETTINGS_FILE, *reviews, *local, *(root / layout.PUBLISH_LOCKS).glob("*")):
         with suppress(OSError):
             stamps[str(file)] = file.stat().st_ctime_ns
     return Pulse(hashlib.sha256(ascii(sorted(stamps.items())).encode()).hexdigest()[:16])
@@ -69,10 +77,12 @@ def pulse(workspace: Workspace) -> Pulse:
 
 def _activity(corpus: Corpus, today: date) -> list[Activity]:
     by_day: dict[date, Counter[str]] = {}
-    for path in corpus.paths:
+    # Without noise: a heartbeat writes every half hour, whether or not anything happens.
+    counts = np.bincount(corpus.file[corpus.real], minlength=len(corpus.paths)).tolist()
+    for path, count in zip(corpus.paths, counts, strict=True):
         day = layout.day_of(path)
-        if day and today - _CALENDAR <= day <= today and not layout.is_copy(path):
-            by_day.setdefault(day, Counter())[path] = corpus.segments[path].count
+        if count and day and today - _CALENDAR <= day <= today and not layout.is_copy(path):
+            by_day.setdefault(day, Counter())[path] = count
     return [
         Activity(day, files.total(), max(files, key=lambda p: (layout.tier_of(p) != "journal", -len(p))))
         for day, files in sorted(by_day.items())
@@ -103,4 +113,6 @@ def overview(workspace: Workspace, searcher: Searcher) -> Overview:
         index=searcher.status(),
         backup=last_outcome(workspace),
         sync=sync_status(workspace),
+        hosts=connected(workspace),
+        heard=bool(by_tier["journal"]),
     )

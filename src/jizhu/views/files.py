@@ -7,16 +7,18 @@ from typing import Literal
 
 from msgspec import Struct
 
+from jizhu.backup.repository import Repository, nul_separated
 from jizhu.changes import change
 from jizhu.errors import BadInput, Conflict, Forbidden, NotFound, Unreadable
 from jizhu.search.sources import shown_lines
 from jizhu.secrets.unmasking import unmasked
-from jizhu.server.views.rendering import Node, render
 from jizhu.sync.merge import merge_lines
 from jizhu.text.document import Document
 from jizhu.text.jsontext import parse_json
 from jizhu.text.limits import MAX_WRITE_BYTES, checked
+from jizhu.views.rendering import Node, render
 from jizhu.workspace import Workspace, layout
+from jizhu.workspace.refs import memory_path
 
 _MAX_NAME_BYTES = 255
 _MAX_PATH_BYTES = 1024
@@ -32,6 +34,11 @@ class Listed(Struct, frozen=True):
 class Files(Struct, frozen=True):
     files: list[Listed]
     warnings: list[str]
+
+
+class Deleted(Struct, frozen=True):
+    paths: list[str]
+    """Not those that have only moved to the archive."""
 
 
 class File(Struct, frozen=True):
@@ -89,7 +96,21 @@ def _exists(workspace: Workspace, path: str) -> bool:
     return workspace.resolve(path).is_file()
 
 
+def deleted_files(workspace: Workspace) -> Deleted:
+    repository, present = Repository(workspace), workspace.scan().files
+    if not (tips := repository.tips()):
+        return Deleted([])
+    log = repository.git.run(
+        "log", "-z", "--format=", "--name-only", "--no-renames", "--diff-filter=A", *tips
+    )
+    archived = {path.rpartition("/")[2] for path in present if layout.tier_of(path) == "cold"}
+    gone = set(nul_separated(log.data)) - present.keys()
+    shown = (path for path in gone if layout.is_memory_file(path) and path.isprintable())
+    return Deleted(sorted(path for path in shown if path.rpartition("/")[2] not in archived))
+
+
 def read_file(workspace: Workspace, path: str) -> File:
+    path = memory_path(workspace.root, path)
     if not _exists(workspace, path):
         raise NotFound(f"There is no {path}. If it was archived, a search gives its new place.")
     shown = shown_lines(path, workspace.read(path))
@@ -116,6 +137,7 @@ def _rewrite(document: Document, shown: list[str], edited: list[str]) -> None:
 
 def save_file(workspace: Workspace, path: str, text: str, version: str | None) -> File:
     """`version` is that of the text that was edited; None makes a new file."""
+    path = memory_path(workspace.root, path)
     if layout.is_accounts_file(path):
         raise Forbidden(f"{path} holds secrets, which are not shown here. Change them with `jizhu secret`.")
     edited = _lines(text)
@@ -140,13 +162,14 @@ def save_file(workspace: Workspace, path: str, text: str, version: str | None) -
             raise BadInput("The text is empty. Give a new file its first line.")
         if any(folder.is_file() for folder in workspace.resolve(path).parents):
             raise BadInput(f"The path {path} leads through a file. Choose another folder.")
-    with change(workspace, f"Edited {path}"):
+    with change(workspace, f"Edited {path}" if version else f"Created {path}"):
         workspace.edit(path, edit)
     return read_file(workspace, path)
 
 
 def merge_file(workspace: Workspace, path: str, base: str, text: str) -> Merge:
     """Writes nothing: the owner looks the result over, and saves it with the new version."""
+    path = memory_path(workspace.root, path)
     before, draft = _lines(base), _lines(text)
     exists = _exists(workspace, path)
     now = shown_lines(path, workspace.read(path))

@@ -2,17 +2,24 @@
 
 from collections import Counter, defaultdict
 from datetime import date, timedelta
+from weakref import WeakKeyDictionary
 
 from msgspec import Struct
 
+from jizhu.search.corpus import Corpus
+from jizhu.search.results import Query
 from jizhu.search.searcher import Searcher
 from jizhu.search.usage import Unanswered
 from jizhu.text.tokens import clip
 from jizhu.upkeep.cold import Cooling
 from jizhu.workspace import Workspace
+from jizhu.workspace.audience import Audience
 
 _MOST_USED = 10
+_QUESTIONS = 30
 _SOON = timedelta(days=7)
+
+_tried: WeakKeyDictionary[Corpus, set[str]] = WeakKeyDictionary()
 
 
 class Used(Struct, frozen=True):
@@ -40,6 +47,24 @@ class UsageReport(Struct, frozen=True):
     going_cold: list[Fading]
     """Knowledge entries that go cold within a week, or have done so; the latest first."""
     unanswered: list[Unanswered]
+    """The latest questions that found no record, and still find none."""
+    warnings: list[str]
+    """Which knowledge base cannot be read, so that its entries are missing here."""
+
+
+def _still_unanswered(searcher: Searcher) -> list[Unanswered]:
+    """Each question is put again when the files have changed, and struck off once it is answered."""
+    tried, questions = _tried.setdefault(searcher.corpus(), set()), searcher.usage.unanswered()[:_QUESTIONS]
+    answered = set()
+    for question in {asked.question for asked in questions} - tried:
+        result = searcher.search(Query(text=question))
+        if result.verdict == "found":
+            answered.add(question)
+        elif not result.degraded:
+            tried.add(question)
+    if answered:
+        searcher.usage.erase((), answered)
+    return [asked for asked in questions if asked.question not in answered]
 
 
 def report(workspace: Workspace, searcher: Searcher, length: int) -> UsageReport:
@@ -68,4 +93,8 @@ def report(workspace: Workspace, searcher: Searcher, length: int) -> UsageReport
         if day <= today + _SOON
     ]
     fading.sort(key=lambda entry: entry.cold_on, reverse=True)
-    return UsageReport(days, [totals[day] for day in days], most_used, fading, searcher.usage.unanswered())
+    problems = [
+        why for path, why in corpus.problems(Audience()).items() if path.endswith("knowledge-base.json")
+    ]
+    by_day = [totals[day] for day in days]
+    return UsageReport(days, by_day, most_used, fading, _still_unanswered(searcher), problems)

@@ -17,6 +17,7 @@ from jizhu.workspace.audience import Audience
 class Names(Struct, frozen=True):
     names: list[str]
     """The one with most notes first."""
+    projects: list[str]
 
 
 class Timelines(Struct, frozen=True):
@@ -26,12 +27,14 @@ class Timelines(Struct, frozen=True):
 
 
 def names(searcher: Searcher) -> Names:
-    written = Counter(name for p in searcher.current_passages() if not p.noise for name in p.entities)
+    passages = [passage for passage in searcher.current_passages() if not passage.noise]
+    written = Counter(name for passage in passages for name in passage.entities)
     spellings: dict[str, str] = {}
     counts: Counter[str] = Counter()
     for name, count in written.most_common():
         counts[spellings.setdefault(bare(name), name)] += count
-    return Names([name for name, _ in counts.most_common() if bare(name)])
+    projects = sorted({passage.project for passage in passages if passage.project})
+    return Names([name for name, _ in counts.most_common() if bare(name)], projects)
 
 
 def timelines(workspace: Workspace, searcher: Searcher, limit: int) -> Timelines:

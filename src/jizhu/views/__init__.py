@@ -1,0 +1,1 @@
+"""What the dashboard shows and no command prints: figures, rendered files and lists to browse."""
