@@ -39,9 +39,15 @@ def test_one_call_gives_all_that_a_conversation_needs_and_writes_nothing(lived_i
     untold = {"memory/2026-03-02.md", "memory/projects/kiln/README.md", "memory/projects/blog.md"}
     assert {section["path"] for section in result["sections"]} == FILES.keys() - untold
     assert (result["omitted"], result["tokens"]) == ([], count_tokens(result["text"]))
-    for told in ("doing: Resize photos", "next: the mugs folder", "open: Order glaze", "Sell online"):
+    for told in (
+        "doing: Resize photos",
+        "next: the mugs folder",
+        "open: Order glaze",
+        "Sell online",
+        "Rent a studio",
+    ):
         assert result["text"].count(told) == 1
-    for absent in ("Pay rent", "Sweep the floor", "HEARTBEAT_OK", "_none_", "Rent a studio", "[ ]"):
+    for absent in ("Pay rent", "Sweep the floor", "HEARTBEAT_OK", "_none_", "[ ]"):
         assert absent not in result["text"]
     assert lived_in.files(local=True) == before
 

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
+from msgspec.structs import replace
+
 from jizhu.api.base import Base
 
 if TYPE_CHECKING:
-    from jizhu.conversation.boot import Boot
+    from jizhu.conversation.boot import Boot, Held, Standing
     from jizhu.conversation.flush import Flushed
     from jizhu.conversation.turn import Turn
     from jizhu.notes.init import Initialised
@@ -29,15 +31,47 @@ class SessionApi(Base):
         project: str | None = None,
         skip: Collection[str] = (),
         heartbeat: bool = False,
+        held: Held | None = None,
     ) -> Boot:
         """All that a new conversation needs.
 
         `skip` names files that the reader has already. `heartbeat` gives the checklist and work state.
+        What the reader has `held` from `standing` is not repeated.
         """
         from jizhu.conversation.boot import boot
 
         reader = self._workspace.audience(audience, project)
-        return boot(self._workspace, reader, budget=budget, project=project, skip=skip, heartbeat=heartbeat)
+        return boot(
+            self._workspace, reader, budget=budget, project=project, skip=skip, heartbeat=heartbeat, held=held
+        )
+
+    def standing(
+        self,
+        *,
+        budget: int | None = None,
+        audience: str = "owner",
+        project: str | None = None,
+        skip: Collection[str] = (),
+        held: Held | None = None,
+        keeps_history: bool = False,
+    ) -> Standing:
+        """What stands on every turn, and the reminders that are due.
+
+        Given the `held` of its last answer, `text` stays the same until a line of it ends, and additions come
+        as `new`. For a reader that `keeps_history` of what it is given, all comes as `new`, and once.
+        """
+        from jizhu.conversation.boot import standing
+
+        reader = self._workspace.audience(audience, project)
+        return standing(
+            self._workspace,
+            reader,
+            budget=budget,
+            project=project,
+            skip=skip,
+            held=held,
+            keeps_history=keeps_history,
+        )
 
     def turn(
         self,
@@ -51,17 +85,19 @@ class SessionApi(Base):
         skip: Collection[str] = (),
         write: bool = True,
         recall: bool = True,
+        standing: bool = True,
         dry_run: bool = False,
     ) -> Turn:
         """Write down an incoming message, close the tasks that it reports done, and return related memory.
 
         `write=False` only recalls, and `recall=False` only writes, which needs no index or model.
         `dry_run` says what would be written. Nothing is recalled from the files in `skip`.
+        `standing=False` leaves out the standing block and the reminders.
         """
         from jizhu.conversation.related import Wanted
         from jizhu.conversation.turn import turn
 
-        return turn(
+        result = turn(
             self._workspace,
             (lambda: self._searcher) if recall else None,
             text,
@@ -70,6 +106,10 @@ class SessionApi(Base):
             wanted=Wanted(self._workspace.audience(audience, project), budget, frozenset(skip)),
             mode="read" if not write else "try" if dry_run else "write",
         )
+        if not (recall and standing):
+            return result
+        stands = self.standing(audience=audience, project=project, skip=skip)
+        return replace(result, standing=stands.text, reminders=stands.reminders)
 
     def flush(
         self, messages: Iterable[Mapping[str, Any]], *, session: str | None = None, audience: str = "owner"

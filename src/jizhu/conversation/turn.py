@@ -41,6 +41,9 @@ class Turn(Struct, frozen=True):
     context: str
     """Related memory as one quoted block, or nothing."""
     warnings: list[str]
+    standing: str = ""
+    """The rules, open tasks and work state: the same bytes until one of them changes."""
+    reminders: str = ""
 
 
 def _lines_of(text: str, at: datetime) -> list[Captured]:

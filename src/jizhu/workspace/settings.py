@@ -25,6 +25,7 @@ class Budgets(_Section, frozen=True):
     boot: Positive = 6000
     hot: Positive = 2000
     recall: Positive = 1000
+    standing: Positive = 2500
     turn: Positive = 800
     memory_characters: Positive = 12000
 

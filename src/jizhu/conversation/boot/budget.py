@@ -1,12 +1,15 @@
 """Which entries get the room."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from jizhu.conversation.boot.parts import Entry, Line, Part
 from jizhu.text.tokens import count_tokens
 
 _LEAST_SHARE = 120
 """A small budget goes to the first few parts, not in crumbs to all."""
+
+_cost = lru_cache(maxsize=8192)(count_tokens)
 
 
 class _Choice:
@@ -25,7 +28,7 @@ class _Choice:
             if entry in self.taken:
                 continue
             lines = {*entry.above, (entry.line, entry.text)} - self._shown
-            cost = sum(count_tokens(text) + 1 for _, text in lines)
+            cost = sum(_cost(text) + 1 for _, text in lines)
             cost += 0 if self.taken else count_tokens(self.part.label) + 1
             if spent + cost <= room:
                 self.taken.add(entry)
@@ -36,8 +39,8 @@ class _Choice:
         return spent
 
 
-def fit(parts: Sequence[Part], budget: int) -> list[set[Entry]]:
-    """Each part's chosen entries. All get their share first, so that one huge file cannot starve the rest."""
+def fit(parts: Sequence[Part], budget: int) -> list[Part]:
+    """Each part with what got room. All get their share first, so that a huge file cannot starve the rest."""
     choices = [_Choice(part) for part in parts]
     by_rank, left = sorted(choices, key=lambda choice: choice.part.rank), budget
     for choice in by_rank:
@@ -45,4 +48,4 @@ def fit(parts: Sequence[Part], budget: int) -> list[set[Entry]]:
         left -= choice.take(min(left, max(share, _LEAST_SHARE) if share else 0), budget // 8)
     for choice in by_rank:
         left -= choice.take(left, budget // 8)
-    return [choice.taken for choice in choices]
+    return [choice.part.only(choice.taken.__contains__) for choice in choices]

@@ -1,14 +1,14 @@
-"""What a new conversation is told, in reading order, and what gives way first when room is short."""
+"""What a conversation is told, in reading order, and what gives way first when room is short."""
 
 import re
 from datetime import date, timedelta
 
+from jizhu.conversation.boot.notes import lasting_parts, preference_pages, spare_parts
 from jizhu.conversation.boot.parts import Entry, Part
 from jizhu.conversation.boot.sources import DECISIONS, Reader
-from jizhu.conversation.boot.work import publish_parts, task_parts
-from jizhu.errors import JizhuError
+from jizhu.conversation.boot.work import Tasks, publish_parts, task_parts
 from jizhu.records import journal, session_state
-from jizhu.records.statement import read_statement
+from jizhu.tasks import Task
 from jizhu.text.normal import bare
 from jizhu.workspace import layout
 from jizhu.workspace.audience import matches
@@ -21,11 +21,14 @@ _MEMORY = (4, 0.22)
 _PROJECT = (5, 0.15)
 _DONE = (6, 0.03)
 _TODAY = (7, 0.08)
-_STANDING = (6, 0.05)
-_STANDARDS = (9, 0.03)
+_LASTING = (6, 0.05)
+_PREFERENCES = (6, 0.08)
+_STANDARDS = (7, 0.06)
 _RECENT = (10, 0.03)
 _YESTERDAY = (11, 0.03)
 _SPARE = (12, 0.0)
+_NOTES_RANK = 13
+_PAST_CHATS = (15, 0.0)
 _IDENTITY = {
     "SOUL.md": (2, 0.07),
     "IDENTITY.md": (2, 0.02),
@@ -36,9 +39,8 @@ _IDENTITY = {
 }
 
 _DECISION_DAYS, _DECISION_BYTES = 7, 20_000
-_STANDING_LINES, _STANDING_LOGS = 20, 400
-_LASTING_MARK = re.compile(f" <!-- (?:{'|'.join(session_state.LASTING)}) -->")
-_LATEST_MESSAGES, _LATEST_HOURS, _LATEST_BYTES = 8, 3, 3000
+_LATEST_MESSAGES, _LATEST_HOURS, _LATEST_BYTES = 8, 3, 12_000
+_REPLY = re.compile(r"- \[\d\d:\d\d\] ↳")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -74,7 +76,7 @@ def _logs(reader: Reader, day: date, need: tuple[int, float]) -> list[Part]:
     for path in sorted(paths, key=lambda path: path != layout.daily_log(day)):
         part = Part(path, reader.entries(path)[::-1], *need)
         if "".join(reader.document(path).lines[:1]).startswith("# Session:"):
-            part = Part(path, part.entries, _SPARE[0] + 1, 0, "quoted from a past chat")
+            part = Part(path, part.entries, *_PAST_CHATS, "quoted from a past chat")
         parts.append(part._replace(share=0) if parts else part)
     return parts
 
@@ -85,38 +87,14 @@ def _done(reader: Reader, days: tuple[date, ...]) -> list[Part]:
     return [Part(path, reader.entries(path)[::-1], *_DONE) for path in paths]
 
 
-def _id(entry: Entry) -> str:
-    return read_statement(entry.text, in_retain=True).id
-
-
 def _ids(parts: list[Part]) -> set[str]:
-    return {_id(entry) for part in parts for entry in part.entries}
-
-
-def _standing(reader: Reader, known: set[str]) -> list[Part]:
-    """Corrections and preferences that are in a log and not in the state file. They hold until replaced."""
-    days = ((layout.day_of(p), p) for p in reader.files if layout.tier_of(p) in ("daily", "cold"))
-    logs = sorted(((day, path) for day, path in days if day and not layout.is_copy(path)), reverse=True)
-    parts: list[Part] = []
-    room = _STANDING_LINES
-    for _, path in logs[:_STANDING_LOGS]:
-        document = reader.document(path)
-        if room and _LASTING_MARK.search(document.text):
-            marked = [
-                e for e in reader.entries(path)[::-1] if _LASTING_MARK.search(document.lines[e.line - 1])
-            ]
-            new = [e for e in marked if _id(e) not in known][:room]
-            entries = [Entry(entry.line, entry.text) for entry in new]
-            parts.append(Part(path, entries, *_STANDING, "what the owner asked for; it still holds"))
-            known, room = known | _ids(parts[-1:]), room - len(entries)
-    # The newest get room first, but they are read from the oldest on.
-    return [part._replace(rank=part.rank + n / 100) for n, part in enumerate(parts)][::-1]
+    return {entry.id for part in parts for entry in part.entries}
 
 
 def _without(parts: list[Part], told: list[Part]) -> list[Part]:
     """A summary in the log repeats what the state file says."""
     known = _ids(told)
-    return [part._replace(entries=[e for e in part.entries if _id(e) not in known]) for part in parts]
+    return [part.only(lambda entry: entry.id not in known) for part in parts]
 
 
 def _decisions(reader: Reader, since: date) -> list[Part]:
@@ -141,26 +119,14 @@ def _latest_messages(reader: Reader, told: list[Part]) -> list[Part]:
         for path in reader.named(journal.journal_path(day)):
             known = _ids(told)
             entries = [
-                Entry(entry.line, entry.text)
-                for entry in reader.entries(path, reach=_LATEST_BYTES)[::-1][:_LATEST_MESSAGES]
+                entry._replace(above=())
+                for entry in reader.entries(path, reach=_LATEST_BYTES)[::-1]
                 if (session_state.heard_at(entry.text, day) or "") >= session_state.stamp(since)
-                and _id(entry) not in known
-            ]
+                and entry.id not in known
+                and not _REPLY.match(entry.text)
+            ][:_LATEST_MESSAGES]
             parts.append(Part(path, entries, *_RECENT, "the owner's latest messages, received already"))
     return parts
-
-
-def _project(reader: Reader, project: str) -> tuple[list[str], set[str]]:
-    """The project's pages that the audience may read, and the names that it goes by."""
-    from jizhu.knowledge.projects import find_project, names_of
-
-    try:
-        found = find_project(reader.workspace, project)
-    except JizhuError as error:
-        if reader.audience.role == "owner":
-            reader.warnings.append(str(error))
-        return [], {bare(project)}
-    return [path for path in found.files if path in reader.files and path.endswith(".md")], names_of(found)
 
 
 def _identity(reader: Reader) -> list[Part]:
@@ -172,38 +138,56 @@ def _standards(reader: Reader, need: tuple[int, float]) -> list[Part]:
     return _files(reader, [page for page in pages if not page.endswith(".json")], need)
 
 
-def _for_others(reader: Reader, pages: list[str]) -> list[Part]:
-    parts = _identity(reader) + _files(reader, reader.named(layout.MUST_READ), _MUST_READ)
-    parts += _standards(reader, (2, 0.4)) + _files(reader, pages, (3, 0.4))
+def _for_others(reader: Reader) -> list[Part]:
+    rules = _files(reader, reader.named(layout.MUST_READ), _MUST_READ) + _standards(reader, (2, 0.4))
+    return rules + _files(reader, reader.project_pages, (3, 0.4))
+
+
+def _public(reader: Reader) -> list[Part]:
+    parts = _identity(reader) + _for_others(reader)
     told = {part.path for part in parts}
     public = [p for p in reader.files if matches(p, reader.audience.public) and p.lower().endswith(".md")]
     return parts + _files(reader, [path for path in public if path not in told], _SPARE)
 
 
-def gather(reader: Reader, project: str | None, heartbeat: bool) -> list[Part]:
-    pages, names = _project(reader, project) if project else ([], set[str]())
-    if reader.audience.role != "owner":
-        return _for_others(reader, pages)
-    today = reader.workspace.today()
-    yesterday = today - timedelta(days=1)
-    tasks = task_parts(reader, names, *_TASKS)
-    work = (
-        _state(reader, tasks.finished)
-        + tasks.parts
-        + _done(reader, (yesterday, today))
-        + publish_parts(reader, *_DONE)
-    )
-    if heartbeat:
-        return _files(reader, reader.named("HEARTBEAT.md"), (0, 0.3)) + work
-    parts = _identity(reader)
-    parts += [
+def _rules(reader: Reader, tasks: Tasks) -> list[Part]:
+    parts = [
         Part(p, reader.entries(p, tasks.lines.get(p, ())), *_MEMORY) for p in reader.named(layout.MEMORY)
     ]
+    parts += _files(reader, preference_pages(reader), _PREFERENCES)
     parts += _files(reader, reader.named(layout.MUST_READ), _MUST_READ) + _standards(reader, _STANDARDS)
-    parts += _files(reader, reader.named(layout.PROJECT_INDEX), _STANDARDS) + _files(reader, pages, _PROJECT)
-    standing = _standing(reader, _ids(work))
-    parts += standing + _decisions(reader, today - timedelta(days=_DECISION_DAYS))
-    parts += (
-        _without(_logs(reader, yesterday, _YESTERDAY) + _logs(reader, today, _TODAY), standing + work) + work
-    )
-    return parts + _latest_messages(reader, parts)
+    return parts + _files(reader, reader.project_pages, _PROJECT)
+
+
+def _present(reader: Reader, parts: list[Part]) -> list[Part]:
+    return [part for part in parts if part.entries or part.path in reader.cut]
+
+
+def standing_parts(reader: Reader) -> tuple[list[Part], list[Task]]:
+    """What stands on every turn, and the unfinished tasks."""
+    if reader.audience.role != "owner":
+        return _present(reader, _for_others(reader)), []
+    tasks = task_parts(reader, *_TASKS)
+    work = _state(reader, tasks.finished) + tasks.parts
+    parts = _files(reader, reader.named("USER.md"), _IDENTITY["USER.md"]) + _rules(reader, tasks)
+    parts += lasting_parts(reader, _ids(parts + work), *_LASTING)
+    return _present(reader, parts + work), tasks.unfinished
+
+
+def boot_parts(reader: Reader, budget: int, heartbeat: bool) -> list[Part]:
+    if reader.audience.role != "owner":
+        return _present(reader, _public(reader))
+    today, tasks = reader.today, task_parts(reader, *_TASKS)
+    yesterday = today - timedelta(days=1)
+    work = _state(reader, tasks.finished) + tasks.parts
+    work += _done(reader, (yesterday, today)) + publish_parts(reader, *_DONE)
+    if heartbeat:
+        return _present(reader, _files(reader, reader.named("HEARTBEAT.md"), (0, 0.3)) + work)
+    first = _identity(reader) + _rules(reader, tasks)
+    first += _files(reader, reader.named(layout.PROJECT_INDEX), _STANDARDS)
+    lasting = lasting_parts(reader, _ids(first + work), *_LASTING)
+    logs = _logs(reader, yesterday, _YESTERDAY) + _logs(reader, today, _TODAY)
+    recent = lasting + _decisions(reader, today - timedelta(days=_DECISION_DAYS))
+    recent += _without(logs, lasting + work) + work
+    parts = first + spare_parts(reader, _ids(first + recent), budget, _NOTES_RANK) + recent
+    return _present(reader, parts + _latest_messages(reader, parts))

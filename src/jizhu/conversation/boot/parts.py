@@ -1,8 +1,12 @@
 """A file as whole entries, each of which is shown entire or not at all."""
 
+import hashlib
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from jizhu.records.statement import without_comments
 from jizhu.text.markdown import Block
@@ -20,6 +24,15 @@ class Entry(NamedTuple):
     text: str
     above: tuple[Line, ...] = ()
     """The headings, table header or parent item without which it would be misread."""
+    id: str = ""
+    """That of the note, if it is a file's own text."""
+    is_passing: bool = False
+    """A line on the task in hand, which the next reply may replace."""
+
+    @property
+    def key(self) -> str:
+        """The same wherever in its section it stands."""
+        return Held.key_of("\n".join([*(text for _, text in self.above), self.text]))
 
 
 class Part(NamedTuple):
@@ -31,15 +44,58 @@ class Part(NamedTuple):
     share: float
     """How much of the budget it may take before every other part has had its own share."""
     note: str = ""
+    is_spare: bool = False
+    """It only fills room that is left, so it is not missed."""
+
+    def only(self, wanted: Callable[[Entry], bool]) -> "Part":
+        return self._replace(entries=list(filter(wanted, self.entries)))
 
     @property
     def label(self) -> str:
         return f"==> {self.path}{f' ({self.note})' if self.note else ''} <=="
 
-    def text(self, entries: Collection[Entry]) -> str:
+    @property
+    def text(self) -> str:
         """Under its label, in the order of the file. No stored line can pass for another file's label."""
-        lines = sorted({line for entry in entries for line in (*entry.above, (entry.line, entry.text))})
+        lines = sorted({line for entry in self.entries for line in (*entry.above, (entry.line, entry.text))})
         return f"{self.label}\n" + _LOOKS_LIKE_A_LABEL.sub(r"\\", "\n".join(text for _, text in lines))
+
+
+class Held(Struct, frozen=True):
+    """What a conversation has been given, as hashes: it may be stored, and keeps no erased word alive."""
+
+    entries: dict[str, list[str]] = {}
+    """By file."""
+    footer: str = ""
+    given: list[str] = []
+    """Reminders and related notes."""
+
+    @staticmethod
+    @lru_cache(maxsize=8192)
+    def key_of(text: str) -> str:
+        return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
+
+    @classmethod
+    def of(cls, parts: Iterable[Part], footer: str = "") -> "Held":
+        entries: dict[str, list[str]] = {}
+        for part in parts:
+            entries.setdefault(part.path, []).extend(entry.key for entry in part.entries)
+        return cls({path: sorted(set(keys)) for path, keys in entries.items() if keys}, footer)
+
+    def _sift(self, part: Part, *, is_held: bool) -> Part:
+        keys = set(self.entries.get(part.path, ()))
+        return part.only(lambda entry: (entry.key in keys) == is_held)
+
+    def among(self, parts: Iterable[Part]) -> list[Part]:
+        return [self._sift(part, is_held=True) for part in parts]
+
+    def lacking(self, parts: Iterable[Part]) -> list[Part]:
+        return [self._sift(part, is_held=False) for part in parts]
+
+    def ended(self, parts: Iterable[Part]) -> list[str]:
+        """The files that no longer have all that is held of them."""
+        now = Held.of(parts).entries
+        return [path for path, keys in self.entries.items() if set(keys).difference(now.get(path, ()))]
 
 
 class _Splitter:

@@ -1,16 +1,22 @@
-"""A memory file as boot may show it: no secret, no noise and nothing that was replaced."""
+"""A memory file as boot may show it: no secret, no noise, nothing ended and nothing of another project."""
 
 from collections.abc import Collection
+from datetime import date
 from functools import cached_property, lru_cache
 
 from jizhu.conversation.boot.parts import Entry, entries_of
-from jizhu.errors import Forbidden, TooLarge, Unreadable
+from jizhu.errors import Forbidden, JizhuError, TooLarge, Unreadable
+from jizhu.language.dates import date_in
+from jizhu.language.relative_dates import with_dates
 from jizhu.records import ledger
 from jizhu.records.session_state import is_placeholder
+from jizhu.records.statement import read_statement
+from jizhu.search.marks import read_marks
 from jizhu.search.passage import Passage
 from jizhu.search.sources import passages_of, shown_lines
 from jizhu.search.superseded import ending_of
 from jizhu.text.document import Document
+from jizhu.text.normal import bare
 from jizhu.workspace import Workspace, layout
 from jizhu.workspace.audience import Audience
 
@@ -18,6 +24,7 @@ DECISIONS = ("bank/decisions.md", f"{layout.TEAM}/history/decisions-log.md")
 _GROW_AT_THE_END = (layout.STATE, *DECISIONS)
 _READ_BYTES = 100_000
 """Of a longer file only this much is parsed: it is several times any budget's worth."""
+_FILES_KEPT = 160
 
 
 class _Parsed:
@@ -31,7 +38,27 @@ class _Parsed:
 
 
 # A host boots on every turn, and few files change between two.
-_parsed = lru_cache(maxsize=48)(_Parsed)
+_parsed = lru_cache(maxsize=_FILES_KEPT)(_Parsed)
+
+
+@lru_cache(maxsize=_FILES_KEPT)
+def _entries(file: _Parsed, hidden: frozenset[int], today: date) -> list[Entry]:
+    def complete(entry: Entry) -> Entry:
+        statement = read_statement(entry.text, in_retain=True)
+        titled = (date_in(title.lstrip("# ")) for _, title in reversed(entry.above))
+        said = statement.day or layout.day_of(file.path) or next(filter(None, titled), today)
+        is_prose = "```" not in entry.text and "~~~" not in entry.text
+        text = with_dates(entry.text, said) if said < today and is_prose else entry.text
+        return entry._replace(
+            text=text, id=statement.id, is_passing=" <!-- session:" in file.shown[entry.line - 1]
+        )
+
+    return list(map(complete, entries_of(file.shown, file.document.blocks, hidden)))
+
+
+@lru_cache(maxsize=4)
+def _versions(today: date, *ledgers: bytes) -> ledger.Versions:
+    return ledger.Versions((e for data in ledgers for _, e in ledger.read_events(Document(data))), today)
 
 
 def _within_reach(data: bytes, reach: int, from_the_end: bool) -> bytes:
@@ -45,21 +72,45 @@ def _within_reach(data: bytes, reach: int, from_the_end: bool) -> bytes:
 
 
 class Reader:
-    def __init__(self, workspace: Workspace, audience: Audience, skip: Collection[str]) -> None:
-        self.workspace, self.audience = workspace, audience
+    def __init__(
+        self, workspace: Workspace, audience: Audience, skip: Collection[str], project: str | None
+    ) -> None:
+        self.workspace, self.audience, self.today = workspace, audience, workspace.today()
         self._skip = {path.lower() for path in skip}
         self.problems: dict[str, str] = {}
         """The files that could not be read, and why."""
-        self.warnings: list[str] = []
         self.cut: set[str] = set()
         """The files that were too long to be read to the end."""
         listing = workspace.scan()
-        self.files = sorted(path for path in listing.files if audience.may_read(path))
+        self.files = {path: listing.files[path] for path in sorted(listing.files) if audience.may_read(path)}
         self.skipped = {path: why for path, why in listing.skipped.items() if audience.may_read(path)}
         ledgers = (self.document(path) for path in layout.LEDGERS.values() if path in listing.files)
-        self._versions = ledger.Versions(
-            (e for document in ledgers for _, e in ledger.read_events(document)), workspace.today()
-        )
+        self._versions = _versions(self.today, *(document.to_bytes() for document in ledgers))
+        self.project_pages: list[str] = []
+        self._project_names: set[str] = set()
+        self._doubts: list[str] = []
+        if project:
+            self._find(project)
+
+    def _find(self, project: str) -> None:
+        from jizhu.knowledge.projects import find_project, names_of
+
+        self._project_names = {bare(project)}
+        try:
+            found = find_project(self.workspace, project)
+        except JizhuError as error:
+            self._doubts = [str(error)] if self.audience.role == "owner" else []
+        else:
+            self.project_pages = [path for path in found.files if path in self.files and path.endswith(".md")]
+            self._project_names |= names_of(found)
+
+    @property
+    def warnings(self) -> list[str]:
+        return [*self.problems.values(), *self._doubts]
+
+    def is_for_others(self, project: str | None) -> bool:
+        """Whether the reader works in one project, and this is another."""
+        return bool(project and self._project_names and bare(project) not in self._project_names)
 
     def wanted(self, path: str) -> bool:
         return path.lower() not in self._skip
@@ -79,7 +130,7 @@ class Reader:
             return Document()
 
     def _is_hidden(self, passage: Passage) -> bool:
-        if passage.noise and layout.tier_of(passage.path) == "daily" and passage.form != "heading":
+        if passage.noise and layout.tier_of(passage.path) in ("daily", "cold") and passage.form != "heading":
             return True
         return ending_of(passage, self._versions) is not None
 
@@ -92,7 +143,9 @@ class Reader:
             self.cut.add(path)
         file = _parsed(path, _within_reach(data, reach or _READ_BYTES, is_log or path in _GROW_AT_THE_END))
         hidden = {*without, *(block.start for block in file.document.blocks if is_placeholder(block))}
+        out = (block for block in file.document.blocks if self.is_for_others(read_marks(block.text).project))
+        hidden.update(line for block in out for line in range(block.start, block.last + 1))
         if is_log or self._versions.ended or b"until:" in data:
             ended = (passage for passage in file.passages if self._is_hidden(passage))
             hidden.update(line for passage in ended for line in range(passage.start, passage.end + 1))
-        return entries_of(file.shown, file.document.blocks, hidden)
+        return list(_entries(file, frozenset(hidden), self.today))

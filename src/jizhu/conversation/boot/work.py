@@ -1,6 +1,5 @@
 """Open tasks, and what was published lately."""
 
-from collections.abc import Collection
 from datetime import timedelta
 from typing import NamedTuple
 
@@ -8,7 +7,7 @@ from jizhu.conversation.boot.parts import Entry, Part
 from jizhu.conversation.boot.sources import Reader
 from jizhu.errors import JizhuError
 from jizhu.records.statement import without_comments
-from jizhu.tasks import FINISHED
+from jizhu.tasks import FINISHED, Task
 from jizhu.tasks.listing import as_task, board_at, board_paths
 from jizhu.text.inert import one_line
 from jizhu.text.masking import mask
@@ -33,11 +32,12 @@ class Tasks(NamedTuple):
     """Each board's lines that belong to tasks."""
     finished: set[str]
     """The titles, `bare`, that only finished tasks have."""
+    unfinished: list[Task]
 
 
-def task_parts(reader: Reader, projects: Collection[str], rank: int, share: float) -> Tasks:
+def task_parts(reader: Reader, rank: int, share: float) -> Tasks:
     """The unfinished tasks with their ids, the pressing ones first."""
-    parts, task_lines, today = [], {}, reader.workspace.today()
+    parts, task_lines, unfinished, today = [], {}, [], reader.today
     titles: dict[bool, set[str]] = {True: set(), False: set()}
     for path in board_paths(reader.workspace):
         board = board_at(path, reader.document(path).to_bytes())
@@ -51,23 +51,25 @@ def task_parts(reader: Reader, projects: Collection[str], rank: int, share: floa
         for entry, following in zip(board.entries, [*starts[1:], len(board.lines) + 1], strict=True):
             task, node = as_task(entry, path, today), entry.node
             titles[task.status in FINISHED].add(bare(task.title))
-            if task.status in FINISHED:
+            if task.status in FINISHED or reader.is_for_others(task.project):
                 continue
-            due = f"{'OVERDUE since' if task.overdue else 'due'} {task.due}" if task.due else None
+            unfinished.append(task)
+            when = "OVERDUE since" if task.overdue else "due TODAY," if task.due == today else "due"
+            due = f"{when} {task.due}" if task.due else None
             facts = ", ".join(filter(None, (f"id {task.id}", task.project, task.owner, due)))
             is_under_way = task.status != "open"
             first = node.line - (node.kind == "row" and is_under_way)
             details = _details(board.lines[first : min(node.last, following - 1)])
             text = "\n".join([f"- {task.status}: {task.title} ({facts})", *details])
             need = (
-                bare(task.project or "") not in projects,
+                task.due != today,
                 task.status != "doing",
-                not task.overdue,
+                abs(task.due - today) if task.due else timedelta.max,
                 not is_under_way,
             )
             ranked.append((need, Entry(node.line, text)))
         parts.append(Part(path, [entry for _, entry in sorted(ranked)], rank, share, "unfinished tasks"))
-    return Tasks(parts, task_lines, titles[True] - titles[False])
+    return Tasks(parts, task_lines, titles[True] - titles[False], unfinished)
 
 
 def publish_parts(reader: Reader, rank: int, share: float) -> list[Part]:
