@@ -88,15 +88,19 @@ class NotesApi(Base):
 
         return get(self._workspace, self._searcher, ref, self._workspace.audience(audience, project))
 
-    def forget(self, ref: str, *, erase: bool = False, why: str | None = None) -> Forgotten:
+    def forget(
+        self, ref: str, *, erase: bool = False, why: str | None = None, dry_run: bool = False
+    ) -> Forgotten:
         """Stop recalling a note. With `erase`, destroy its words too."""
+        from jizhu.notes.versions import forget, with_reworded
+
         if erase:
             from jizhu.upkeep.erasure import erase_everywhere
 
-            return erase_everywhere(self._workspace, self._searcher, ref)
-        from jizhu.notes.versions import forget
-
-        return forget(self._workspace, self._searcher, ref, why)
+            result = erase_everywhere(self._workspace, self._searcher, ref, dry_run)
+        else:
+            result = forget(self._workspace, self._searcher, ref, why, dry_run)
+        return with_reworded(self._searcher, result)
 
     def entity(self, name: str, *, audience: str = "owner", limit: int = 50) -> Entity:
         """All that is known of one name, newest first, with sources."""

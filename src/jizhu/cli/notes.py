@@ -12,9 +12,11 @@ from jizhu.cli.app import STORED_TEXT, TEXT, App, audience_option, cli, error_js
 from jizhu.errors import BadInput
 from jizhu.notes.placement import NOTE_KINDS
 from jizhu.search.quoting import quote_hits
+from jizhu.text.inert import one_line
 from jizhu.text.jsonlines import json_line
 
 if TYPE_CHECKING:
+    from jizhu.notes.look_alikes import Line
     from jizhu.notes.remember import Remembered
     from jizhu.notes.versions import Forgotten, Version
     from jizhu.search.entities import Entity
@@ -126,25 +128,33 @@ def get(app: App, ref: str, audience: str, project: str | None) -> None:
     app.show(app.memory.get(ref, audience=audience, project=project), lambda excerpt: excerpt.text)
 
 
+def _listed(lines: list[Line]) -> list[str]:
+    return [f"  {line.ref}  {one_line(line.text)}" for line in lines]
+
+
 def _forgotten_text(result: Forgotten) -> str:
-    changed = f" Changed: {', '.join(result.changed)}." if result.changed else ""
-    kept = "" if result.erased else f" `jizhu history {result.ids[0]}` still shows it."
-    return "\n".join(
-        [
-            f"{'Erased' if result.erased else 'Forgot'} {', '.join(result.ids)}.{changed}{kept}",
-            *result.warnings,
-        ]
-    )
+    if not result.ids:
+        return "\n".join(result.warnings)
+    if result.dry_run:
+        said = "Would erase these words:" if result.erased else "Would forget:"
+    elif result.erased:
+        said = "Erased these words:"
+    else:
+        said = f"Forgot this, which `jizhu history {result.ids[0]}` still shows:"
+    # The first warning names the look-alikes.
+    first, rest = result.warnings[:1], result.warnings[1:]
+    return "\n".join([said, *_listed(result.removed), *first, *_listed(result.look_alikes), *rest])
 
 
 @cli.command(example="jizhu forget MEMORY.md:12")
 @click.argument("ref")
 @click.option("--erase", is_flag=True, help="Destroy its words in every file and in the index.")
 @click.option("--why", help="The reason, for its history.")
+@click.option("--dry-run", is_flag=True, help="Show what would go, and change nothing.")
 @click.pass_obj
-def forget(app: App, ref: str, erase: bool, why: str | None) -> None:
+def forget(app: App, /, ref: str, **options: Any) -> None:
     """Stop recalling the note at REF."""
-    app.show(app.memory.forget(ref, erase=erase, why=why), _forgotten_text)
+    app.show(app.memory.forget(ref, **options), _forgotten_text)
 
 
 def _version_text(version: Version) -> str:

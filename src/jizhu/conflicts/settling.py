@@ -6,6 +6,8 @@ from msgspec import Struct
 
 from jizhu.changes import change
 from jizhu.errors import Ambiguous, BadInput, Conflict
+from jizhu.notes.remember import keep_note
+from jizhu.notes.share import as_note
 from jizhu.notes.versions import is_standing, markdown_notes_at, retire
 from jizhu.records import reviews
 from jizhu.search.passage import Passage
@@ -41,6 +43,11 @@ def _pair(workspace: Workspace, searcher: Searcher, first: str, second: str) -> 
     return max(((a, b) for a in ones for b in others), key=fit)
 
 
+def _stands_for_good(passage: Passage) -> bool:
+    """A line in a log or the state file ages out of what agents are given, and the value with it."""
+    return is_standing(passage) and passage.path != layout.STATE
+
+
 def keep(workspace: Workspace, searcher: Searcher, kept: str, over: str, why: str | None) -> Settled:
     searcher.corpus()  # a first, long read of the files should not keep other writers waiting
     with change(workspace) as draft:
@@ -57,7 +64,11 @@ def keep(workspace: Workspace, searcher: Searcher, kept: str, over: str, why: st
                 "or keep both with `jizhu conflict dismiss`."
             )
         draft.summary = f'Kept "{winner.words}" over "{loser.words}"'
-        retire(workspace, searcher, [loser], winner.id, why or "They contradicted each other.")
+        why = why or "They contradicted each other."
+        if _stands_for_good(loser) and not _stands_for_good(winner):
+            keep_note(workspace, searcher, as_note(workspace, winner, None, shared=False), loser.ref, why)
+        else:
+            retire(workspace, searcher, [loser], winner.id, why)
     return Settled("kept", [winner.id, loser.id])
 
 

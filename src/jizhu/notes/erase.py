@@ -1,155 +1,211 @@
-"""Destroying a note's words: in its file, in its copies and echoes, in the ledgers and in the index."""
+"""Within a change: destroying a note's words in the files and the ledgers, and nothing but them."""
 
 import re
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator
 
+import msgspec
 from msgspec.structs import replace
 
-from jizhu.language.terms import words_of
-from jizhu.notes.versions import Forgotten, copies_of, markdown_notes_at, reaches, whole_text
-from jizhu.records import ledger
-from jizhu.records.statement import read_statement
-from jizhu.search.keywords import content_words
+from jizhu.notes.look_alikes import Line
+from jizhu.notes.versions import copies_of, reaches, whole_text
+from jizhu.records import erased, ledger
+from jizhu.records.statement import normal_form, read_statement, without_comments
 from jizhu.search.passage import Passage
 from jizhu.search.searcher import Searcher
 from jizhu.search.sources import passages_of
+from jizhu.search.superseded import former_setting, has_other_subject, is_of_the_owner, setting_of
+from jizhu.text import fingerprint
 from jizhu.text.document import Document
+from jizhu.text.fingerprint import ERASED, Matcher, fingerprints
 from jizhu.text.jsonlines import json_line
-from jizhu.text.normal import bare
+from jizhu.text.markdown import LIST_MARKER, Block
+from jizhu.text.masking import mask
+from jizhu.text.normal import bare, has_han
 from jizhu.workspace import Workspace, layout
 
-_ERASED = "[erased]"
-_DISTINCT_WORDS = 3
-"""With fewer words and no value among them, a note such as "Done" would be found inside others by chance."""
-_VALUE = re.compile(r"(?=.*\d)(?!\d{4}-\d\d-\d\d$|\d\d?:\d\d$|(?:19|20)\d\d$).{4,}")
-_PLACES_NAMED = 10
+_REPLY = re.compile(r"- \[\d\d:\d\d\] ↳|assistant\s*:", re.IGNORECASE)
+_ENTRY = re.compile(r"- \[\d\d:\d\d\] (?:↳ )?")
+_KEY = re.compile(r" <!-- (?:msg|reply):.*? -->")
+_COMMENT = re.compile(r"(?<=<!--).{1,500}?(?=-->)")
 
 
-class Erasure(NamedTuple):
-    result: Forgotten
-    texts: list[str]
-    """The words that were destroyed, so that git's history can be asked about them."""
+def _is_reply(block: Block) -> bool:
+    return _is_reply(block.parent) if block.parent else _REPLY.match(block.text) is not None
 
 
-class _Wording:
-    """One note's words, and the ways in which another text may give them away."""
+def _stub(path: str, block: Block | None, text: str) -> list[str]:
+    """A journal entry keeps its key, so as not to be written again. An item stays above its children."""
+    entry = _ENTRY.match(text) if layout.tier_of(path) == "journal" else None
+    key = "".join(_KEY.findall(text)) if layout.tier_of(path) == "journal" else ""
+    if not key and not (block and block.kind == "item" and block.last > block.end):
+        return []
+    lead = entry or LIST_MARKER.match(text)
+    return [f"{lead[0] if lead else '  '}{ERASED}{key}"]
 
-    def __init__(self, note: Passage, text: str, copies: Sequence[Passage]) -> None:
-        self.note, self.text = note, text
-        self._copies = {(copy.path, copy.headings, copy.id) for copy in copies}
-        self._bare = bare(text)
-        self._terms = {word.term for word in content_words(text) if not word.is_part}
-        self._values = {term for term in self._terms if _VALUE.match(term)}
-        self._is_distinct = len(self._terms) >= _DISTINCT_WORDS or bool(self._values)
-        body = r"\s*".join(map(re.escape, text.rstrip(".。!！").split()))
-        self.pattern = re.compile(
-            f"(?<![A-Za-z0-9]){body}(?![A-Za-z0-9])" if self._is_distinct else "(?!)", re.I
+
+class Erasure:
+    """Of one note. First `from_notes`, then, once derived pages are written anew, `from_echoes`."""
+
+    def __init__(self, workspace: Workspace, searcher: Searcher, note: Passage) -> None:
+        self._workspace, self._searcher, self.note = workspace, searcher, note
+        self.text = read_statement(whole_text(workspace, note), in_retain=True).text
+        self.removed: list[Line] = []
+        self._raw: set[str] = set()
+        self._setting, self._salt = setting_of(note), erased.salt(workspace)
+        self._copies = {(p.path, p.headings, p.context) for p in copies_of(searcher, note)}
+        # "Done" would be found in other notes by chance.
+        self._is_distinct = bool(
+            is_of_the_owner(self.text)
+            or fingerprint.values_in(self.text)
+            or fingerprint.is_telling(self.text)
+        )
+        wordings = {self.text, normal_form(self.text)} if self._is_distinct else set()
+        is_general = not self._setting.subject or is_of_the_owner(self.text)
+        self._prints = fingerprints(self._salt, wordings, "clause" if is_general else "sentence")
+        self._matcher = Matcher(self._salt, self._prints)
+
+    def _cut(self, text: str, *, anywhere: bool = True) -> str:
+        text = _COMMENT.sub(lambda inner: self._matcher.erase(inner[0], anywhere=anywhere), text)
+        return self._matcher.erase(text, anywhere=anywhere)
+
+    def _is_copy(self, passage: Passage) -> bool:
+        return (
+            passage.id == self.note.id and (passage.path, passage.headings, passage.context) in self._copies
         )
 
-    def is_copy(self, passage: Passage) -> bool:
-        return (passage.path, passage.headings, passage.id) in self._copies
+    def _is_spared(self, passage: Passage) -> bool:
+        """It has the words, but says them of something else."""
+        if passage.entities and self.note.entities and not set(passage.entities) & set(self.note.entities):
+            return True
+        return passage.id == self.note.id or has_other_subject(passage, self._setting)
 
-    def is_told_by(self, text: str) -> bool:
-        """In any order of words: "heron-731 is my locker" tells "Locker: heron-731"."""
-        return self._is_distinct and self._terms <= {word.term for word in words_of(text)}
-
-    def is_hinted_at_by(self, text: str) -> bool:
-        shares_value = any(value in text.casefold() for value in self._values)
-        return shares_value or (self._is_distinct and self._bare in bare(text))
-
-
-def _lines_without(wording: _Wording, passage: Passage, lines: list[str]) -> list[str] | None:
-    """What takes the passage's place, or None if it stays. A line that we wrote from others goes whole."""
-    is_echo = passage.kind == "message" or passage.path == layout.STATE or passage.noise
-    if wording.is_copy(passage) or (is_echo and wording.is_told_by(passage.text)):
-        return []
-    text, count = wording.pattern.subn(_ERASED, "\n".join(lines))
-    return text.split("\n") if count else None
-
-
-def _erase_in(workspace: Workspace, path: str, wording: _Wording, derived: bool) -> bool:
-    def change(document: Document) -> bool:
-        before, erased_from = document.to_bytes(), len(document.lines) + 1
-        for passage in reversed(passages_of(path, document)):
-            if passage.end < erased_from and (derived or not passage.noise):
-                lines = _lines_without(wording, passage, document.lines[passage.start - 1 : passage.end])
-                if lines is not None:
-                    document.replace(passage.start, passage.end, lines)
-                    erased_from = passage.start
+    def _edits(self, path: str, document: Document, echoes: bool) -> Iterator[tuple[int, int, list[str]]]:
+        passages = {passage.start: passage for passage in passages_of(path, document)}
         for block in document.blocks:
-            if block.kind in ("heading", "comment") and wording.pattern.search(block.text):
-                text = wording.pattern.sub(_ERASED, "\n".join(document.lines[block.start - 1 : block.end]))
-                document.replace(block.start, block.end, text.split("\n"))
-        return document.to_bytes() != before
+            own = [passages[line] for line in range(block.start, block.end + 1) if line in passages]
+            is_echo = _is_reply(block) or (block.kind != "comment" and any(passage.noise for passage in own))
+            if is_echo != echoes:
+                continue
+            parts = [(p.start, p.end, p) for p in own] if len(own) > 1 else None
+            for start, end, passage in parts or [(block.start, block.end, next(iter(own), None))]:
+                text = "\n".join(document.lines[start - 1 : end])
+                if passage and self._is_copy(passage):
+                    yield start, end, _stub(path, block, text)
+                elif echoes or not (passage and self._is_spared(passage)):
+                    left = self._cut(text, anywhere=echoes)
+                    if (
+                        left != text
+                        and block.kind in ("item", "paragraph")
+                        and fingerprint.says_nothing(left)
+                    ):
+                        yield start, end, _stub(path, block, text)
+                    elif left != text:
+                        yield start, end, left.split("\n")
 
-    return workspace.edit(path, change)
+    def _from_file(self, path: str, echoes: bool) -> None:
+        def edit(document: Document) -> None:
+            edits, lines = list(self._edits(path, document, echoes)), document.lines
+            for start, end, left in reversed(edits):
+                document.replace(start, end, left)
+            for start, end, _ in edits:
+                self._raw.update(line for line in lines[start - 1 : end] if line.strip(" `~"))
+                self.removed.append(
+                    Line(f"{path}:{start}", mask(without_comments("\n".join(lines[start - 1 : end]))))
+                )
 
+        self._workspace.edit(path, edit)
 
-def _erase_from_files(workspace: Workspace, searcher: Searcher, wording: _Wording, derived: bool) -> set[str]:
-    paths = {
-        passage.path
-        for passage in searcher.corpus().passages()
-        if passage.form != "entry"
-        and passage.kind != "account"
-        and reaches(wording.note, passage.path)
-        and _lines_without(wording, passage, [*passage.headings, passage.text]) is not None
-    }
-    # The note's own file goes last, so that a run that is cut short can be repeated.
-    ordered = sorted(paths, key=wording.note.path.__eq__)
-    return {path for path in ordered if _erase_in(workspace, path, wording, derived)}
+    def _from_files(self, *, echoes: bool) -> None:
+        corpus = self._searcher.corpus()
+        holders = {passage.path for passage in corpus.with_id(self.note.id)}
+        for path in corpus.paths:
+            if (
+                path.endswith((".json", ".jsonl"))
+                or layout.is_accounts_file(path)
+                or not reaches(self.note, path)
+            ):
+                continue
+            text = self._workspace.read(path).text
+            if path in holders or self._cut(text) != text:
+                self._from_file(path, echoes)
 
+    def _event(self, event: ledger.Event, successor: str | None) -> ledger.Event | None:
+        """The note drops out of its chain of versions. What it replaced does not come back to life."""
+        if self.note.id in (event.id, event.by) and has_other_subject(self.note, former_setting(event)):
+            return event
+        if event.id == self.note.id:
+            return None
+        is_replaced = event.by == self.note.id
+        why = None if is_replaced or not event.why else self._cut(event.why)
+        text = self._cut(event.text, anywhere=False)
+        return replace(event, text=text, why=why, by=successor if is_replaced else event.by)
 
-def _erase_events(workspace: Workspace, path: str, wording: _Wording, successor: str | None) -> bool:
-    """The note drops out of its chain of versions. What it replaced does not come back to life."""
-    note_id = wording.note.id
+    def _from_records(self) -> None:
+        endings = self._searcher.corpus().versions.endings.get(self.note.id, ())
+        successor = next((e.by for e in endings if not has_other_subject(self.note, former_setting(e))), None)
 
-    def change(document: Document) -> bool:
-        before = document.to_bytes()
-        for number, event in reversed(list(ledger.read_events(document))):
-            kept = replace(
-                event,
-                text=wording.pattern.sub(_ERASED, event.text),
-                why=None if event.by == note_id or wording.is_hinted_at_by(event.why or "") else event.why,
-                by=successor if event.by == note_id else event.by,
-            )
-            if event.id == note_id or kept != event:
-                document.replace(number, number, [] if event.id == note_id else [json_line(kept)])
-        return document.to_bytes() != before
+        def from_ledger(document: Document) -> None:
+            for number, event in reversed(list(ledger.read_events(document))):
+                if (kept := self._event(event, successor)) != event:
+                    self._raw.add(document.lines[number - 1])
+                    document.replace(number, number, [json_line(kept)] if kept else [])
 
-    return workspace.edit(path, change)
+        def from_reviews(document: Document) -> None:
+            for number, line in enumerate(list(document.lines), 1):
+                if (kept := self.cleaned_json(line)) != line:
+                    document.replace(number, number, [kept])
 
+        for paths, edit in ((layout.LEDGERS, from_ledger), (layout.REVIEWS, from_reviews)):
+            for path in paths.values():
+                if reaches(self.note, path):
+                    self._workspace.edit(path, edit)
 
-def _erase_note(workspace: Workspace, searcher: Searcher, wording: _Wording) -> set[str]:
-    ending = searcher.corpus().versions.ended.get(wording.note.id)
-    successor = ending.by if ending else None
-    changed = _erase_from_files(workspace, searcher, wording, derived=False)
-    ledgers = (path for path in layout.LEDGERS.values() if reaches(wording.note, path))
-    return changed | {path for path in ledgers if _erase_events(workspace, path, wording, successor)}
+    def from_notes(self) -> None:
+        self._from_files(echoes=False)
 
+    def from_echoes(self) -> None:
+        """Replies and derived text repeat a note loosely, so its parts go too, if no other note has them."""
+        clauses = fingerprint.clauses_of(self.text)
+        parts = {*fingerprint.values_in(self.text), *(clauses if len(clauses) > 1 else ())}
+        for passage in self._searcher.corpus().passages() if parts else ():
+            if not (passage.noise or passage.path.endswith(".jsonl") or _REPLY.match(passage.text)):
+                parts -= {part for part in parts if bare(part) in bare(passage.words)}
+        fragments = fingerprints(self._salt, parts, "fragment")
+        self._matcher = Matcher(self._salt, self._prints | fragments)
+        self._from_files(echoes=True)
+        self._from_records()
+        erased.record_erasure(self._workspace, self._prints, fragments)
 
-def _what_remains(searcher: Searcher, wordings: Sequence[_Wording]) -> list[str]:
-    places = [p.ref for p in searcher.corpus().passages() if any(w.is_hinted_at_by(p.text) for w in wordings)]
-    more = f" and {len(places) - _PLACES_NAMED} more" if len(places) > _PLACES_NAMED else ""
-    named = ", ".join(places[:_PLACES_NAMED]) + more
-    return [f"Other notes share its words or a value, and were left as they are: {named}."] if places else []
+    def cleaned(self, prose: str) -> str:
+        """For text of our own making, such as a change's summary."""
+        return ERASED if bare(prose) == bare(self.text) else self._cut(prose)
 
+    def _cleaned_value(self, value: object) -> object:
+        if isinstance(value, dict):
+            return {self._cleaned_value(key): self._cleaned_value(inner) for key, inner in value.items()}
+        if isinstance(value, list):
+            return list(map(self._cleaned_value, value))
+        return self.cleaned(value) if isinstance(value, str) and (" " in value or has_han(value)) else value
 
-def erase(workspace: Workspace, searcher: Searcher, ref: str, rederive: Callable[[], list[str]]) -> Erasure:
-    """`rederive` writes digests and entity pages anew: they may quote any part of the note."""
-    with workspace.locked():
-        wordings = [
-            _Wording(note, read_statement(whole_text(workspace, note), in_retain=True).text, copies)
-            for note in markdown_notes_at(workspace, searcher, ref)
-            for copies in [copies_of(searcher, note)]
-        ]
-        changed = {path for wording in wordings for path in _erase_note(workspace, searcher, wording)}
-        changed.update(rederive())
-        for wording in wordings:
-            changed |= _erase_from_files(workspace, searcher, wording, derived=True)
-    ids = [wording.note.id for wording in wordings]
-    asked = (unanswered.question for unanswered in searcher.usage.unanswered())
-    searcher.usage.erase(ids, [text for text in asked if any(w.is_hinted_at_by(text) for w in wordings)])
-    searcher.scrub()
-    result = Forgotten(ids, True, sorted(changed), _what_remains(searcher, wordings))
-    return Erasure(result, [wording.text for wording in wordings])
+    def cleaned_json(self, text: str) -> str:
+        """Ids, paths and addresses hold no space, and stay."""
+        try:
+            value = msgspec.json.decode(text)
+        except ValueError:
+            return text
+        cleaned = self._cleaned_value(value)
+        return text if cleaned == value else json_line(cleaned)
+
+    def past_line(self, path: str, line: str) -> str | None:
+        """What the change record may keep of a line that once stood in this file."""
+        if not path:
+            return self.cleaned(line)
+        if line in self._raw:
+            kept = None
+        elif path.endswith(".jsonl"):
+            kept = None if f'"{self.note.id}"' in line else self.cleaned_json(line)
+        elif read_statement(line, in_retain=True).id == self.note.id or (
+            (kept := self._cut(line)) != line and fingerprint.says_nothing(kept)
+        ):
+            kept = None
+        return line if kept == line or line in self._workspace.read(path).lines else kept

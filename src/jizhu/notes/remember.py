@@ -1,20 +1,32 @@
 """Keeping a note once, in place of an older one if the caller says so."""
 
+from datetime import date
+
+import numpy as np
 from msgspec import Struct
 
 from jizhu.changes import change
-from jizhu.notes.placement import Note, write_note
-from jizhu.notes.versions import is_standing, markdown_notes_at, record_ending, retire, rewrite_note, withdraw
+from jizhu.notes.placement import NOTE_KINDS, Note, write_note
+from jizhu.notes.versions import (
+    is_standing,
+    named_notes,
+    record_ending,
+    record_hand_edits,
+    retire,
+    rewrite_note,
+    withdraw,
+)
 from jizhu.records import ledger
-from jizhu.records.daily_log import Written
-from jizhu.records.statement import RETAIN_KINDS, read_statement
-from jizhu.search.excerpts import notes_at
+from jizhu.records.daily_log import Written, append_retain
+from jizhu.records.statement import RETAIN_KINDS, Marks, read_marks, read_statement, without_marks
+from jizhu.search.corpus import Corpus
+from jizhu.search.keywords import content_words
 from jizhu.search.passage import Passage
 from jizhu.search.results import Hit, Query
 from jizhu.search.searcher import Searcher
+from jizhu.search.superseded import ending_of, has_other_subject, recorded_ending, setting_of, subject_of
 from jizhu.text.markdown import LIST_MARKER
 from jizhu.workspace import Workspace, layout
-from jizhu.workspace.audience import Audience
 
 _SIMILAR_NOTES = 5
 
@@ -88,14 +100,69 @@ def _replace(
 def _olds(workspace: Workspace, searcher: Searcher, ref: str, new_id: str) -> list[Passage]:
     """What REF names, or what has taken its place since: two notes never both succeed one."""
     corpus, olds = searcher.corpus(), []
-    for passage in markdown_notes_at(workspace, searcher, ref):
-        current = corpus.versions.current_of(passage.id)
-        if current and current != passage.id and corpus.with_id(current):
-            # A run that was cut short may have left the old line standing.
-            olds += [passage] if is_standing(passage) else []
-            [passage] = notes_at(workspace, searcher, current, Audience())
-        olds += [passage] if passage.id != new_id else []
+    for passage in named_notes(workspace, searcher, ref):
+        ending, old = ending_of(passage, corpus.versions), passage
+        if current := ending and ending.by and corpus.versions.current_of(ending.by):
+            heirs = [p for p in corpus.with_id(current) if not has_other_subject(p, setting_of(passage))]
+            old = min(
+                heirs,
+                key=lambda p: (p.form == "entry", bool(p.speaker), p.path == layout.STATE),
+                default=old,
+            )
+        olds += [old] if old.id != new_id else []
     return olds
+
+
+def _held(corpus: Corpus, note: Note, old: Passage | None) -> list[Passage]:
+    """Where the note stands already. "Port: 81" under Blog is not the new line for Shop."""
+    twins = corpus.with_id(note.statement.id)
+    held = [p for p in twins if _already_holds(p, note) and not recorded_ending(p, corpus.versions)]
+    if old and _fits_in_place(note, old):
+        return [p for p in held if (p.path, subject_of(p)) == (old.path, subject_of(old))]
+    return [p for p in held if not (old and has_other_subject(p, setting_of(old)))]
+
+
+def _is_later(other: Passage, passage: Passage) -> bool:
+    if other.day and other.day != passage.day:
+        return other.day > (passage.day or date.min)
+    is_alongside = other.path == passage.path and (other.day or other.headings == passage.headings)
+    return bool(is_alongside) and other.start > passage.start
+
+
+def _was_overtaken(corpus: Corpus, note: Note) -> bool:
+    """Whether a note on the same matter was kept since this one was last said."""
+    terms = [word.term for word in content_words(note.statement.text) if not word.is_part]
+    said = [p for p in corpus.with_id(note.statement.id) if p.form != "entry" and not p.speaker]
+    said = [p for p in said if p.day] or said
+    shares = np.mean([corpus.holding(term) for term in terms], axis=0) if terms else np.zeros(0)
+    return any(
+        other.id != note.statement.id
+        and (other.kind in NOTE_KINDS or layout.tier_of(other.path) == "hot")
+        and not other.noise
+        and all(_is_later(other, passage) for passage in said)
+        and not ending_of(other, corpus.versions)
+        for other in map(corpus.passage, np.flatnonzero(shares >= 0.5).tolist())
+    )
+
+
+def _say_again(workspace: Workspace, note: Note, held: Passage) -> Written:
+    """Under today's date, so that it counts as the newest word."""
+    if not is_standing(held):
+        return write_note(workspace, note)
+    if held.day:
+        return _write_in_place(workspace, note, held)
+    return append_retain(workspace, [note.statement.retain_line() + note.marks.comments()])
+
+
+def _remark(workspace: Workspace, note: Note, held: Passage) -> None:
+    """The same words with another last day, or with cues that it lacked."""
+    *lines, last = workspace.read(held.path).lines[held.start - 1 : held.end]
+    has_lapsed = held.until and held.until < workspace.today()
+    if (any(note.marks) or has_lapsed) and held.form in ("item", "paragraph"):
+        old = read_marks(last)
+        marks = Marks(old.cues or note.marks.cues, note.marks.until, old.about or note.marks.about)
+        if marks != old:
+            rewrite_note(workspace, held, [*lines, without_marks(last) + marks.comments()])
 
 
 def keep_note(
@@ -109,20 +176,22 @@ def keep_note(
         if olds:
             draft.summary = f'Replaced "{olds[0].words}" with "{note.statement.text}"'
         corpus = searcher.corpus()
-        ended = corpus.versions.ended.get(note_id)
-        held = [] if ended else [p for p in corpus.with_id(note_id) if _already_holds(p, note)]
-        if held and olds and _fits_in_place(note, olds[0]):
-            held = [passage for passage in held if passage.path == olds[0].path]
-        if held:
+        held = _held(corpus, note, olds[0] if olds else None)
+        if held and not replaces and _was_overtaken(corpus, note):
+            written, held = _say_again(workspace, note, held[0]), []
+        elif held:
             written = Written(held[0].path, held[0].start)
-            retire(workspace, searcher, olds, note_id, why)
+            _remark(workspace, note, held[0])
+            if olds:
+                retire(workspace, searcher, olds, note_id, why)
         elif olds:
             written = _replace(workspace, searcher, note, olds, why)
         else:
-            written = write_note(workspace, note)
-            if ended:
+            if note_id in corpus.versions.ended:
+                record_hand_edits(workspace, searcher)
                 event = ledger.Event(workspace.now(), "restored", note_id)
-                ledger.record(workspace, layout.scope_of(written.path), event)
+                ledger.record(workspace, layout.scope_of(note.home or layout.MEMORY), event)
+            written = write_note(workspace, note)
         places = [p for p in searcher.corpus().with_id(note_id) if p.path == written.path] if olds else []
     line = min((p.start for p in places), key=lambda start: abs(start - written.line), default=written.line)
     return Remembered(note_id, written.path, line, not held, [])

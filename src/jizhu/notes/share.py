@@ -7,7 +7,7 @@ from jizhu.errors import BadInput, Conflict
 from jizhu.notes.placement import NOTE_KINDS, Note, make_note
 from jizhu.notes.remember import keep_note
 from jizhu.notes.versions import markdown_notes_at, rewrite_note, whole_text
-from jizhu.records.statement import read_statement
+from jizhu.records.statement import read_marks, read_statement
 from jizhu.search.passage import Passage
 from jizhu.search.searcher import Searcher
 from jizhu.search.superseded import ending_of
@@ -27,12 +27,13 @@ class Promoted(Struct, frozen=True):
     notes: list[SharedNote]
 
 
-def _as_shared(workspace: Workspace, passage: Passage, kind: str | None) -> Note:
+def as_note(workspace: Workspace, passage: Passage, kind: str | None, *, shared: bool) -> Note:
     """Its own words alone: the headings and lines around it stay private."""
     is_retained = passage.kind in ("world", "activity", "opinion", "fact")
     statement = read_statement(whole_text(workspace, passage), in_retain=is_retained)
     kind = kind or (passage.kind if passage.kind in NOTE_KINDS else None)
-    note = make_note(statement.text, kind, None, statement.confidence, core=False, shared=True)
+    marks = read_marks(workspace.read(passage.path).lines[passage.end - 1])
+    note = make_note(statement.text, kind, None, statement.confidence, core=False, shared=shared, marks=marks)
     return note._replace(statement=note.statement._replace(entities=statement.entities))
 
 
@@ -54,7 +55,7 @@ def promote(workspace: Workspace, searcher: Searcher, ref: str, kind: str | None
             )
         if ended := next((p for p in passages if ending_of(p, searcher.corpus().versions)), None):
             raise Conflict(f"{ended.ref} was replaced or forgotten. `jizhu history` shows what is current.")
-        notes = [_as_shared(workspace, passage, kind) for passage in passages]
+        notes = [as_note(workspace, passage, kind, shared=True) for passage in passages]
         draft.summary = f"Gave to the team: {'; '.join(note.statement.text for note in notes)}"
         leaving = [passage for passage in passages if _leaves_its_file(workspace, passage)]
         shared = []

@@ -43,9 +43,11 @@ def _add(workspace: Workspace, lasting: Iterable[Fingerprint], passing: Iterable
     return replace(store, lasting=sorted({*store.lasting, *lasting}), passing=days)
 
 
-def record_erasure(workspace: Workspace, prints: Iterable[Fingerprint]) -> None:
+def record_erasure(
+    workspace: Workspace, prints: Iterable[Fingerprint], fragments: Iterable[Fingerprint]
+) -> None:
     """Under the lock."""
-    store = _add(workspace, prints, ())
+    store = _add(workspace, prints, fragments)
     _STORE.write(workspace, replace(store, erasures=store.erasures + 1))
 
 

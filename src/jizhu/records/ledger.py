@@ -1,6 +1,6 @@
 """What replaced what, when and why: one JSON object a line, in the scope of the note that ended."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime, timedelta
 from typing import Annotated, Literal
 
@@ -24,6 +24,8 @@ class Event(Struct, frozen=True, omit_defaults=True):
     """The id of the note that took its place."""
     why: str | None = None
     agent: str | None = None
+    subject: tuple[str, ...] = ()
+    """What the headings above it said that it was about."""
 
 
 def read_events(document: Document) -> Iterator[tuple[int, Event]]:
@@ -41,16 +43,24 @@ def record(workspace: Workspace, scope: layout.Scope, event: Event) -> None:
 class Versions:
     """The ledgers, replayed."""
 
-    def __init__(self, events: Iterable[Event] = (), today: date | None = None) -> None:
+    def __init__(
+        self, events: Iterable[Event] = (), today: date | None = None, unrecorded: Sequence[Event] = (), *, is_past: bool = False
+    ) -> None:
         self.today = today
         """The day by which a note's `until` is judged."""
-        self.events = sorted(events, key=lambda event: event.at)
-        self.ended: dict[str, Event] = {}
-        """For each note that is not current, the event that ended it."""
+        self.is_past = is_past
+        """Whether later events were left out, so that the files say nothing about these."""
+        self.unrecorded = unrecorded
+        """What edits by hand amount to, and no ledger says yet."""
+        self.events = sorted([*events, *unrecorded], key=lambda event: event.at)
+        self.endings: dict[str, list[Event]] = {}
+        """For each id that is not current, the events that ended it: one for each place that it had."""
         for event in self.events:
-            self.ended.pop(event.by or event.id, None)
+            if event.by or event.action == "restored":
+                self.endings.pop(event.by or event.id, None)
             if event.action != "restored":
-                self.ended[event.id] = event
+                self.endings.setdefault(event.id, []).append(event)
+        self.ended = {note_id: events[-1] for note_id, events in self.endings.items()}
 
     def current_of(self, note_id: str) -> str | None:
         """The id that stands in this note's place today, or None if it was forgotten."""

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from datetime import date, datetime
+from contextlib import suppress
+from datetime import date, datetime, timedelta, timezone
 from functools import lru_cache
 from typing import Literal, NamedTuple, get_args
 
+from jizhu.changes import change
 from jizhu.errors import Forbidden, TooLarge, Unreadable
 from jizhu.language.kinds import Kind as Kind
 from jizhu.records.daily_log import append_retain
@@ -16,6 +18,7 @@ from jizhu.text.markdown import Block
 from jizhu.text.normal import heading_key
 from jizhu.text.tokens import count_tokens
 from jizhu.workspace import Workspace, layout
+from jizhu.workspace.local_state import LocalState
 from jizhu.workspace.settings import Language
 
 Progress = Literal["task", "next"]
@@ -44,6 +47,9 @@ _RECENT_TOKENS = 300
 """The newest lines stay up to this size, however much of the hot budget other text takes."""
 _AFTER_A_MOVE = 0.8
 _SESSIONS_IN_HAND = 3
+
+_STAMPED_IN = LocalState("state-zone.json", list[datetime])
+"""A moment, with the offset of the zone that the file's stamps are in."""
 
 _STAMPED = re.compile(r"- \[(\d{4}-\d\d-\d\d \d\d:\d\d)\] ")
 _SESSION_MARK = re.compile(r" <!-- session:(\w+) -->$")
@@ -207,20 +213,37 @@ def moved_lines(log: Document) -> list[Captured]:
 
 
 def move_to_log(workspace: Workspace, lines: Sequence[Captured]) -> None:
-    """Today's log has the lines before the state file loses them."""
-    if not lines:
-        return
-    with workspace.locked():
+    """Within a change."""
+    if lines:
         path = state_path(workspace)
-        state, logged = workspace.read(path), set(workspace.read(layout.daily_log(workspace.today())).lines)
-        moved = [
-            [_retain_line(line), *state.exact_lines(line.start + 1, line.end)]
-            for line in lines
-            if _retain_line(line) not in logged
-        ]
-        if moved:
-            append_retain(workspace, [text for entry in moved for text in entry])
+        state = workspace.read(path)
+        moved = ([_retain_line(line), *state.exact_lines(line.start + 1, line.end)] for line in lines)
+        append_retain(workspace, [text for entry in moved for text in entry])
         workspace.edit(path, lambda document: _remove(document, lines))
+
+
+def _follow_the_zone(workspace: Workspace) -> None:
+    """Stamps name no zone. When the zone changes they are converted, so that their order stays true."""
+    now = workspace.now()
+    [then, *_] = known = _STAMPED_IN.read(workspace) or [now]
+
+    def convert(document: Document) -> None:
+        for _, found, block in list(_stamped_items(document)):
+            with suppress(ValueError, OverflowError):
+                at = datetime.fromisoformat(found[1]).replace(
+                    tzinfo=timezone(then.utcoffset() or timedelta())
+                )
+                line = document.exact_lines(block.start, block.start)[0]
+                document.replace(
+                    block.start,
+                    block.start,
+                    [line.replace(found[1], stamp(at.astimezone(workspace.zone)), 1)],
+                )
+
+    has_moved = then.astimezone(workspace.zone).utcoffset() != then.utcoffset()
+    if has_moved:
+        workspace.edit(state_path(workspace), convert)
+    _STAMPED_IN.write(workspace, [now] if has_moved or now.utcoffset() != then.utcoffset() else known)
 
 
 def keep_lines(workspace: Workspace, lines: Sequence[Captured]) -> list[Captured]:
@@ -232,7 +255,8 @@ def keep_lines(workspace: Workspace, lines: Sequence[Captured]) -> list[Captured
         placed = place_lines(document, lines, language)
         return placed, overflow(document, _room(workspace), placed)
 
-    with workspace.locked():
+    with change(workspace, f"Kept: {lines[0].text}"):
+        _follow_the_zone(workspace)
         placed, moving = workspace.edit(path, add)
         move_to_log(workspace, moving)
         return _as_placed(workspace.read(path), lines) if moving else placed
@@ -242,7 +266,7 @@ def set_progress(workspace: Workspace, session: str, progress: dict[Progress, st
     """Replace what this session last wrote under these headings. None clears it."""
     now, language = workspace.now(), workspace.language(" ".join(filter(None, progress.values())))
 
-    def change(document: Document) -> list[Captured]:
+    def edit(document: Document) -> list[Captured]:
         before = document.to_bytes()
         for section, text in progress.items():
             line = f"{one_line(text)} <!-- session:{session} -->" if text else None
@@ -264,5 +288,6 @@ def set_progress(workspace: Workspace, session: str, progress: dict[Progress, st
         _touch(document, now)
         return overflow(document, _room(workspace), [])
 
-    with workspace.locked():
-        move_to_log(workspace, workspace.edit(state_path(workspace), change))
+    with change(workspace, "Noted where the work stands"):
+        _follow_the_zone(workspace)
+        move_to_log(workspace, workspace.edit(state_path(workspace), edit))

@@ -97,6 +97,10 @@ def _mark_value(text: str) -> str:
     return one_line(re.sub(r"[<>,]|-{2,}", " ", text))[:_MARK_CHARACTERS].strip()
 
 
+def without_marks(line: str) -> str:
+    return re.sub(f" ?{_MARK.pattern}", "", line)
+
+
 def read_marks(line: str) -> Marks:
     found = dict(_MARK.findall(line)) if "<!--" in line else {}
     try:

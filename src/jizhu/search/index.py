@@ -13,6 +13,7 @@ from jizhu.search.corpus import Corpus
 from jizhu.search.database import Cache
 from jizhu.search.segment import Segment, make_segment
 from jizhu.search.sources import passages_of, problem_in
+from jizhu.search.superseded import watched_files, with_hand_edits
 from jizhu.text.progress import progress_bar
 from jizhu.workspace import Workspace, layout
 from jizhu.workspace.plan import Plan
@@ -52,12 +53,12 @@ class Index:
             or len(self._segments) != len(self._settled)
         ):
             changed = self._catch_up(listing.files)
-            if self._corpus is None or changed & set(layout.LEDGERS.values()):
-                self._versions = self._read_versions()
+            if self._corpus is None or changed & {*layout.LEDGERS.values(), *watched_files(self._versions)}:
+                self._versions = with_hand_edits(self._workspace, self._read_versions())
             if self._corpus is None or changed:
                 self._corpus = Corpus(dict(self._segments), self._versions, self._corpus)
         if self._versions.today != self._workspace.today():
-            self._versions = Versions(self._versions.events, self._workspace.today())
+            self._versions = with_hand_edits(self._workspace, self._read_versions())
             self._corpus = Corpus(self._corpus.segments, self._versions, self._corpus)
         self._corpus.skipped = listing.skipped
         return self._corpus

@@ -30,7 +30,7 @@ class Standing:
 
     def _go_back(self, day: date) -> None:
         events = self._corpus.versions.events
-        self.versions = Versions((event for event in events if self.day(event) <= day), day)
+        self.versions = Versions((event for event in events if self.day(event) <= day), day, is_past=True)
         began: dict[str, bool] = {}
         for event in events:
             began.setdefault(event.id, (event.since or "")[:10] <= day.isoformat())

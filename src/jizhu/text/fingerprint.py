@@ -139,6 +139,11 @@ def _is_telling(words: list[_Word]) -> bool:
     return len(words) >= (_RUN_CHARACTERS if all(has_han(word.key) for word in words) else _RUN_WORDS)
 
 
+def is_telling(text: str) -> bool:
+    """Whether it has too many words to turn up elsewhere by chance."""
+    return _is_telling(_words(_blanked(text)))
+
+
 def says_nothing(text: str) -> bool:
     """Whether no more is left than a stamp, a "remember that" and what was erased."""
     return not _words(_LEAD_INS.sub(" ", _blanked(text)))

@@ -162,9 +162,10 @@ class Forget(Tool, frozen=True):
     ref: Annotated[str, about(f"The note: {_REF}.")]
     erase: Annotated[bool, about("Destroy its words for good. Only if the user asks for just that.")] = False
     why: Annotated[str, about("The reason, for its history.")] | None = None
+    dry_run: Annotated[bool, about("Only show what would go. Do this before you erase.")] = False
 
     def run(self, memory: Memory, caller: Caller) -> object:
-        return memory.forget(self.ref, erase=self.erase, why=self.why)
+        return memory.forget(self.ref, erase=self.erase, why=self.why, dry_run=self.dry_run)
 
 
 class Undo(Tool, frozen=True):

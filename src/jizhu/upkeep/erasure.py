@@ -1,14 +1,16 @@
-"""`forget --erase` across all that keeps copies: what is derived is made anew, and history is owned up to."""
+"""`forget --erase` across all that keeps copies: the files, derived pages, local records and the index."""
 
-from collections.abc import Iterator
-from functools import partial
-
-from msgspec.structs import replace
+from collections.abc import Iterator, Sequence
 
 from jizhu.backup import commits_holding
-from jizhu.errors import JizhuError
-from jizhu.notes.erase import Erasure, erase
-from jizhu.notes.versions import Forgotten
+from jizhu.changes import change
+from jizhu.changes.scrub import scrub
+from jizhu.errors import JizhuError, NotFound
+from jizhu.notes import retries
+from jizhu.notes.erase import Erasure
+from jizhu.notes.look_alikes import look_alikes
+from jizhu.notes.versions import Forgotten, named_notes, record_hand_edits
+from jizhu.search.passage import Passage
 from jizhu.search.searcher import Searcher
 from jizhu.upkeep.reflect.reflection import refresh_derived
 from jizhu.workspace import Workspace, layout
@@ -16,27 +18,83 @@ from jizhu.workspace import Workspace, layout
 _COMMITS_NAMED = 5
 
 
-def _still_in_history(workspace: Workspace, erasure: Erasure) -> Iterator[str]:
+def _still_in_history(workspace: Workspace, texts: Sequence[str], changed: Sequence[str]) -> Iterator[str]:
     try:
-        versions = [version for text in erasure.texts for version in commits_holding(workspace, text)]
+        versions = [version for text in texts for version in commits_holding(workspace, text)]
     except JizhuError as error:
+        versions = []
         yield f"Git history may still hold it, and could not be searched. {error}"
-        return
     if commits := list(dict.fromkeys(version.commit[:10] for version in versions)):
         yield (
             f"Git history still holds it, in {', '.join(sorted({version.path for version in versions}))}: "
             f"{len(commits)} commit(s), the latest being {', '.join(commits[:_COMMITS_NAMED])}. So does any "
             "remote that they were pushed to. To remove it there, rewrite history with git filter-repo."
         )
-
-
-def erase_everywhere(workspace: Workspace, searcher: Searcher, ref: str) -> Forgotten:
-    erasure = erase(workspace, searcher, ref, partial(refresh_derived, workspace, searcher))
-    warnings = [*erasure.result.warnings, *_still_in_history(workspace, erasure)]
-    was_shared = any(layout.scope_of(path) != "private" for path in erasure.result.changed)
+    was_shared = any(layout.scope_of(path) != "private" for path in changed)
     if workspace.settings.sync.hub and (was_shared or workspace.settings.sync.include):
-        warnings.append(
+        yield (
             "If it was synced, other nodes drop it at their next sync, "
             "but the git history of the hub and of each node's .jizhu/ still holds it."
         )
-    return replace(erasure.result, warnings=warnings)
+
+
+def _from_local_state(workspace: Workspace, erasure: Erasure) -> None:
+    for file in sorted((workspace.root / layout.LOCAL).glob("*.json")):
+        path = f"{layout.LOCAL}/{file.name}"
+        before = workspace.content(path) or b""
+        text = before.decode(errors="replace")
+        if (kept := erasure.cleaned_json(text)) != text:
+            workspace.store(path, before, kept.encode())
+
+
+def _from_local_records(workspace: Workspace, searcher: Searcher, erasure: Erasure) -> None:
+    """Before the files change: if this is cut short, the note is still there to be erased again."""
+    scrub(workspace, erasure.past_line, "A change to a note that was later erased")
+    asked = (unanswered.question for unanswered in searcher.usage.unanswered())
+    searcher.usage.erase([erasure.note.id], [text for text in asked if erasure.cleaned(text) != text])
+
+
+def _notes_unless_retry(workspace: Workspace, searcher: Searcher, ref: str) -> tuple[list[Passage], bool]:
+    try:
+        notes = named_notes(workspace, searcher, ref)
+    except NotFound:
+        if not retries.is_retry(workspace, ref, []):
+            raise
+        return [], True
+    return notes, retries.is_retry(workspace, ref, notes)
+
+
+def _already_erased(ref: str, notes: Sequence[Passage]) -> Iterator[str]:
+    yield f"The note at {ref} was erased already, so nothing was changed."
+    for note in notes:
+        # Any REF but the one just used will do.
+        other = note.ref if ref.strip() == note.id else note.id
+        yield f'{ref} now names "{note.words}". To erase that too, name it as {other}.'
+
+
+def erase_everywhere(workspace: Workspace, searcher: Searcher, ref: str, dry_run: bool = False) -> Forgotten:
+    searcher.corpus()  # a first, long read of the files should not keep other writers waiting
+    with change(workspace, dry_run=dry_run, listed=False) as draft:
+        notes, is_retry = _notes_unless_retry(workspace, searcher, ref)
+        erasures = [] if is_retry else [Erasure(workspace, searcher, note) for note in notes]
+        if erasures:
+            record_hand_edits(workspace, searcher)
+            for erasure in erasures:
+                erasure.from_notes()
+            refresh_derived(workspace, searcher)
+            for erasure in erasures:
+                erasure.from_echoes()
+                _from_local_state(workspace, erasure)
+                if not dry_run:
+                    _from_local_records(workspace, searcher, erasure)
+            retries.note_erased(workspace, searcher, ref)
+        texts = [erasure.text for erasure in erasures]
+        left = look_alikes(searcher, texts, ended_too=True)
+    if not dry_run:
+        searcher.scrub()
+    if is_retry:
+        return Forgotten([], True, [], list(_already_erased(ref, notes)), dry_run=dry_run)
+    changed = sorted({step.path for step in draft.steps if not step.path.startswith(f"{layout.LOCAL}/")})
+    removed = [line for erasure in erasures for line in erasure.removed]
+    warnings = list(_still_in_history(workspace, texts, changed))
+    return Forgotten([note.id for note in notes], True, changed, warnings, removed, left, dry_run)

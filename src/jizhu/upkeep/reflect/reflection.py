@@ -98,16 +98,13 @@ def reflect(
     return Reflection(this.actions, this.warnings, over[-1] if over else None, waiting)
 
 
-def refresh_derived(workspace: Workspace, searcher: Searcher) -> list[str]:
-    """After an erasure: rewrite the blocks that exist, with no backup and no chat model."""
-    with workspace.locked():
-        material = Material(workspace, searcher.corpus())
-        weeks = [(week, Summary(material, week)) for week in weeks_of(material)]
-        readable = material.corpus.paths
-        pages = (
-            p for p in _pages(material, weeks) if p.path in readable and START in workspace.read(p.path).text
-        )
-        steps = list(page_steps(workspace, pages, []))
-        for step in steps:
-            step.take()
-    return [action.to for step in steps for action in step.actions if action.to]
+def refresh_derived(workspace: Workspace, searcher: Searcher) -> None:
+    """Within an erasure: rewrite the blocks that exist, with no backup and no chat model."""
+    material = Material(workspace, searcher.corpus())
+    weeks = [(week, Summary(material, week)) for week in weeks_of(material)]
+    readable = material.corpus.paths
+    pages = (
+        p for p in _pages(material, weeks) if p.path in readable and START in workspace.read(p.path).text
+    )
+    for step in list(page_steps(workspace, pages, [])):
+        step.take()
