@@ -44,7 +44,12 @@ class Versions:
     """The ledgers, replayed."""
 
     def __init__(
-        self, events: Iterable[Event] = (), today: date | None = None, unrecorded: Sequence[Event] = (), *, is_past: bool = False
+        self,
+        events: Iterable[Event] = (),
+        today: date | None = None,
+        unrecorded: Sequence[Event] = (),
+        *,
+        is_past: bool = False,
     ) -> None:
         self.today = today
         """The day by which a note's `until` is judged."""
