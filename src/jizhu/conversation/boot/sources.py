@@ -14,7 +14,7 @@ from jizhu.records.statement import read_statement
 from jizhu.search.marks import read_marks
 from jizhu.search.passage import Passage
 from jizhu.search.sources import passages_of, shown_lines
-from jizhu.search.superseded import ending_of, with_hand_edits
+from jizhu.search.superseded import ending_of
 from jizhu.text.document import Document
 from jizhu.text.normal import bare
 from jizhu.workspace import Workspace, layout
