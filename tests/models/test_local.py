@@ -100,7 +100,7 @@ def test_a_long_query_leaves_the_reranker_room_for_the_text():
 
 @pytest.mark.slow
 def test_no_texts_give_no_rows():
-    assert local_encoder(DEFAULT_ENCODER).encode([]).shape == (0, 384)
+    assert local_encoder(DEFAULT_ENCODER).encode([]).shape == (0, 768)
     assert local_reranker(DEFAULT_RERANKER).score(QUERY, []).shape == (0,)
 
 

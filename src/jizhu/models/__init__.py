@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 SMALL_ENCODER = "ibm-granite/granite-embedding-97m-multilingual-r2"
 LARGE_ENCODER = "ibm-granite/granite-embedding-311m-multilingual-r2"
-DEFAULT_ENCODER = SMALL_ENCODER
+DEFAULT_ENCODER = LARGE_ENCODER
 DEFAULT_RERANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
 DEFAULT_JUDGE = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
 

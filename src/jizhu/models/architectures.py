@@ -7,9 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from jizhu.models import LARGE_ENCODER
+from jizhu.models.adapter import ADAPTED_LAYERS
 from jizhu.models.checkpoint import Checkpoint
 from jizhu.models.graph import Graph, Linear, Value
 from jizhu.models.network import MASKED, MAX_PAIR_TOKENS, MAX_TOKENS
+from jizhu.models.pins import PINS
 
 
 def first_token_state(graph: Graph, model: Checkpoint) -> Value:
@@ -49,6 +52,18 @@ def _modernbert(graph: Graph, model: Checkpoint) -> Value:
     def norm(x: Value, name: str) -> Value:
         return _norm(graph, model, x, name, config["norm_eps"])
 
+    first_adapted = layers - ADAPTED_LAYERS if model.digest == PINS[LARGE_ENCODER].digest else layers
+
+    def project(x: Value, layer: int, part: str, parts: int = 1) -> list[Value]:
+        name = f"layers.{layer}.{part}"
+        linear = _linear(model, name)
+        products = graph.project(x, *_split(linear, parts))
+        if layer < first_adapted:
+            return products
+        return [
+            op("Add", *pair) for pair in zip(products, graph.low_rank(x, name, linear, parts), strict=True)
+        ]
+
     positions = np.arange(MAX_TOKENS)
     too_far = np.abs(positions[:, None] - positions) > config["local_attention"] // 2
     window = op("Slice", too_far, [0, 0], op("Shape", graph.mask, start=2))
@@ -63,16 +78,16 @@ def _modernbert(graph: Graph, model: Checkpoint) -> Value:
         at = f"layers.{layer}"
         mask = masks[kind]
         normed = norm(x, f"{at}.attn_norm") if layer else x
-        query, key, value = graph.project(normed, *_split(_linear(model, f"{at}.attn.Wqkv"), 3))
+        query, key, value = project(normed, layer, "attn.Wqkv", 3)
         if layer == layers - 1:
             x, query, mask = graph.first_token(x), graph.first_token(query), graph.first_token(mask, 2)
         query, key = (op("RotaryEmbedding", part, [0], *rotations[kind]) for part in (query, key))
         attended = op("MultiHeadAttention", query, key, value, None, None, mask, num_heads=heads)
-        x = op("Add", x, *graph.project(attended, _linear(model, f"{at}.attn.Wo")))
+        x = op("Add", x, *project(attended, layer, "attn.Wo"))
 
-        inner, gate = graph.project(norm(x, f"{at}.mlp_norm"), *_split(_linear(model, f"{at}.mlp.Wi"), 2))
+        inner, gate = project(norm(x, f"{at}.mlp_norm"), layer, "mlp.Wi", 2)
         gated = op("Mul", _activate(graph, model, inner, config["hidden_activation"]), gate)
-        x = op("Add", x, *graph.project(gated, _linear(model, f"{at}.mlp.Wo")))
+        x = op("Add", x, *project(gated, layer, "mlp.Wo"))
     return norm(x, "final_norm")
 
 

@@ -15,8 +15,12 @@ from typing import Literal
 import msgspec
 import platformdirs
 
-# Raise this when a change to the build or to the tokenisers changes a model's outputs or files.
+from jizhu.models import LARGE_ENCODER
+
+# Raise this when a change to the build or to the tokenisers changes outputs: every vector is made again.
 RECIPE = 1
+# Raise one of these when only a model's files change: it is built again, and its vectors stay.
+_LAYOUTS = {LARGE_ENCODER: ".1"}
 MANIFEST = "manifest.json"
 
 _SILENCE_REMEMBERED = 300  # seconds
@@ -54,7 +58,7 @@ def is_folder(model: str) -> bool:
 def folder_for(model: str) -> Path:
     root = Path(os.environ.get("JIZHU_CACHE_DIR") or platformdirs.user_cache_dir("jizhu")).expanduser()
     key = hashlib.sha256(os.fsencode(model)).hexdigest()[:8]
-    return root.absolute() / "models" / f"{Path(model).name[:50]}-{key}-v{RECIPE}"
+    return root.absolute() / "models" / f"{Path(model).name[:50]}-{key}-v{RECIPE}{_LAYOUTS.get(model, '')}"
 
 
 def source_stamp(model: str) -> str:

@@ -40,6 +40,7 @@ class Graph:
         self._weights = weights
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[onnx.TensorProto] = []
+        self._optional: list[onnx.ValueInfoProto] = []
 
     def constant(self, value: Any) -> Value:
         array = np.asarray(value)
@@ -61,6 +62,17 @@ class Graph:
         domain = _FUSED_DOMAIN if kind in _FUSED else ""
         self._nodes.append(helper.make_node(kind, names, [output], domain=domain, **attributes))
         return output
+
+    def low_rank(self, x: Value, name: str, layer: Linear, parts: int) -> list[Value]:
+        """What an adapter adds to each part of the layer's output. It is zero unless a run passes one."""
+        outputs, inputs = layer.weight.shape
+        for end, shape in (("down", (inputs, "rank")), ("up", ("rank", outputs))):
+            zeros = np.zeros([1 if size == "rank" else size for size in shape], np.float32)
+            self._constants.append(numpy_helper.from_array(zeros, f"{name}.{end}"))
+            self._optional.append(_floats(f"{name}.{end}", *shape))
+        inner, size = self.op("MatMul", x, f"{name}.down"), outputs // parts
+        columns = (self.op("Slice", f"{name}.up", [n * size], [(n + 1) * size], [1]) for n in range(parts))
+        return [self.op("MatMul", inner, up) for up in columns]
 
     def first_token(self, x: Value, axis: int = 1) -> Value:
         return self.op("Slice", x, [0], [1], [axis])
@@ -96,18 +108,20 @@ class Graph:
         )
 
     def save(self, path: Path, output: Value, hidden: int, width: int) -> None:
-        def floats(name: Value, *shape: str | int) -> onnx.ValueInfoProto:
-            return helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, shape)
-
         inputs = [
-            floats(self.words, "batch", "tokens", hidden),
-            floats(self.mask, "batch", 1, "tokens", "tokens"),
+            _floats(self.words, "batch", "tokens", hidden),
+            _floats(self.mask, "batch", 1, "tokens", "tokens"),
+            *self._optional,
         ]
         graph = helper.make_graph(
-            self._nodes, "jizhu", inputs, [floats(output, "batch", width)], self._constants
+            self._nodes, "jizhu", inputs, [_floats(output, "batch", width)], self._constants
         )
         opsets = [helper.make_opsetid("", 18), helper.make_opsetid(_FUSED_DOMAIN, 1)]
         onnx.save(helper.make_model(graph, opset_imports=opsets, ir_version=9), path)
+
+
+def _floats(name: Value, *shape: str | int) -> onnx.ValueInfoProto:
+    return helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, shape)
 
 
 def quantise(weight: Floats) -> tuple[NDArray[np.int8], Floats]:

@@ -12,6 +12,7 @@ from jizhu.errors import Unavailable
 from jizhu.models import cache
 
 if TYPE_CHECKING:
+    from jizhu.models.adapter import Adapter
     from jizhu.models.network import Floats, Network
 
 
@@ -64,6 +65,13 @@ class LocalEncoder(_LocalModel):
 
     def encode(self, texts: Sequence[str]) -> "Floats":
         return self._loaded().encode(texts)
+
+    @property
+    def digest(self) -> str:
+        return self._build.digest
+
+    def classify(self, adapter: "Adapter", texts: Sequence[tuple[str, str]]) -> list[dict[str, float]]:
+        return self._loaded().classify(adapter, texts)
 
 
 class LocalReranker(_LocalModel):

@@ -2,12 +2,13 @@
 
 import os
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from jizhu.models.adapter import Adapter, tokens
 from jizhu.models.cache import Precision, Role
 from jizhu.models.vocabulary import load_vocabulary
 
@@ -65,11 +66,16 @@ class Network:
             [[words.start, *words.ids(a, room), words.end, *words.ids(b, room), words.end] for a, b in pairs]
         )[:, 0]
 
+    def classify(self, adapter: Adapter, texts: Sequence[tuple[str, str]]) -> list[dict[str, float]]:
+        """The chance of each label, for each text with its title."""
+        sequences = [tokens(self._vocabulary, text, title) for text, title in texts]
+        return adapter.probabilities(self._run(sequences, adapter.matrices))
+
     def probe(self) -> Floats:
         """The output for a fixed input, to tell whether the graph still computes what it did."""
         return self.encode(["记住 it"]).ravel()
 
-    def _run(self, sequences: list[list[int]]) -> Floats:
+    def _run(self, sequences: list[list[int]], adapter: Mapping[str, Floats] | None = None) -> Floats:
         outputs = np.empty((len(sequences), self._width), np.float32)
         for batch in _batches([len(ids) for ids in sequences]):
             longest = len(sequences[batch[-1]])
@@ -79,7 +85,7 @@ class Network:
                 ids = sequences[index]
                 words[row, : len(ids)] = self._look_up(ids)
                 mask[row, :, :, len(ids) :] = MASKED
-            outputs[batch] = self._session.run(None, {"words": words, "mask": mask})[0]
+            outputs[batch] = self._session.run(None, {"words": words, "mask": mask, **(adapter or {})})[0]
         return outputs
 
     def _look_up(self, ids: list[int]) -> NDArray[np.float16]:

@@ -52,6 +52,8 @@ class Endpoint(_Section, frozen=True):
 class Models(_Section, frozen=True):
     encoder: str | None = None
     """A hub name or a folder; "none" for keywords alone."""
+    reader: str | None = None
+    """The default encoder's hub name or a folder that holds it; "none" to keep only what is asked for."""
     reranker: str | None = None
     judge: str | None = None
     """The model that reads two rules for a contradiction; "none" to go by their wording."""

@@ -1,0 +1,147 @@
+"""The reader: what a message means, told by a trained adapter on the default encoder."""
+
+import threading
+from collections.abc import Sequence
+from functools import cache as once
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
+
+from jizhu.errors import Unavailable
+from jizhu.models import LARGE_ENCODER, cache
+from jizhu.models.local import LocalEncoder
+from jizhu.models.pins import PINS
+from jizhu.workspace import Workspace
+
+if TYPE_CHECKING:
+    from jizhu.models.adapter import Adapter
+
+ADAPTERS = Path(__file__).with_name("adapters")
+
+Lasting = Literal["rule", "preference", "profile", "decision", "correction", "value", "lesson"]
+LASTING: tuple[Lasting, ...] = get_args(Lasting)
+
+# Set on the examples that `training/` holds out, as the 8-bit graph reads them.
+_KEEP = 0.5
+_SURE = 0.8
+_PRIVATE = 0.6
+_REMEMBERED = 4096
+
+
+class Reading(NamedTuple):
+    chances: dict[str, float]
+    """Of each label in `training/README.md`. They add up to 1."""
+
+    def chance(self, *labels: str) -> float:
+        return sum(self.chances[label] for label in labels)
+
+    @property
+    def kind(self) -> Lasting | Literal["task"] | None:
+        """What sort of statement of the owner's own it is, or None if it is not worth keeping."""
+        kinds: tuple[Lasting | Literal["task"], ...] = (*LASTING, "task")
+        return max(kinds, key=self.chance) if self.chance(*kinds) >= _KEEP else None
+
+    @property
+    def lasting(self) -> bool:
+        return self.kind in LASTING
+
+    @property
+    def stands(self) -> bool:
+        """Surely a rule, a preference or a fact about the owner, which bears on any later turn."""
+        return self.chance("rule", "preference", "profile") >= _SURE
+
+    @property
+    def quoted(self) -> bool:
+        """Someone else's words."""
+        return self.chance("quoted") >= _KEEP
+
+    @property
+    def off_record(self) -> bool:
+        return self.chance("private") >= _PRIVATE
+
+    @property
+    def task(self) -> bool:
+        """Surely work for later."""
+        return self.chance("task") >= _SURE
+
+    @property
+    def forget(self) -> bool:
+        """Asks to forget something that was said earlier."""
+        return self.chance("forget") >= _KEEP
+
+
+class Reader:
+    """Thread-safe. Only 64 tokens of a text are read, from both ends, and a recent text is not read again."""
+
+    def __init__(self, encoder: LocalEncoder, adapters: Path) -> None:
+        self._encoder, self._folder = encoder, adapters
+        self._adapters: dict[str, Adapter] = {}
+        self._known: dict[int, dict[str, float]] = {}
+        self._lock = threading.Lock()
+
+    def read(self, text: str) -> Reading:
+        """Raises `Unavailable`, with the cause."""
+        return self.read_all([text])[0]
+
+    def read_all(self, texts: Sequence[str]) -> list[Reading]:
+        return [Reading(chances) for chances in self._classify("messages", [(text, "") for text in texts])]
+
+    def reports(self, text: str, titles: Sequence[str]) -> list[dict[str, float]]:
+        """For each task, the chances that the text reports it "done", "dropped" or neither ("no")."""
+        return self._classify("reports", [(text, title) for title in titles])
+
+    def _adapter(self, name: str) -> "Adapter":
+        from jizhu.models.adapter import Adapter
+
+        if name not in self._adapters:
+            adapter = Adapter.load(self._folder / f"{name}.npz")
+            if adapter.digest != self._encoder.digest:
+                raise Unavailable(
+                    f"The reader was trained on {LARGE_ENCODER}, and {self._encoder.name} has other weights. "
+                    "Take `reader` out of [models] in jizhu.toml."
+                )
+            self._adapters[name] = adapter
+        return self._adapters[name]
+
+    def _classify(self, name: str, texts: Sequence[tuple[str, str]]) -> list[dict[str, float]]:
+        with self._lock:
+            found = {text: self._known[key] for text in texts if (key := hash(text)) in self._known}
+        if new := [text for text in dict.fromkeys(texts) if text not in found]:
+            found.update(zip(new, self._encoder.classify(self._adapter(name), new), strict=True))
+            with self._lock:
+                if len(self._known) > _REMEMBERED:
+                    self._known.clear()
+                self._known.update((hash(text), found[text]) for text in new)
+        return [found[text] for text in texts]
+
+
+_shared = once(Reader)
+
+
+def is_switched_on(workspace: Workspace) -> bool:
+    chosen = workspace.settings.models
+    return (chosen.reader or chosen.encoder) != "none"
+
+
+def _model(workspace: Workspace) -> str:
+    """The search encoder, where that is a copy of the right weights."""
+    chosen = workspace.settings.models
+    name = chosen.reader or chosen.encoder or LARGE_ENCODER
+    folder = workspace.folder(name)
+    model = cache.canonical(str(folder) if folder.is_dir() else name)
+    if chosen.reader or model == LARGE_ENCODER:
+        return model
+    build = cache.find(model)
+    return model if build and build.digest == PINS[LARGE_ENCODER].digest else LARGE_ENCODER
+
+
+def open_reader(workspace: Workspace, *, fetch: bool = False, progress: bool = False) -> Reader | None:
+    """The process's one reader. None if it is switched off, or if its model is not here yet.
+
+    With `fetch` the model is downloaded and built if it has to be, which may raise `Unavailable`.
+    """
+    if not is_switched_on(workspace):
+        return None
+    model = _model(workspace)
+    if not fetch and not cache.find(model):
+        return None
+    return _shared(LocalEncoder.shared(model, progress), ADAPTERS)
