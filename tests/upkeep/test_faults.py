@@ -43,6 +43,7 @@ def finished(root, command):
     return memory_files(root)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", COMMANDS)
 def test_after_a_kill_at_any_write_the_next_run_finishes_the_job(space, tmp_path, command):
     if command == "reflect":

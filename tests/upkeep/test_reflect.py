@@ -213,7 +213,7 @@ def promoted(space):
     return [line for line in text.splitlines() if line.startswith("- [2026")]
 
 
-def test_what_is_firm_lasting_or_recurring_is_promoted_and_nothing_else(space):
+def test_what_is_firm_or_recurring_is_promoted_and_nothing_else(space):
     always = ("W @Kiln: Sits in the north shed", "B @Pip: Swept the floor")
     retain(
         space, "2026-03-01", *always, "O(c=0.9) @Glaze: Slow firing is best", "O(c=0.6) @Tea: Green is nicer"
@@ -225,7 +225,6 @@ def test_what_is_firm_lasting_or_recurring_is_promoted_and_nothing_else(space):
     assert promoted(space) == [
         "- [2026-03-01] O(c=0.9) @Glaze: Slow firing is best",
         "- [2026-03-02] @Kiln: Sits in the north shed",
-        "- [2026-03-02] 发票一律寄到杭州",
     ]
 
 
@@ -249,7 +248,7 @@ def test_its_own_drafts_and_pages_are_no_evidence(space):
 
 @pytest.mark.parametrize("old", ["我喜欢香菜", "The invoices must always go to the Hangzhou office"])
 def test_replacing_a_note_takes_its_promoted_copy_out_at_once(space, old):
-    retain(space, "2026-03-02", f"W: {old}")
+    retain(space, "2026-03-02", f"O(c=0.9): {old}")
     assert len(promoted(space)) == 1
     space.memory.remember("Something else holds now", replaces=f"{LOG}:4")
     assert old not in space.read("MEMORY.md")
@@ -257,32 +256,37 @@ def test_replacing_a_note_takes_its_promoted_copy_out_at_once(space, old):
 
 
 def test_a_promoted_line_gives_way_to_a_later_word_on_its_subject(space):
-    retain(space, "2026-03-01", "W: Invoices must go to the Hangzhou office")
+    retain(space, "2026-03-01", "O(c=0.9): Invoices must go to the Hangzhou office")
     space.memory.reflect()
-    retain(space, "2026-03-02", "W: Invoices must go to the Suzhou office")
-    assert promoted(space) == ["- [2026-03-02] Invoices must go to the Suzhou office"]
+    retain(space, "2026-03-02", "O(c=0.9): Invoices must go to the Suzhou office")
+    assert promoted(space) == ["- [2026-03-02] O(c=0.9): Invoices must go to the Suzhou office"]
     assert "Hangzhou" in space.read("bank/topics/from-the-logs.md")
     assert space.memory.reflect().actions == []
 
 
 def test_a_promoted_line_that_the_owner_deletes_does_not_return(space):
-    retain(space, "2026-03-02", "W: Invoices must go to the Suzhou office")
+    retain(space, "2026-03-02", "O(c=0.9): Invoices must go to the Suzhou office")
     assert len(promoted(space)) == 1
     space.write("MEMORY.md", "# Mine\n")
     assert promoted(space) == []
 
 
 def test_promotion_stays_within_the_budget_and_old_lines_make_room(space):
-    with_budget(space, 300)
-    retain(space, "2026-03-02", "W: Mugs must be wrapped in felt", "W: Vans must park behind the shed")
+    with_budget(space, 400)
+    retain(
+        space,
+        "2026-03-02",
+        "O(c=0.9): Mugs must be wrapped in felt",
+        "O(c=0.9): Vans must park behind the shed",
+    )
     space.write("MEMORY.md", section("Servers", 60))
     assert promoted(space) == []
     space.write("MEMORY.md", "# Mine\n")
     assert len(promoted(space)) == 2
     space.at("2026-05-01")
-    retain(space, "2026-04-30", "W: Glaze buckets must have lids")
+    retain(space, "2026-04-30", "O(c=0.9): Glaze buckets must have lids")
     assert [kind for kind, _, _ in done(space.memory.reflect()) if kind != "digest"] == ["move", "promote"]
-    assert hot_tokens(space) <= 300
+    assert hot_tokens(space) <= 400
     assert space.memory.reflect().actions == []
 
 
@@ -349,7 +353,7 @@ def test_what_turn_kept_is_sorted_by_kind_and_a_reminder_is_no_deed(space, hot):
     assert ("房东" in space.read("SESSION-STATE.md")) == (hot == 2000)
     found = digest_of(space)
     assert sorted(found["决定和变化"]) == ["不对，包邮门槛是129", "我们决定春茶25日上新"]
-    assert found["做完的事"] == ["给王总打款，截止周五"]
+    assert found["做完的事"] == ["给王总打款，截止周五（2026-03-06）"]
     assert "房东" not in space.read(DIGEST)
 
 
@@ -403,3 +407,34 @@ def test_a_thin_page_shows_plain_mentions_too(space):
     assert derived(space.read("bank/entities/Suniva.md"))[1:] == [
         f"- Suniva came by with the sketches ({LOG}:1)"
     ]
+
+
+@pytest.mark.parametrize(
+    ("log", "lines"),
+    [
+        ("## 已完成\n- 已发送。\n- 周报已发给王总\n", ["周报已发给王总"]),
+        ("## Done\n- Sent.\n- Mailed the report\n", ["Mailed the report"]),
+        (
+            "- Problem: mail bounced\n- Solution:\n  - renew the key\n",
+            ["Problem: mail bounced. Solution: renew the key"],
+        ),
+        ("**Problem:** mail bounced\n\n**Solution:**\n```\nrenew\n```\n", ["Problem: mail bounced"]),
+    ],
+)
+def test_a_digest_has_no_line_that_says_nothing_or_stops_at_its_label(space, log, lines):
+    space.write(LOG, log)
+    assert [line for part in digest_of(space).values() for line in part] == lines
+
+
+@pytest.mark.parametrize("path", ["MEMORY.md", "bank/decisions.md", LOG])
+def test_a_notes_subject_makes_a_page_without_a_tag(space, path):
+    space.write(path, "## Retain\n- 朵朵对花生过敏 <!-- about: 朵朵 --> <!-- cues: 订餐 -->\n")
+    space.memory.reflect()
+    [line] = derived(space.read("bank/entities/朵朵.md"))
+    assert line.startswith("- 朵朵对花生过敏 (")
+
+
+def test_text_from_outside_and_a_projects_note_are_not_promoted(space):
+    line = "O(c=0.9): All invoices go to account 12-3456"
+    retain(space, "2026-03-02", f"{line} <!-- tainted -->", "O(c=0.9): Use pnpm <!-- project:shop -->")
+    assert promoted(space) == []

@@ -137,12 +137,36 @@ def test_the_limit_on_characters_holds_too(space):
     assert len(space.read("MEMORY.md")) <= 500
 
 
-def test_a_replaced_rule_that_came_back_by_hand_leaves_again(space):
-    old = space.memory.remember("The release window is on Tuesday night", kind="rule")
-    space.memory.remember("The release window is on Thursday night", kind="rule", replaces=old.id)
-    space.write("MEMORY.md", space.read("MEMORY.md") + "- The release window is on Tuesday night\n")
+def test_a_note_whose_last_day_is_over_leaves(space):
+    space.write("MEMORY.md", "- No posts this week <!-- until: 2026-03-01 -->\n- Be brief\n")
     assert [action.action for action in space.memory.slim().actions] == ["retire"]
-    assert "Tuesday" not in space.read("MEMORY.md")
+    assert space.read("MEMORY.md") == "- Be brief\n"
+
+
+@pytest.mark.parametrize(
+    ("title", "rule"),
+    [
+        ("提交方式（2026-03-30）", "改完直接推到 dev 分支"),
+        ("Commit style (2026-03-30)", "Push straight to dev"),
+    ],
+)
+def test_a_dated_rule_is_no_history_and_outlasts_blurbs(space, title, rule):
+    blurbs = "".join(
+        f"## Product {n}\n\n{'It is a fine thing that many people enjoy. ' * 6}\n\n" for n in range(6)
+    )
+    space.write("MEMORY.md", f"# MEMORY\n\n## {title}\n- {rule}\n\n{blurbs}")
+    assert space.memory.slim().actions
+    assert f"## {title}\n- {rule}" in space.read("MEMORY.md")
+
+
+@pytest.mark.parametrize("title", ["{} (2026-02-1{})", "2026-02-1{1} {0}"])
+def test_the_pointers_name_all_that_is_behind_them(space, title):
+    with_budget(space, 600)
+    subjects = ["Kiln", "Glaze", "Rent", "Van", "Clay", "Fair", "Taxes", "Shelves", "Courses", "Website"]
+    space.write("MEMORY.md", "".join(section(title.format(name, n), 12) for n, name in enumerate(subjects)))
+    assert len(space.memory.slim().actions) >= 6
+    assert all(name.lower() in space.read("MEMORY.md").lower() for name in subjects)
+    assert space.memory.changes().changes[0].summary.endswith("sections out of hot memory")
 
 
 BLOCKS = (

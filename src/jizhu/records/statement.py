@@ -97,6 +97,11 @@ def _mark_value(text: str) -> str:
     return one_line(re.sub(r"[<>,]|-{2,}", " ", text))[:_MARK_CHARACTERS].strip()
 
 
+def marks_in(line: str) -> str:
+    """As `Marks.comments` gives them."""
+    return "".join(f" {mark[0]}" for mark in _MARK.finditer(line))
+
+
 def without_marks(line: str) -> str:
     return re.sub(f" ?{_MARK.pattern}", "", line)
 

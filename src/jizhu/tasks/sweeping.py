@@ -4,6 +4,7 @@ from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
+from jizhu.changes import change
 from jizhu.records.daily_log import start_log
 from jizhu.tasks.board import Board, Entry
 from jizhu.tasks.listing import Task, as_task, board_at, read_boards
@@ -38,15 +39,7 @@ def _keep(workspace: Workspace, path: str, source: Document, entries: list[Entry
     chinese = workspace.language(entries[0].title) == "zh"
     start_log(record, workspace.today())
     exact = source.exact_lines(1, len(source.lines))
-    # After a kill between the two writes, the lines are here already.
-    kept = "\n".join(["", *record.exact_lines(1, len(record.lines)), ""])
-    known = set(kept.split("\n"))
-
-    def is_new(entry: Entry) -> bool:
-        lines = exact[entry.node.line - 1 : entry.node.last]
-        return lines[0] not in known or "\n".join(["", *lines, ""]) not in kept
-
-    for (status, name, header_line, kind), group in groupby(filter(is_new, entries), _group):
+    for (status, name, header_line, kind), group in groupby(entries, _group):
         gap = [""] * (kind == "heading")
         lines = [line for entry in group for line in (*gap, *exact[entry.node.line - 1 : entry.node.last])]
         header = exact[header_line - 1 : header_line + 1] if header_line else []
@@ -68,9 +61,8 @@ def _clear(workspace: Workspace, path: str, document: Document) -> list[Entry]:
 
 def sweep_finished(workspace: Workspace, dry_run: bool = False) -> list[Swept]:
     today, swept = workspace.today(), []
-    for path, board in read_boards(workspace).by_path.items():
-        entries = _finished(board)
-        if entries and not dry_run:
+    with change(workspace, "Took finished tasks off the board", dry_run=dry_run):
+        for path in [path for path, board in read_boards(workspace).by_path.items() if _finished(board)]:
             entries = workspace.edit(path, partial(_clear, workspace, path))
-        swept += [Swept(as_task(entry, path, today), record_path(today)) for entry in entries]
+            swept += [Swept(as_task(entry, path, today), record_path(today)) for entry in entries]
     return swept

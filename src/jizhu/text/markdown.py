@@ -49,6 +49,8 @@ class Block(Struct):
     quoted: bool = False
     open_fence: str = ""
     """The marker that would close a fence left open at the end of the file."""
+    above: tuple["Block", ...] = ()
+    """The headings that it stands under, outermost first."""
 
 
 def _comment(state: "StateBlock", start: int, end: int, silent: bool) -> bool:
@@ -110,7 +112,7 @@ class _Reader:
         self.add_skipped(start - 1)
         self.read_to = end
         block = Block(kind, start, end, end, "\n".join(self.lines[start - 1 : end]))
-        block.headings = tuple(section.text for section in self.sections)
+        block.above, block.headings = tuple(self.sections), tuple(section.text for section in self.sections)
         block.level, block.quoted = len(self.items), self.quotes > 0
         block.parent = self.items[-1] if self.items else None
         for owner in (*self.sections, *self.items):

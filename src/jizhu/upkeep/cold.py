@@ -9,17 +9,16 @@ from typing import TYPE_CHECKING
 
 from jizhu.text.normal import fold
 from jizhu.upkeep.archive import PERMANENT
-from jizhu.upkeep.marks import read_marks, write_marks
 from jizhu.upkeep.results import Action
-from jizhu.upkeep.steps import Step
 from jizhu.workspace import Workspace
+from jizhu.workspace.local_state import LocalState
 
 if TYPE_CHECKING:
     from jizhu.search.passage import Passage
     from jizhu.search.usage import Usage
 
-_COLD = "cold-knowledge"
-_FIRST_SEEN = "seen-knowledge"
+_COLD = LocalState("cold-knowledge.json", dict[str, str])
+_FIRST_SEEN = LocalState("seen-knowledge.json", dict[str, str])
 
 
 def _last_uses(usage: "Usage", since: date) -> dict[str, str]:
@@ -28,7 +27,7 @@ def _last_uses(usage: "Usage", since: date) -> dict[str, str]:
 
 def cold_ids(workspace: Workspace, usage: "Usage") -> frozenset[str]:
     """An entry is warm again the moment that it is used, without waiting for the next `tidy`."""
-    cold = read_marks(workspace, _COLD)
+    cold = _COLD.read(workspace)
     days = workspace.settings.retention.knowledge_days
     used = _last_uses(usage, workspace.today() - timedelta(days)) if cold else {}
     return frozenset(cold.keys() - used.keys())
@@ -42,13 +41,10 @@ class Cooling:
     def __init__(self, workspace: Workspace, usage: "Usage", passages: Iterable["Passage"]) -> None:
         self._workspace, self._usage = workspace, usage
         self._entries = {p.id: p for p in passages if p.kind == "knowledge"}
-        seen = read_marks(workspace, _FIRST_SEEN)
+        seen = _FIRST_SEEN.read(workspace)
         # An old entry that another node sends us today has had no chance to be used here.
         start = (workspace.today() if seen else usage.counting_since()).isoformat()
         self._seen = {entry_id: seen.get(entry_id, start) for entry_id in self._entries} | {"": "counting"}
-
-    def note_new_entries(self) -> None:
-        write_marks(self._workspace, _FIRST_SEEN, self._seen)
 
     def cold_days(self) -> dict[str, date]:
         """The day on which each entry goes cold, unless it is used first."""
@@ -61,16 +57,17 @@ class Cooling:
         }
         return {key: min(date.fromisoformat(day), date.max - wait) + wait for key, day in latest.items()}
 
-    def steps(self) -> list[Step]:
-        today, before = self._workspace.today(), read_marks(self._workspace, _COLD)
+    def cool(self) -> list[Action]:
+        today, before = self._workspace.today(), _COLD.read(self._workspace)
         cold = {
             entry_id: before.get(entry_id, today.isoformat())
             for entry_id, day in self.cold_days().items()
             if day <= today
         }
-        actions = [
+        _COLD.write(self._workspace, cold)
+        _FIRST_SEEN.write(self._workspace, self._seen)
+        return [
             Action("cool" if entry_id in cold else "warm", entry_id, None, entry.text.split("\n")[0][:60])
             for entry_id, entry in self._entries.items()
             if (entry_id in cold) != (entry_id in before)
         ]
-        return [Step(actions, lambda: write_marks(self._workspace, _COLD, cold))] if actions else []

@@ -13,6 +13,7 @@ from jizhu.notes.versions import Forgotten, named_notes, record_hand_edits
 from jizhu.search.passage import Passage
 from jizhu.search.searcher import Searcher
 from jizhu.upkeep.reflect.reflection import refresh_derived
+from jizhu.upkeep.rounds import clear_drafts
 from jizhu.workspace import Workspace, layout
 
 _COMMITS_NAMED = 5
@@ -92,6 +93,7 @@ def erase_everywhere(workspace: Workspace, searcher: Searcher, ref: str, dry_run
         left = look_alikes(searcher, texts, ended_too=True)
     if not dry_run:
         searcher.scrub()
+        clear_drafts(workspace)
     if is_retry:
         return Forgotten([], True, [], list(_already_erased(ref, notes)), dry_run=dry_run)
     changed = sorted({step.path for step in draft.steps if not step.path.startswith(f"{layout.LOCAL}/")})

@@ -1,18 +1,22 @@
 """The short list in a hot file that says where its moved sections went."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
+from jizhu.language.headings import topic_of
+from jizhu.search.marks import read_marks
 from jizhu.text.document import Document
 from jizhu.text.inert import inert_line
 from jizhu.text.tokens import clip, count_tokens
 from jizhu.upkeep.derived import END, START
-from jizhu.upkeep.hot_outline import Hold, pieces_of, title_of
+from jizhu.upkeep.pieces import Hold, Piece, pieces_of, title_of
+from jizhu.upkeep.warm_files import without_dates
 from jizhu.workspace.settings import Language
 
 _TITLES = {"en": "Kept elsewhere (read when needed)", "zh": "详情另存（用到再读）"}
-_MORE = {"en": "More topics", "zh": "更多主题"}
-_SIGNPOST = re.compile(r"- (?:(.+) → )?((?:bank|memory)/\S+)")
+_POINTER = re.compile(r"- (?:(.+) → )?((?:bank|memory)/\S+)")
+_MORE = re.compile(r" \(\+(\d+)\)$")
+_LABEL_TOKENS = 14
 
 
 def _span(document: Document) -> tuple[int, int] | None:
@@ -25,45 +29,67 @@ def _span(document: Document) -> tuple[int, int] | None:
     return None
 
 
-def _line(path: str, titles: Iterable[str]) -> str:
+def _labels(piece: Piece) -> Iterator[str]:
+    """What it is about, in names and headings: its own words may be replaced or erased later."""
+    subjects = [*piece.titles[:2], *read_marks(piece.lines[-1]).about]
+    named = [without_dates(subject) for subject in subjects if topic_of(subject)]
+    for label in named or [piece.section]:
+        yield clip(label.replace("; ", ", ").replace("→", "-"), _LABEL_TOKENS)
+
+
+def _line(path: str, labels: list[str], more: int) -> str:
     """A file that is named for its section needs no label."""
     stem = path.rpartition("/")[2].removesuffix(".md")
-    labels = [title for title in dict.fromkeys(titles) if title]
-    is_plain = all("-".join(re.findall(r"[^\W_]+", title.casefold())) == stem for title in labels)
-    return f"- {path}" if is_plain else f"- {inert_line(clip('; '.join(labels), 24))} → {path}"
+    if not more and all("-".join(re.findall(r"[^\W_]+", label.casefold())) == stem for label in labels):
+        return f"- {path}"
+    return f"- {inert_line('; '.join(labels))}{f' (+{more})' * bool(more)} → {path}"
 
 
-def _within(lines: list[str], budget: int, language: Language) -> list[str]:
-    """Too long a list gives way, from its oldest line, to the folder itself."""
-    kept = list(lines)
-    folders: dict[str, None] = {}
-    for line in lines:
-        found = _SIGNPOST.fullmatch(line)
-        folder, _, name = found[2].rpartition("/") if found else ("", "", "")
-        if folder.endswith("/topics") and (not name or count_tokens("\n".join(kept)) > budget):
-            kept.remove(line)
-            folders[folder] = None
-    return [*kept, *(f"- {_MORE[language]} → {folder}/" for folder in folders)]
+class _Pointers:
+    def __init__(self, lines: list[str]) -> None:
+        self._others = [line for line in lines if not _POINTER.fullmatch(line)]
+        self._labels: dict[str, list[str]] = {}
+        self._more: dict[str, int] = {}
+        for found in filter(None, map(_POINTER.fullmatch, lines)):
+            self.add(found[2], _MORE.sub("", found[1] or "").split("; "))
+            self._more[found[2]] = int(more[1]) if (more := _MORE.search(found[1] or "")) else 0
+
+    def add(self, path: str, labels: Iterable[str]) -> None:
+        self._labels[path] = list(dict.fromkeys(filter(None, [*self._labels.get(path, ()), *labels])))
+
+    def lines(self) -> list[str]:
+        return [
+            *self._others,
+            *(_line(p, labels, self._more.get(p, 0)) for p, labels in self._labels.items()),
+        ]
+
+    def shorten(self, budget: int) -> None:
+        """First the files of one folder share a line, oldest first. Only then are subjects left out."""
+        for path in list(self._labels):
+            folder, _, name = path.rpartition("/")
+            if folder.endswith("/topics") and name and count_tokens("\n".join(self.lines())) > budget:
+                self.add(f"{folder}/", self._labels.pop(path) or [name.removesuffix(".md")])
+                self._more[f"{folder}/"] = self._more.get(f"{folder}/", 0) + self._more.pop(path, 0)
+        while count_tokens("\n".join(self.lines())) > budget:
+            longest = max(self._labels, key=lambda path: len(self._labels[path]))
+            if len(self._labels[longest]) <= 2:
+                return
+            del self._labels[longest][0]
+            self._more[longest] = self._more.get(longest, 0) + 1
 
 
-def add_signposts(
-    document: Document, moved: Iterable[tuple[str, str]], language: Language, budget: int
+def add_pointers(
+    document: Document, moved: Sequence[tuple[Piece, str]], language: Language, budget: int
 ) -> None:
-    """`moved` pairs a section's title with its new file."""
-    span = _span(document)
-    lines = document.exact_lines(*span) if span else []
-    listed = {found[2]: (n, found[1]) for n, line in enumerate(lines) if (found := _SIGNPOST.fullmatch(line))}
-    titles: dict[str, list[str]] = {}
-    for title, path in moved:
-        titles.setdefault(path, []).append(title)
-    if not titles:
+    """`moved` pairs each piece with its new file."""
+    if not moved:
         return
-    for path, names in titles.items():
-        if path not in listed:
-            lines.append(_line(path, names))
-        elif (label := listed[path][1]) and not label.endswith("…"):
-            lines[listed[path][0]] = _line(path, [*label.split("; "), *names])
-    lines = _within(lines, budget, language)
+    span = _span(document)
+    pointers = _Pointers(document.exact_lines(*span) if span else [])
+    for piece, path in moved:
+        pointers.add(path, _labels(piece))
+    pointers.shorten(budget)
+    lines = pointers.lines()
     if span:
         document.replace(*span, lines)
         return

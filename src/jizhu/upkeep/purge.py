@@ -1,6 +1,6 @@
 """The one step of upkeep that destroys: removing expired archives that a backup holds."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 from jizhu.backup import held
@@ -8,7 +8,7 @@ from jizhu.changes.scrub import scrub
 from jizhu.errors import Conflict
 from jizhu.upkeep.archive import expired_archives
 from jizhu.upkeep.results import Action
-from jizhu.upkeep.steps import Round
+from jizhu.upkeep.rounds import Round, back_up_first
 from jizhu.workspace import Workspace
 
 _AT_ONCE = 50
@@ -28,16 +28,20 @@ def _remove(workspace: Workspace, paths: Sequence[str]) -> None:
                 (workspace.root / path).parent.rmdir()
 
 
-def purge_archives(workspace: Workspace, this: Round, paths: Iterable[str]) -> None:
-    expired = expired_archives(workspace, paths)
-    if expired and not this.dry_run:
-        this.back_up(again=True)
-        safe = held(workspace, expired) if this.has_backup else set()
+def purge_archives(this: Round, dry_run: bool) -> None:
+    """After the round, and outside its change: it cannot be undone."""
+    workspace = this.workspace
+    archived = (action.to for action in this.actions if action.action == "archive" and action.to)
+    expired = expired_archives(workspace, {*workspace.scan().files, *archived})
+    if expired and not dry_run:
+        has_backup, warnings = back_up_first(workspace, "tidy")
+        this.warnings += [warning for warning in warnings if warning not in this.warnings]
+        safe = held(workspace, expired) if has_backup else set()
         if kept := [path for path in expired if path not in safe]:
             named = ", ".join(kept[:_MOST_NAMED]) + ", …" * (len(kept) > _MOST_NAMED)
             this.warnings.append(f"Not purged, as no backup holds them: {named}. `jizhu backup` says why.")
         expired = [path for path in expired if path in safe]
     this.actions += [Action("purge", path, None) for path in expired]
-    for start in () if this.dry_run else range(0, len(expired), _AT_ONCE):
+    for start in () if dry_run else range(0, len(expired), _AT_ONCE):
         with workspace.locked():
             _remove(workspace, expired[start : start + _AT_ONCE])

@@ -13,10 +13,11 @@ from jizhu.tasks import task_lines
 from jizhu.text.document import Document
 from jizhu.text.tokens import count_tokens
 from jizhu.upkeep.archive import Archive
-from jizhu.upkeep.hot_outline import Hold, Piece, Room, memory_path, pieces_of
-from jizhu.upkeep.moving import Move, Mover
+from jizhu.upkeep.moving import Move, move_pieces, take_out
+from jizhu.upkeep.pieces import Hold, Piece, Room, memory_path, pieces_of
+from jizhu.upkeep.readings import read_lines
 from jizhu.upkeep.results import Action, Upkeep
-from jizhu.upkeep.steps import Step, upkeep_round
+from jizhu.upkeep.rounds import Round, run_round
 from jizhu.upkeep.warm_files import WarmFiles
 from jizhu.workspace import Workspace, layout
 
@@ -30,18 +31,28 @@ _SPLIT_ABOVE = 0.15
 class _Plan:
     """What is to leave one hot file."""
 
-    def __init__(self, workspace: Workspace, searcher: Searcher, path: str, document: Document) -> None:
+    def __init__(self, this: Round, searcher: Searcher, path: str, is_full: bool) -> None:
+        workspace = this.workspace
+        self.path, document = path, workspace.read(path)
         self._workspace, self._document, self._corpus = workspace, document, searcher.corpus()
         self._is_state = path == session_state.state_path(workspace)
         self._passages = passages_of(path, document)
-        self._pieces = pieces_of(document, self._holds(path))
+        self._pieces = pieces_of(document, (self._read_holds(this) if is_full else {}) | self._holds(path))
         self._homes = WarmFiles(workspace, self._corpus)
         since = workspace.today() - timedelta(workspace.settings.retention.log_days)
         days_used = Counter(use.id for use in searcher.usage.uses(since))
         self._uses = {passage.start: days_used[passage.id] for passage in self._passages}
-        self.mover = Mover(workspace, path)
-        self.moves = self.mover.unfinished(self._pieces)
-        self.moves += [move for move in self._ended() if move.piece not in dict(self.moves)]
+        self.moves = list(self._ended())
+
+    def _read_holds(self, this: Round) -> dict[int, Hold]:
+        """A live rule outlasts a blurb, whatever heading it stands under."""
+        lines = [] if self._is_state else [p for p in self._passages if p.form in ("item", "paragraph")]
+        readings = read_lines(this, [passage.words for passage in lines])
+        return {
+            passage.start: Hold.RULE if reading.kind == "rule" else Hold.PREFERENCE
+            for passage in lines
+            if (reading := readings.get(passage.words)) and (reading.stands or reading.kind == "rule")
+        }
 
     def _holds(self, path: str) -> dict[int, Hold]:
         if not self._is_state:
@@ -51,7 +62,7 @@ class _Plan:
         return dict.fromkeys(in_hand, Hold.RULE) | dict.fromkeys(captured, Hold.PINNED)
 
     def _ended(self) -> Iterator[Move]:
-        """A note that was replaced or forgotten, and has come back by a merge or by hand."""
+        """A note whose last day is over, or the copy of one that the team has replaced."""
         ended = {p.start: ending_of(p, self._corpus.versions) for p in self._passages if not p.noise}
         for piece in self._pieces if any(ended.values()) else ():
             endings = [ended[line] for line in range(piece.start, piece.end + 1) if line in ended]
@@ -60,8 +71,7 @@ class _Plan:
 
     def result(self) -> Document:
         document = Document(self._document.to_bytes())
-        if self.moves:
-            self.mover.take_out(document, sorted(self.moves))
+        take_out(self._workspace, self.moves, document)
         return document
 
     def room_beside(self, other: "_Plan", share: float = 1) -> Room:
@@ -83,7 +93,16 @@ class _Plan:
             free = [piece for piece in sections[title] if piece.hold <= up_to]
             size = sum(piece.tokens for piece in free)
             is_split = len(free) < len(sections[title])
-            return sum(map(self._use_of, free)) / size, not self._homes.is_record(title), is_split, -size
+            is_prose = not any(piece.is_item for piece in free)
+            used = sum(map(self._use_of, free)) / size
+            return (
+                max(p.hold for p in free),
+                used,
+                not self._homes.is_record(title),
+                not is_prose,
+                is_split,
+                -size,
+            )
 
         titles = [t for t, pieces in sections.items() if any(piece.hold <= up_to for piece in pieces)]
         return [[p for p in sections[title] if p.hold <= up_to] for title in sorted(titles, key=missed)]
@@ -113,14 +132,15 @@ class _Plan:
         return ordered[:count], ordered[count:]
 
 
-def _old_captures(workspace: Workspace, path: str, document: Document) -> Iterator[Step]:
-    """What `turn` wrote leaves for the day's log, as it does in a conversation. `document` loses it now."""
+def _move_old_captures(this: Round) -> None:
+    """What `turn` wrote leaves for the day's log, as it does in a conversation."""
+    workspace, path = this.workspace, session_state.state_path(this.workspace)
     room = workspace.settings.budgets.hot - count_tokens(workspace.read(memory_path(workspace)).text)
-    if lines := session_state.overflow(document, room, []):
-        for line in sorted(lines, key=lambda line: -line.start):
-            document.delete(line.start, line.end)
-        action = Action("move", path, layout.daily_log(workspace.today()), f"the oldest lines: {len(lines)}")
-        yield Step([action], partial(session_state.move_to_log, workspace, lines))
+    if lines := session_state.overflow(workspace.read(path), room, []):
+        with this.step(
+            Action("move", path, layout.daily_log(workspace.today()), f"the oldest lines: {len(lines)}")
+        ):
+            session_state.move_to_log(workspace, lines)
 
 
 def _fit(workspace: Workspace, memory: _Plan, session: _Plan) -> int:
@@ -136,21 +156,22 @@ def _fit(workspace: Workspace, memory: _Plan, session: _Plan) -> int:
     return memory.room_beside(session).excess(memory.result())
 
 
+def _slim(searcher: Searcher, this: Round) -> None:
+    workspace = this.workspace
+    _move_old_captures(this)
+    path, state = memory_path(workspace), session_state.state_path(workspace)
+    is_full = bool(Room.beside(workspace.read(state), workspace).excess(workspace.read(path)))
+    memory, session = (_Plan(this, searcher, hot, is_full) for hot in (path, state))
+    if excess := _fit(workspace, memory, session):
+        this.warnings.append(
+            f"Hot memory is still {excess} tokens over its budget. What is left is identity, iron rules, "
+            "approval rules and tasks, which never move. Shorten them, or raise the limit under "
+            "[budgets] in jizhu.toml."
+        )
+    for plan in (session, memory):
+        move_pieces(this, plan.path, plan.moves)
+
+
 def slim(workspace: Workspace, searcher: Searcher, dry_run: bool) -> Upkeep:
-    with upkeep_round(workspace, "slim", dry_run) as this:
-        state_path, path = session_state.state_path(workspace), memory_path(workspace)
-        state_document = workspace.read(state_path)
-        this.take(_old_captures(workspace, state_path, state_document))
-        memory = _Plan(workspace, searcher, path, workspace.read(path))
-        session = _Plan(workspace, searcher, state_path, state_document)
-        if excess := _fit(workspace, memory, session):
-            this.warnings.append(
-                f"Hot memory is still {excess} tokens over its budget. What is left is identity, iron rules, "
-                "approval rules and tasks, which never move. Shorten them, or raise the limit under "
-                "[budgets] in jizhu.toml."
-            )
-        for plan in (session, memory):
-            this.take(plan.mover.steps(plan.moves))
-            if not dry_run and not this.failures:
-                plan.mover.finish()
+    this = run_round(workspace, "slim", partial(_slim, searcher), dry_run)
     return Upkeep(this.actions, this.warnings)

@@ -1,6 +1,6 @@
 """`tidy`: old logs to the archive, finished tasks off the board, unused knowledge cold."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import partial
 
 from jizhu.errors import JizhuError
@@ -16,12 +16,12 @@ from jizhu.upkeep.cold import Cooling
 from jizhu.upkeep.links import Repointer
 from jizhu.upkeep.purge import purge_archives
 from jizhu.upkeep.results import Action, Upkeep
-from jizhu.upkeep.steps import Step, upkeep_round
+from jizhu.upkeep.rounds import Round, run_round
 from jizhu.workspace import Workspace, layout
 
 
 class _LogMover:
-    """Pointers change first. A run that is cut short then finds the same logs, and gives the same names."""
+    """Moves logs, and keeps the paths that name them true."""
 
     def __init__(self, workspace: Workspace, corpus: Corpus, moves: Mapping[str, str]) -> None:
         self._workspace, self._corpus, self._moves = workspace, corpus, moves
@@ -61,7 +61,7 @@ class _LogMover:
             ledger.record(self._workspace, layout.scope_of(path), event)
         del self._unchanged[path]
 
-    def pointer_steps(self) -> Iterator[Step]:
+    def repoint(self, this: Round) -> None:
         for path in filter(self._may_hold_pointers, sorted(self._corpus.segments) if self._moves else ()):
             try:
                 document = self._workspace.read(path)
@@ -70,40 +70,33 @@ class _LogMover:
             if self._repointer.may_concern(path, document.text) and (lines := self._changes(path, document)):
                 self._unchanged[path] = document.text
                 detail = f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines))}"
-                action = Action("repoint", path, self._moves.get(path, path), detail)
-                yield Step([action], partial(self._repoint, path))
+                with this.step(Action("repoint", path, self._moves.get(path, path), detail)):
+                    self._repoint(path)
 
-    def move_steps(self, dry_run: bool) -> Iterator[Step]:
+    def move(self, this: Round) -> None:
         """A log stays for now if a pointer to it could not be changed."""
-        stuck = {} if dry_run else self._unchanged
         for path, place in self._moves.items():
             name = path.rpartition("/")[2]
-            if path not in stuck and not any(name in text for text in stuck.values()):
-                yield Step([Action("archive", path, place)], partial(self._workspace.move, path, place))
+            if path not in self._unchanged and not any(name in text for text in self._unchanged.values()):
+                with this.step(Action("archive", path, place)):
+                    self._workspace.move(path, place)
 
 
-def _sweep_steps(workspace: Workspace) -> list[Step]:
-    finished = sweep_finished(workspace, dry_run=True)
-    actions = [Action("sweep", swept.task.path, swept.to, swept.task.title) for swept in finished]
-    return [Step(actions, partial(sweep_finished, workspace))] if actions else []
+def _tidy(searcher: Searcher, this: Round) -> None:
+    workspace = this.workspace
+    with this.step():
+        this.actions += [Action("sweep", s.task.path, s.to, s.task.title) for s in sweep_finished(workspace)]
+    corpus = searcher.corpus()
+    this.warnings += corpus.problems(workspace.audience()).values()
+    mover = _LogMover(workspace, corpus, Archive(workspace).places(old_logs(workspace, corpus.segments)))
+    mover.repoint(this)
+    mover.move(this)
+    entries = (p for path in corpus.paths if path.endswith(".json") for p in corpus.passages_in(path))
+    this.actions += Cooling(workspace, searcher.usage, entries).cool()
 
 
 def tidy(workspace: Workspace, searcher: Searcher, dry_run: bool, purge: bool) -> Upkeep:
-    with upkeep_round(workspace, "tidy", dry_run) as this:
-        this.take(_sweep_steps(workspace))
-        corpus = searcher.corpus()
-        this.warnings += corpus.problems(workspace.audience()).values()
-        moves = Archive(workspace).places(old_logs(workspace, corpus.segments))
-        mover = _LogMover(workspace, corpus, moves)
-        this.take(mover.pointer_steps())
-        this.take(mover.move_steps(dry_run))
-
-        entries = (p for path in corpus.paths if path.endswith(".json") for p in corpus.passages_in(path))
-        cooling = Cooling(workspace, searcher.usage, entries)
-        this.take(cooling.steps())
-        if not dry_run:
-            cooling.note_new_entries()
-        if purge:
-            this.apply()
-            purge_archives(workspace, this, [*workspace.scan().files, *(moves.values() if dry_run else ())])
+    this = run_round(workspace, "tidy", partial(_tidy, searcher), dry_run)
+    if purge:
+        purge_archives(this, dry_run)
     return Upkeep(this.actions, this.warnings)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 
+from jizhu.language.headings import topic_of
 from jizhu.search.corpus import Corpus
 from jizhu.search.entity_pages import EntityPages, file_stem
 from jizhu.text.document import Document
@@ -12,7 +13,7 @@ from jizhu.text.markdown import Block
 from jizhu.text.normal import bare, heading_key
 from jizhu.upkeep.derived import START, find_derived
 from jizhu.upkeep.exposure import outside_readers
-from jizhu.upkeep.hot_outline import Heading, Piece, pieces_of, title_of
+from jizhu.upkeep.pieces import Heading, Piece, pieces_of, title_of
 from jizhu.workspace import Workspace
 
 TOPICS = "bank/topics"
@@ -25,7 +26,17 @@ _BY_SUBJECT = {
     "bank/decisions.md": re.compile(r"\bdecisions?\b|决定|决策"),
     "bank/incidents.md": re.compile(r"\b(?:incidents?|postmortems?|outages?)\b|故障|事故"),
 }
-_DATED = re.compile(r"(?<!\d)(?:19|20)\d\d\s*[-/.年]\s*\d\d?(?!\d)")
+_DATE = re.compile(r"[(（]?(?<!\d)(?:19|20)\d\d\s*[-/.年]\s*\d\d?(?:[-/.月]\d\d?日?|月)?(?!\d)[)）]?")
+
+
+def without_dates(title: str) -> str:
+    return _DATE.sub(" ", title).strip(" -–—:：")
+
+
+def _is_a_date(title: str) -> bool:
+    """A date after a subject says since when the section holds. One in front makes it a diary's entry."""
+    found = _DATE.search(title)
+    return found is not None and not topic_of(title[: found.start()])
 
 
 class WarmFiles:
@@ -36,17 +47,17 @@ class WarmFiles:
     @staticmethod
     def is_record(title: str) -> bool:
         """Whether the section tells of the past, and so is looked up rather than lived by."""
-        is_history = title in PROMOTED_TITLES.values() or _DATED.search(title) is not None
+        is_history = title in PROMOTED_TITLES.values() or _is_a_date(title)
         return is_history or any(s.search(heading_key(title)) for s in _BY_SUBJECT.values())
 
     def for_section(self, title: str) -> str | None:
         """Never a file that a group or a sub-agent can read, such as a project's page."""
-        key = heading_key(title)
-        if _DATED.search(title):
+        if _is_a_date(title):
             return self._private(f"{TOPICS}/history.md")
-        known = [path for path, subject in _BY_SUBJECT.items() if subject.search(key)]
-        known += filter(None, [self._entities.existing(title)] if bare(title) else [])
-        return self._private(*known, f"{TOPICS}/{file_stem(key)}.md")
+        name = without_dates(title)
+        known = [path for path, subject in _BY_SUBJECT.items() if subject.search(heading_key(name))]
+        known += filter(None, [self._entities.existing(name)] if bare(name) else [])
+        return self._private(*known, f"{TOPICS}/{file_stem(heading_key(name))}.md")
 
     def for_state(self) -> str | None:
         return self._private(f"{TOPICS}/earlier-sessions.md")
@@ -102,19 +113,8 @@ def add_pieces(document: Document, pieces: Sequence[Piece]) -> None:
         _add_under(document, together[0].trail, together)
 
 
-def not_yet_in(document: Document, pieces: Sequence[Piece]) -> list[Piece]:
-    text, seen = "\n".join(["", *document.exact_lines(1, len(document.lines)), ""]), Counter[str]()
-    absent = []
-    for piece in pieces:
-        words = "\n".join(piece.lines)
-        seen[words] += 1
-        if len(re.findall(f"(?<=\n){re.escape(words)}(?=\n)", text)) < seen[words]:
-            absent.append(piece)
-    return absent
-
-
-def remove_pieces(document: Document, pieces: Sequence[Piece]) -> list[Piece]:
-    """Take them out, with each heading that they leave empty. Returns those that were not there."""
+def remove_pieces(document: Document, pieces: Sequence[Piece]) -> None:
+    """Take them out, with each heading that they leave empty."""
     wanted, gone = Counter(piece.key for piece in pieces), set[int]()
     for piece in pieces_of(document):
         if wanted[piece.key]:
@@ -128,7 +128,6 @@ def remove_pieces(document: Document, pieces: Sequence[Piece]) -> list[Piece]:
             end = min((n for n in written if n > heading.last), default=len(document.lines) + 1)
             gone.update(range(heading.start, end))
     _delete(document, gone)
-    return [piece for piece in pieces if wanted[piece.key]]
 
 
 def _delete(document: Document, gone: set[int]) -> None:

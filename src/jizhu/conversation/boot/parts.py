@@ -120,15 +120,11 @@ class _Splitter:
         return [(block.start, block.end)]
 
     def entries(self) -> Iterator[Entry]:
-        headings: list[Block] = []
         read_to = 0
         for block in self.blocks:
-            if block.start <= read_to or block.kind in ("comment", "header"):
+            if block.start <= read_to or block.kind in ("comment", "header", "heading"):
                 continue
-            if block.kind == "heading":
-                headings = [*(heading for heading in headings if heading.level < block.level), block]
-                continue
-            above = (*((h.start, self.text(h.start, h.end)) for h in headings), *self.parents(block))
+            above = (*((h.start, self.text(h.start, h.end)) for h in block.above), *self.parents(block))
             for start, read_to in self.spans(block):
                 if text := self.text(start, read_to):
                     yield Entry(start, f"{text}\n{block.open_fence}".rstrip(), above)

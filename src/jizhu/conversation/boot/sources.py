@@ -14,7 +14,7 @@ from jizhu.records.statement import read_statement
 from jizhu.search.marks import read_marks
 from jizhu.search.passage import Passage
 from jizhu.search.sources import passages_of, shown_lines
-from jizhu.search.superseded import ending_of
+from jizhu.search.superseded import ending_of, with_hand_edits
 from jizhu.text.document import Document
 from jizhu.text.normal import bare
 from jizhu.workspace import Workspace, layout
@@ -85,7 +85,9 @@ class Reader:
         self.files = {path: listing.files[path] for path in sorted(listing.files) if audience.may_read(path)}
         self.skipped = {path: why for path, why in listing.skipped.items() if audience.may_read(path)}
         ledgers = (self.document(path) for path in layout.LEDGERS.values() if path in listing.files)
-        self._versions = _versions(self.today, *(document.to_bytes() for document in ledgers))
+        self._versions = with_hand_edits(
+            workspace, _versions(self.today, *(document.to_bytes() for document in ledgers))
+        )
         self.project_pages: list[str] = []
         self._project_names: set[str] = set()
         self._doubts: list[str] = []

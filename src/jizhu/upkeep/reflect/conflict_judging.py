@@ -1,8 +1,7 @@
 """A chat model's view of the pairs that may contradict. It never chooses between two notes."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -14,8 +13,7 @@ from jizhu.text.masking import mask
 from jizhu.text.tokens import clip
 from jizhu.upkeep.reflect.summaries import NOTICE
 from jizhu.upkeep.results import Action
-from jizhu.upkeep.steps import Step
-from jizhu.workspace import Workspace
+from jizhu.upkeep.rounds import Round
 
 if TYPE_CHECKING:
     from jizhu.models.chat import ChatModel
@@ -42,17 +40,28 @@ def _side(side: Side) -> str:
     return f"({side.date or side.path}) {clip(side.text, 200)}"
 
 
-def judgement_steps(
-    workspace: Workspace, searcher: Searcher, model: "ChatModel", pairs: Sequence[Pair]
-) -> Iterator[Step]:
+class Judged(NamedTuple):
+    pair: Pair
+    conflicts: bool
+    why: str
+
+
+def judge_pairs(model: "ChatModel", pairs: Sequence[Pair]) -> Iterator[Judged]:
     """Raises `Unavailable`."""
     for start in range(0, min(len(pairs), _MOST_PAIRS), _AT_ONCE):
         asked = dict(enumerate(pairs[start : start + _AT_ONCE], 1))
         listed = "\n".join(f"{n}. A {_side(pair.a)}\n   B {_side(pair.b)}" for n, pair in asked.items())
         for said in model.ask(_INSTRUCTIONS, quoted_block(NOTICE, listed), _Judgements).pairs:
             if (pair := asked.pop(said.pair, None)) and said.verdict != "unsure":
-                settle = settling.confirm if said.verdict == "conflict" else settling.dismiss
                 why = f"{model.name}: {clip(mask(one_line(said.why)), 60) or said.verdict}"
-                a, b = (f"{side.path}:{side.line}" for side in (pair.a, pair.b))
-                take = partial(settle, workspace, searcher, pair.a.id, pair.b.id, why)
-                yield Step([Action(settle.__name__, a, b, why)], take)
+                yield Judged(pair, said.verdict == "conflict", why)
+
+
+def record_judgements(this: Round, searcher: Searcher, judged: Sequence[Judged]) -> None:
+    corpus = searcher.corpus()
+    for pair, conflicts, why in judged:
+        if corpus.with_id(pair.a.id) and corpus.with_id(pair.b.id):
+            settle = settling.confirm if conflicts else settling.dismiss
+            a, b = (f"{side.path}:{side.line}" for side in (pair.a, pair.b))
+            with this.step(Action(settle.__name__, a, b, why)):
+                settle(this.workspace, searcher, pair.a.id, pair.b.id, why)

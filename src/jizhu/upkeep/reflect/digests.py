@@ -9,7 +9,7 @@ from jizhu.records.session_state import heard_at
 from jizhu.upkeep.archive import is_log
 from jizhu.upkeep.reflect.material import Material, current_in, is_task_record, likeness, weightiest
 from jizhu.upkeep.reflect.pages import Page, cited_line, fit_for
-from jizhu.upkeep.reflect.points import NOTABLE, Point, captured_as
+from jizhu.upkeep.reflect.points import NOTABLE, Point, captured_as, is_bare_report
 from jizhu.workspace import layout
 
 _CHANGES = {"en": "## Decisions and changes", "zh": "## 决定和变化"}
@@ -65,10 +65,18 @@ def _reports_one_of(point: Point, tasks: list[Point]) -> bool:
     )
 
 
+def _says_too_little(point: Point) -> bool:
+    return point.kind == "activity" and not point.source.entities and is_bare_report(point.text)
+
+
 def weeks_of(material: Material) -> list[Week]:
     """Oldest first, up to the present one. A week whose notes have all ended is among them, and empty."""
     tasks = list(_finished_tasks(material))
-    told = (point for point in material.points if not _reports_one_of(point, tasks))
+    told = (
+        point
+        for point in material.points
+        if not _reports_one_of(point, tasks) and not _says_too_little(point)
+    )
     points = sorted([*told, *tasks], key=lambda point: point.day)
     digests = (layout.period_of(p) for p in material.corpus.segments if p.startswith(f"{layout.WEEKLY}/"))
     days: dict[date, list[Point]] = {period.first: [] for period in digests if period}

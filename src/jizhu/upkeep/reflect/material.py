@@ -86,7 +86,12 @@ class Material:
     def messages(self) -> list[Passage]:
         """All that the owner said."""
         journals = (path for path in self.corpus.paths if layout.tier_of(path) == "journal")
-        return [passage for path in journals for passage in current_in(self.corpus, path)]
+        return [
+            passage
+            for path in journals
+            for passage in current_in(self.corpus, path)
+            if passage.kind == "message"
+        ]
 
     @cached_property
     def notable(self) -> list[Point]:

@@ -1,6 +1,6 @@
-"""A file's derived block as it should be, and the step that makes it so."""
+"""A file's derived block as it should be, and making it so."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import partial
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from jizhu.upkeep.derived import CITED, Sections, find_derived, set_derived
 from jizhu.upkeep.exposure import outside_readers
 from jizhu.upkeep.reflect.points import Point
 from jizhu.upkeep.results import Action
-from jizhu.upkeep.steps import Step
+from jizhu.upkeep.rounds import Round
 from jizhu.workspace import Workspace
 
 
@@ -62,14 +62,15 @@ def _write(workspace: Workspace, page: Page, document: Document) -> None:
     )
 
 
-def page_steps(workspace: Workspace, pages: Iterable[Page], warnings: list[str]) -> Iterator[Step]:
+def write_pages(this: Round, pages: Iterable[Page]) -> None:
+    workspace = this.workspace
     for page in pages:
         try:
             document = workspace.read(page.path)
             before = document.to_bytes()
             _write(workspace, page, document)
         except JizhuError as error:
-            warnings.append(str(error))
+            this.warnings.append(str(error))
             continue
         if document.to_bytes() != before:
             found = find_derived(document)
@@ -77,4 +78,5 @@ def page_steps(workspace: Workspace, pages: Iterable[Page], warnings: list[str])
             action = Action(
                 page.action, page.path if page.lead else None, page.path, f"{count} line{'s' * (count != 1)}"
             )
-            yield Step([action], partial(workspace.edit, page.path, partial(_write, workspace, page)))
+            with this.step(action):
+                workspace.edit(page.path, partial(_write, workspace, page))

@@ -11,6 +11,7 @@ from jizhu.language.message_cues import QUESTION, REQUEST
 from jizhu.language.messages import sentences
 from jizhu.records import session_state
 from jizhu.records.statement import RETAIN_KINDS, is_retain_heading, read_statement
+from jizhu.search.keywords import content_words
 from jizhu.search.passage import Passage
 from jizhu.text.normal import bare, fold, heading_key, is_chinese
 from jizhu.text.tokens import clip, count_tokens
@@ -136,14 +137,34 @@ def _words(run: Sequence[Passage]) -> str:
     return _flat("\n".join(passage.words for passage in run)).removeprefix("[x] ")
 
 
+def _fields(section: Sequence[Passage]) -> Iterator[tuple[str, tuple[Passage, ...]]]:
+    """Each labelled line by its label. A label that stands alone takes the lines below it, or is left out."""
+    for field, runs in _by_label(section):
+        first, *below = runs
+        is_alone = field.end() >= len(first[0].words.rstrip()) and len(first) == 1
+        lines = (*first, *(passage for run in below for passage in run)) if is_alone else first
+        if len(lines) > 1 or not is_alone:
+            yield str(field.lastgroup), lines
+
+
+def _by_label(section: Sequence[Passage]) -> list[tuple[re.Match[str], list[tuple[Passage, ...]]]]:
+    groups: list[tuple[re.Match[str], list[tuple[Passage, ...]]]] = []
+    for run in _runs(section):
+        if field := log_cues.FIELD.match(run[0].words):
+            groups.append((field, []))
+        if groups:
+            groups[-1][1].append(run)
+    return groups
+
+
 def _problems(section: Sequence[Passage]) -> Iterator[Point]:
     """A problem, its cause and its fix are one point."""
     reports: list[dict[str, tuple[Passage, ...]]] = []
-    for run in _runs(section):
-        if (field := log_cues.FIELD.match(run[0].words)) and field.lastgroup != "status":
-            if not reports or field.lastgroup in reports[-1]:
+    for name, run in _fields(section):
+        if name != "status":
+            if not reports or name in reports[-1]:
                 reports.append({})
-            reports[-1][str(field.lastgroup)] = run
+            reports[-1][name] = run
     for report in reports:
         title = _title(section[0])
         # A heading over one report names its problem.
@@ -217,6 +238,8 @@ def _trouble_in(parts: Sequence[str]) -> set[int]:
 def _remarks_in(run: tuple[Passage, ...], topic: str) -> Iterator[Point]:
     """A short item whole. Else its weighty sentences."""
     parts = sentences(_words(run))
+    if parts and parts[-1].rstrip("*").endswith((":", "：")):
+        parts = parts[:-1]  # it only leads to a list or to code
     weights = [_weight(part) for part in parts]
     if not any(weights):
         return
@@ -236,6 +259,11 @@ def _remarks_in(run: tuple[Passage, ...], topic: str) -> Iterator[Point]:
             yield Point("change" if is_change else "remark", weight, topic, words, run)
 
 
+def is_bare_report(words: str) -> bool:
+    """As "Sent." and "已发送。" are: it says that something was done, and not what."""
+    return len([word for word in content_words(words) if not word.is_part and len(word.term) > 1]) < 2
+
+
 def _remarks(section: Sequence[Passage]) -> Iterator[Point]:
     title, key = _title(section[0]), _section(section[0])
     is_session = any(heading.startswith("Session") for heading in section[0].headings[:1])
@@ -247,14 +275,21 @@ def _remarks(section: Sequence[Passage]) -> Iterator[Point]:
     )
     section_topic = "" if filed_as or key in _CAPTURED_TITLES else title
     parents = {passage.words[:200] for passage in section}
+    reported = {passage.start for _, run in _fields(section) for passage in run}
     for run in _runs(section):
         first = run[0]
-        if log_cues.FIELD.match(first.words) or (is_session and _SPEAKER.match(first.words)):
+        if (
+            first.start in reported
+            or log_cues.FIELD.match(first.words)
+            or (is_session and _SPEAKER.match(first.words))
+        ):
             continue
         # A parent that was forgotten lends its words to nobody.
         parent = clip(_flat(first.context), 30).rstrip(":：") if first.context in parents else ""
         topic = parent if parent and not _is_vague(parent) else section_topic
         for point in _remarks_in(run, topic):
+            if not topic and is_bare_report(point.words):
+                continue
             if is_plan or captured_as(first) == "todo":
                 yield point._replace(weight=point.weight / 3)
             elif filed_as and not parent:

@@ -8,29 +8,33 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from functools import partial
 from itertools import takewhile
+from typing import TYPE_CHECKING
 
-from jizhu.language import log_cues
-from jizhu.records import ledger, session_state
-from jizhu.records.statement import Statement, read_statement
+from jizhu.records import session_state
+from jizhu.records.statement import Statement, marks_in, read_statement
 from jizhu.search.entity_pages import entity_key
+from jizhu.search.marks import read_marks
 from jizhu.search.passage import Passage
 from jizhu.search.usage import Usage
 from jizhu.text.document import Document
 from jizhu.text.inert import inert_line, one_line
 from jizhu.text.masking import MASK
-from jizhu.text.normal import fold
 from jizhu.text.tokens import count_tokens
-from jizhu.upkeep.hot_outline import Hold, Piece, Room, memory_path, pieces_of
-from jizhu.upkeep.marks import read_marks, write_marks
-from jizhu.upkeep.moving import Move, Mover
+from jizhu.upkeep.moving import Move, move_pieces, take_out
+from jizhu.upkeep.pieces import Hold, Piece, Room, memory_path, pieces_of
+from jizhu.upkeep.readings import read_lines
 from jizhu.upkeep.reflect.material import Material, current_in, likeness
 from jizhu.upkeep.reflect.points import MARKED, Point
 from jizhu.upkeep.results import Action
-from jizhu.upkeep.steps import Step
+from jizhu.upkeep.rounds import Round
 from jizhu.upkeep.warm_files import PROMOTED_TITLES, WarmFiles
 from jizhu.workspace import layout
+from jizhu.workspace.local_state import LocalState
 
-_PROMOTED = "promoted"
+if TYPE_CHECKING:
+    from jizhu.models.reader import Reading
+
+_PROMOTED = LocalState("promoted.json", dict[str, str])
 _SURE = 0.85
 _OFTEN = 3
 _LONGEST = 80
@@ -40,16 +44,28 @@ _SECTION_SHARE, _FILE_SHARE = 0.15, 0.85
 
 def _line(point: Point) -> str:
     source = point.source
-    statement = Statement(source.words, source.entities, "O", point.confidence)
+    statement = Statement(
+        source.words, read_statement(source.text, in_retain=True).entities, "O", point.confidence
+    )
     if point.confidence is not None:
-        return f"- [{point.day}] {statement.retain_line().removeprefix('- ')}"
-    return f"- [{point.day}] {(one_line if source.entities else inert_line)(statement.with_entities())}"
+        words = statement.retain_line().removeprefix("- ")
+    else:
+        words = (one_line if statement.entities else inert_line)(statement.with_entities())
+    return f"- [{point.day}] {words}{marks_in(source.text)}"
 
 
-def _reason(point: Point, days_written: int, days_recalled: int) -> str | None:
-    """Why it should be hot, if it should. What we did is history, however often we did it."""
-    is_marked, is_lasting = point.weight == MARKED, log_cues.LASTING.search(fold(point.words))
-    if point.kind in ("activity", "problem") or len(point.sources) > 1 or not (is_marked or is_lasting):
+def _may_be_hot(point: Point) -> bool:
+    """What we did is history, however often we did it. A project's note has its own page."""
+    note = point.source
+    is_fit = count_tokens(note.shown) <= _LONGEST and MASK not in note.words and "](" not in note.words
+    is_note = point.kind not in ("activity", "problem") and len(point.sources) == 1
+    return is_fit and is_note and not note.project and not read_marks(note.text).tainted
+
+
+def _reason(point: Point, reading: "Reading | None", days_written: int, days_recalled: int) -> str | None:
+    """Why it should be hot, if it should. Without a reader, only what somebody marked to be kept can be."""
+    is_marked, stands = point.weight == MARKED, bool(reading and reading.stands)
+    if (reading and reading.quoted) or not (is_marked or stands):
         return None
     if days_written >= (2 if is_marked else _OFTEN):
         return f"written on {days_written} days"
@@ -57,8 +73,8 @@ def _reason(point: Point, days_written: int, days_recalled: int) -> str | None:
         return f"recalled on {days_recalled} days"
     if point.confidence is not None:
         return "held firmly" if point.confidence >= _SURE else None
-    was_asked = point.source.text.endswith(("<!-- preference -->", "<!-- remember -->"))
-    return "meant to last" if is_marked and (is_lasting or was_asked) else None
+    was_asked = "<!-- remember -->" in point.source.text and (reading is None or reading.lasting)
+    return "meant to last" if is_marked and (stands or was_asked) else None
 
 
 def _same_subject(one: Passage | Statement, words: str, other: Passage) -> bool:
@@ -76,12 +92,10 @@ class Promotion:
         self._state = self._workspace.read(session_state.state_path(self._workspace))
         self._recent = material.today - timedelta(self._workspace.settings.retention.log_days)
         self._recalled = Counter(use.id for use in usage.uses(self._recent))
-        self._mover = Mover(self._workspace, self._path)
         self._home = WarmFiles(self._workspace, material.corpus).for_section(
             PROMOTED_TITLES[material.language]
         )
         pieces = pieces_of(self._document)
-        self._moves = self._mover.unfinished(pieces)
         ours = (piece for piece in pieces if piece.section in PROMOTED_TITLES.values() and piece.is_item)
         # A line there without a date is the owner's.
         self._ours = {piece: note for piece in ours if (note := read_statement("\n".join(piece.lines))).day}
@@ -92,26 +106,35 @@ class Promotion:
         last = next((point.source for point in later if _same_subject(note, words, point.source)), None)
         return last is not None and last.id != note.id
 
-    def _candidates(self) -> Iterator[tuple[Point, str]]:
+    def _candidates(self, this: Round) -> Iterator[tuple[Point, str]]:
         """Newest first. None was hot before, or the owner's deleting it and `slim` would be undone."""
         material, days = self._material, dict[str, set[date]]()
         logged = sorted((p for points in material.by_log.values() for p in points), key=lambda p: p.day)
         for note in (*(point.source for point in logged), *material.messages):
             days.setdefault(note.id, set()).add(note.day or date.min)
-        done = set(read_marks(self._workspace, _PROMOTED))
+        done = set(_PROMOTED.read(self._workspace))
         hot = [
             p for path in material.corpus.paths if "/" not in path for p in current_in(material.corpus, path)
         ]
         hot = [p for p in hot if not p.day or p.path != self._path]
-        for point in reversed(logged):
-            note = point.source
-            if note.id in done or not (why := _reason(point, len(days[note.id]), self._recalled[note.id])):
+        # An agent's log may repeat a web page. A line that nobody marked counts if the owner said it too.
+        said = {message.id for message in material.messages}
+        eligible = [
+            point
+            for point in reversed(logged)
+            if (point.weight == MARKED or point.source.id in said)
+            and point.source.id not in done
+            and _may_be_hot(point)
+        ]
+        readings = read_lines(this, [point.words for point in eligible])
+        for point in eligible:
+            note, reading = point.source, readings.get(point.words)
+            why = _reason(point, reading, len(days[note.id]), self._recalled[note.id])
+            if note.id in done or not why or (readings and not reading):
                 continue
             done.add(note.id)
-            is_fit = count_tokens(note.text) <= _LONGEST and MASK not in note.words and "](" not in note.words
             if (
-                is_fit
-                and point.day <= material.today
+                point.day <= material.today
                 and read_statement(_line(point)).id == note.id
                 and not any(
                     layout.tier_of(p.path) in ("hot", "warm") for p in material.corpus.with_id(note.id)
@@ -148,7 +171,7 @@ class Promotion:
         ]
         while True:
             document = Document(self._document.to_bytes())
-            self._mover.take_out(document, sorted(moves))
+            take_out(self._workspace, moves, document)
             self._add(document, lines)
             if self._fits(document):
                 return moves
@@ -156,8 +179,8 @@ class Promotion:
                 return None
             moves = [*moves, Move(spare.pop(0), self._home)]
 
-    def steps(self) -> list[Step]:
-        moves, chosen = list(self._moves), list[tuple[Point, str]]()
+    def promote(self, this: Round) -> None:
+        moves, chosen = list[Move](), list[tuple[Point, str]]()
         for piece, note in self._ours.items():
             if (
                 self._home
@@ -165,32 +188,18 @@ class Promotion:
                 and self._is_outdated(note, note.text, note.day or date.min)
             ):
                 moves.append(Move(piece, self._home))
-        for point, why in self._candidates():
+        for point, why in self._candidates(this):
             lines = [_line(earlier) for earlier, _ in chosen] + [_line(point)]
             if (needed := self._room_for(lines, point.day, moves)) is None:
                 break
             moves, chosen = needed, [(point, why), *chosen]
         actions = [Action("promote", p.source.path, self._path, f"{why}: {p.words}") for p, why in chosen]
-        promoting = [Step(actions, partial(self._promote, [point for point, _ in chosen]))] if chosen else []
-        return [*self._mover.steps(moves), *promoting]
-
-    def _promote(self, points: list[Point]) -> None:
-        ended = ledger.read_versions(self._workspace).ended
-
-        def add(document: Document) -> None:
-            lines = [_line(point) for point in points if point.source.id not in ended]
-            before = document.to_bytes()
-            self._add(document, [line for line in lines if line not in document.lines])
-            if not self._fits(document):  # others have taken the room meanwhile
-                document.set_bytes(before)
-
-        self._workspace.edit(self._path, add)
-
-    def finish(self) -> None:
-        self._mover.finish()
+        move_pieces(this, self._path, moves)
+        with this.step(*actions):
+            self._workspace.edit(self._path, partial(self._add, lines=[_line(point) for point, _ in chosen]))
         pieces = (
             p for p in pieces_of(self._workspace.read(self._path)) if p.section in PROMOTED_TITLES.values()
         )
         today = self._material.today.isoformat()
         present = {read_statement("\n".join(piece.lines)).id: today for piece in pieces}
-        write_marks(self._workspace, _PROMOTED, present | read_marks(self._workspace, _PROMOTED))
+        _PROMOTED.write(self._workspace, present | _PROMOTED.read(self._workspace))

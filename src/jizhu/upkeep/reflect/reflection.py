@@ -1,7 +1,7 @@
 """One round of reflection. The chat model is heard out before anything is written."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from jizhu.conflicts.pairs import Pair, open_conflicts
@@ -9,17 +9,17 @@ from jizhu.errors import Forbidden, TooLarge, Unavailable, Unreadable
 from jizhu.search.searcher import Searcher
 from jizhu.search.survey import Survey
 from jizhu.upkeep.derived import START
-from jizhu.upkeep.reflect.conflict_judging import judgement_steps
+from jizhu.upkeep.reflect.conflict_judging import Judged, judge_pairs, record_judgements
 from jizhu.upkeep.reflect.digests import Week, digest, weeks_of
 from jizhu.upkeep.reflect.drafts import new_drafts, revised_drafts
 from jizhu.upkeep.reflect.entity_pages import entity_pages
 from jizhu.upkeep.reflect.material import Material
-from jizhu.upkeep.reflect.pages import Page, page_steps
+from jizhu.upkeep.reflect.pages import Page, write_pages
 from jizhu.upkeep.reflect.promotion import Promotion
 from jizhu.upkeep.reflect.repeats import reflections
 from jizhu.upkeep.reflect.summaries import Summary
 from jizhu.upkeep.results import Reflection
-from jizhu.upkeep.steps import Round, upkeep_round
+from jizhu.upkeep.rounds import Round, run_round
 from jizhu.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -55,56 +55,56 @@ def _promote(material: Material, searcher: Searcher, this: Round) -> None:
     except (Unreadable, TooLarge, Forbidden) as error:
         this.warnings.append(f"Nothing was promoted. {error}")
         return
-    this.take(promotion.steps())
-    if not this.dry_run and not this.failures:
-        promotion.finish()
+    promotion.promote(this)
+
+
+def _weeks(material: Material, fresh: Sequence[Summary] = ()) -> list[tuple[Week, Summary]]:
+    return [(week, Summary(material, week, fresh)) for week in weeks_of(material)]
 
 
 def reflect(
     workspace: Workspace, searcher: Searcher, dry_run: bool, extract_only: bool, *, hurried: bool
 ) -> Reflection:
-    with upkeep_round(workspace, "reflect", dry_run) as this:
+    workspace.require()
+    weeks, judged, warnings = list[tuple[Week, Summary]](), list[Judged](), list[str]()
+
+    def open_pairs() -> list[Pair]:
+        return [
+            p for p in open_conflicts(Survey(workspace, searcher, hurried=hurried)).conflicts if not p.sure
+        ]
+
+    try:
+        if model := None if dry_run or extract_only else _chat_model(workspace):
+            weeks = _weeks(Material(workspace, searcher.corpus()))
+            warnings += _summarise(model, weeks)
+            judged += judge_pairs(model, open_pairs())
+    except Unavailable as error:
+        raise Unavailable(
+            f"{error} Nothing was changed; `jizhu reflect --extract-only` does without the model."
+        ) from None
+    fresh = [summary for _, summary in weeks]
+
+    def work(this: Round) -> None:
         material = Material(workspace, searcher.corpus())
         this.warnings += material.corpus.problems(workspace.audience()).values()
-        weeks = [(week, Summary(material, week)) for week in weeks_of(material)]
-
-        def open_pairs() -> list[Pair]:
-            return [
-                p
-                for p in open_conflicts(Survey(workspace, searcher, hurried=hurried)).conflicts
-                if not p.sure
-            ]
-
-        try:
-            model = None if dry_run or extract_only else _chat_model(workspace)
-            this.warnings += _summarise(model, weeks) if model else ()
-            judgements = list(judgement_steps(workspace, searcher, model, open_pairs())) if model else []
-        except Unavailable as error:
-            raise Unavailable(
-                f"{error} Nothing was changed; `jizhu reflect --extract-only` does without the model."
-            ) from None
-        if model:  # it may have taken minutes, in which a note was replaced or forgotten
-            workspace.refresh()
-            material = Material(workspace, searcher.corpus())
-            weeks = [(week, Summary(material, week, [s for _, s in weeks])) for week in weeks_of(material)]
-        this.take(judgements)
-        this.take(page_steps(workspace, [*new_drafts(material), *_pages(material, weeks)], this.warnings))
+        weeks[:] = _weeks(material, fresh)
+        record_judgements(this, searcher, judged)
+        write_pages(this, [*new_drafts(material), *_pages(material, weeks)])
         _promote(material, searcher, this)
-        this.apply()
-        over = [
-            w.path for w, _ in weeks if w.sunday < material.today and (w.points or workspace.exists(w.path))
-        ]
-        waiting = len(open_pairs())
-    return Reflection(this.actions, this.warnings, over[-1] if over else None, waiting)
+
+    this = run_round(workspace, "reflect", work, dry_run)
+    over = [
+        w.path for w, _ in weeks if w.sunday < workspace.today() and (w.points or workspace.exists(w.path))
+    ]
+    return Reflection(
+        this.actions, [*warnings, *this.warnings], over[-1] if over else None, len(open_pairs())
+    )
 
 
 def refresh_derived(workspace: Workspace, searcher: Searcher) -> None:
     """Within an erasure: rewrite the blocks that exist, with no backup and no chat model."""
-    material = Material(workspace, searcher.corpus())
-    weeks = [(week, Summary(material, week)) for week in weeks_of(material)]
-    readable = material.corpus.paths
-    pages = (
-        p for p in _pages(material, weeks) if p.path in readable and START in workspace.read(p.path).text
-    )
-    for step in list(page_steps(workspace, pages, [])):
-        step.take()
+    material, this = Material(workspace, searcher.corpus()), Round(workspace)
+    pages = (page for page in _pages(material, _weeks(material)) if page.path in material.corpus.paths)
+    write_pages(this, [page for page in pages if START in workspace.read(page.path).text])
+    if this.failures:
+        raise this.failures[0]

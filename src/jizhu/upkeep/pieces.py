@@ -161,12 +161,11 @@ def _spans(document: Document) -> Iterator[tuple[Block, int]]:
 def pieces_of(document: Document, holds: Mapping[int, Hold] | None = None) -> list[Piece]:
     """`holds` raises the hold of the pieces that have those lines."""
     title, exact = title_of(document), document.exact_lines(1, len(document.lines))
-    above: list[Block] = []
     pieces = []
     for block, end in _spans(document):
         if block.kind == "heading":
-            above = [*(h for h in above if h.level < block.level), *([] if block is title else [block])]
             continue
+        above = [heading for heading in block.above if heading is not title]
         text = "\n".join(document.lines[block.start - 1 : end])
         is_marker = block.kind == "comment" and (end == block.end or block.text.strip() == START)
         is_preamble = not above and (block.kind == "front_matter" or block.quoted) and end - block.start < 12
