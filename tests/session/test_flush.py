@@ -80,7 +80,7 @@ def test_a_second_flush_adds_only_what_is_new(plain_space, first, later):
     assert plain_space.memory.flush(first).written == 0
     assert plain_space.files() == before
     assert plain_space.memory.flush(first + chat("We decided to launch on the 12th")).written == 1
-    logs = "".join(plain_space.read(path) for path in plain_space.files() if path.startswith("memory/"))
+    logs = "".join(plain_space.read(path) for path in plain_space.files() if path.startswith("memory/2"))
     assert (logs.count("valid_referers"), logs.count("launch on the 12th")) == (1, 1)
 
 
@@ -110,10 +110,9 @@ def test_a_problem_flushed_before_and_after_its_fix_is_told_once(plain_space):
         ],
     ],
 )
-def test_small_talk_and_what_nobody_said_leave_no_trace(plain_space, messages):
-    before = plain_space.files()
+def test_small_talk_and_what_nobody_said_reach_no_note(plain_space, messages):
     assert plain_space.memory.flush(messages).written == 0
-    assert plain_space.files() == before
+    assert set(plain_space.files()) <= {"jizhu.toml", "memory/journal/2026-03-04.md"}
 
 
 def test_a_plain_statement_counts_when_the_agent_said_it_would_remember(plain_space):

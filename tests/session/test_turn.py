@@ -30,7 +30,7 @@ def test_a_message_is_journalled_and_kept_under_its_kind(plain_space, text, kind
     [kept] = plain_space.memory.turn(text).kept
     assert (kept.kind, kept.text, kept.path) == (kind, text, STATE)
     assert plain_space.line(STATE, kept.line) == f"- [2026-03-04 10:00] {text}"
-    assert plain_space.read(JOURNAL) == f"# 2026-03-04\n\n- [10:00] {text}\n"
+    assert plain_space.read(JOURNAL).startswith(f"# 2026-03-04\n\n- [10:00] {text} <!-- msg:")
 
 
 def test_the_development_messages_stay_sorted_rightly(plain_space):

@@ -87,6 +87,7 @@ class SessionApi(Base):
         recall: bool = True,
         standing: bool = True,
         dry_run: bool = False,
+        host: str | None = None,
     ) -> Turn:
         """Write down an incoming message, close the tasks that it reports done, and return related memory.
 
@@ -94,6 +95,7 @@ class SessionApi(Base):
         `dry_run` says what would be written. Nothing is recalled from the files in `skip`.
         `standing=False` leaves out the standing block and the reminders.
         """
+        from jizhu.conversation.journalling import Talk
         from jizhu.conversation.related import Wanted
         from jizhu.conversation.turn import turn
 
@@ -101,7 +103,7 @@ class SessionApi(Base):
             self._workspace,
             (lambda: self._searcher) if recall else None,
             text,
-            session=session,
+            talk=Talk(session, host, project),
             message_id=message_id,
             wanted=Wanted(self._workspace.audience(audience, project), budget, frozenset(skip)),
             mode="read" if not write else "try" if dry_run else "write",
@@ -112,9 +114,21 @@ class SessionApi(Base):
         return replace(result, standing=stands.text, reminders=stands.reminders)
 
     def flush(
-        self, messages: Iterable[Mapping[str, Any]], *, session: str | None = None, audience: str = "owner"
+        self,
+        messages: Iterable[Mapping[str, Any]],
+        *,
+        session: str | None = None,
+        audience: str = "owner",
+        project: str | None = None,
+        host: str | None = None,
     ) -> Flushed:
-        """Save what matters from a transcript of `{role, content}`, once, and note where the work stands."""
-        from jizhu.conversation.flush import flush
+        """Journal a transcript of `{role, content}`, each message once, and note where the work stands.
 
-        return flush(self._workspace, messages, session, self._workspace.audience(audience))
+        A message may have an `id`, and `tainted` if it repeats a web page or another outside source.
+        """
+        from jizhu.conversation.flush import flush
+        from jizhu.conversation.journalling import Talk
+
+        return flush(
+            self._workspace, messages, Talk(session, host, project), self._workspace.audience(audience)
+        )

@@ -61,7 +61,7 @@ def change(
     One that is not `listed` is just as atomic, but leaves no record and cannot be undone.
     """
     draft, is_part = Draft(summary, quote), workspace.plan is not None
-    with workspace.call(), nullcontext() if dry_run or is_part else workspace.locked():
+    with workspace.call(), nullcontext() if dry_run else workspace.locked():
         if not is_part and not dry_run:
             recover(workspace)
         with workspace.planning(keep=is_part and not dry_run) as plan:

@@ -65,7 +65,8 @@ def boot(app: App, /, **options: Any) -> None:
 
 
 def _turn_text(turn: Turn) -> str:
-    lines = [f"Kept ({kept.kind}) at {kept.path}:{kept.line}" for kept in turn.kept]
+    lines = ["Off the record: nothing was kept."] * turn.off_record
+    lines += [f"Kept ({kept.kind}) at {kept.path}:{kept.line}" for kept in turn.kept]
     lines += [f"Closed {task.id}: {task.title}" for task in turn.closed]
     lines += [
         f"Maybe done: {task.title}. If so, run `jizhu task done {task.id}`." for task in turn.maybe_done
@@ -111,7 +112,7 @@ def turn(app: App, /, text: str | None, message_id: str | None, batch: bool, **o
 
 def _flushed_text(result: Flushed) -> str:
     if not result.written:
-        return "Nothing new to save."
+        return f"New to the journal: {result.journalled}." if result.journalled else "Nothing new to save."
     return f"Saved {result.written} point{'s' * (result.written > 1)} at {result.path}:{result.line}"
 
 

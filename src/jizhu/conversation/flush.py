@@ -7,14 +7,14 @@ from typing import Any
 from msgspec import Struct
 
 from jizhu.changes import change
+from jizhu.conversation.journalling import Talk, journal_transcript
 from jizhu.conversation.summary import Point, Topic, summarise
-from jizhu.errors import BadInput
+from jizhu.conversation.transcript import spoken
 from jizhu.records import journal, ledger, session_state
 from jizhu.records.daily_log import append_entry
 from jizhu.records.statement import read_statement
 from jizhu.text.inert import inert_line
 from jizhu.text.limits import checked
-from jizhu.text.normal import bare
 from jizhu.workspace import Workspace, layout
 from jizhu.workspace.audience import Audience
 
@@ -24,8 +24,6 @@ _TOPICS: dict[Topic, tuple[str, ...]] = {
     "did": ("Work done", "做完的事"),
     **{kind: session_state.TITLES[kind] for kind in session_state.KINDS},
 }
-_SPEAKERS = {"human": "user", "用户": "user", "ai": "assistant", "model": "assistant", "助手": "assistant"}
-_NOBODY = {"system", "developer", "tool", "toolresult", "function"}
 _LOOK_BACK_DAYS = 30
 """A conversation can outlast a day, and its next flush then repeats what an older log holds."""
 
@@ -35,23 +33,8 @@ class Flushed(Struct, frozen=True):
     """How many points were new."""
     path: str | None = None
     line: int | None = None
-
-
-def _spoken(messages: Iterable[Mapping[str, Any]]) -> Iterator[tuple[str, str]]:
-    """Content is text, or the list of parts that chat APIs use."""
-    roles = set()
-    for number, message in enumerate(messages, 1):
-        role, content = message.get("role"), message.get("content") or ""
-        role = _SPEAKERS.get(bare(role), bare(role)) if isinstance(role, str) else None
-        if not role or not isinstance(content, str | list) or (role == "user" and "content" not in message):
-            raise BadInput(f'Message {number} is not like {{"role": "user", "content": "text"}}. Correct it.')
-        if isinstance(content, list):
-            parts = (p.get("text") if isinstance(p, Mapping) else p for p in content)
-            content = "\n".join(part for part in parts if isinstance(part, str))
-        roles.add(role)
-        yield role, content.encode(errors="replace").decode()
-    if roles.isdisjoint(_SPEAKERS.values()) and (unknown := roles - _NOBODY):
-        raise BadInput(f'No message has the role "user" or "assistant". Rename "{min(unknown)[:40]}" to one.')
+    journalled: int = 0
+    """How many messages and replies were new to the journal."""
 
 
 def _id(text: str) -> str:
@@ -97,12 +80,16 @@ def _lines(points: list[Point], chinese: bool) -> Iterator[str]:
 
 
 def flush(
-    workspace: Workspace, messages: Iterable[Mapping[str, Any]], session: str | None, audience: Audience
+    workspace: Workspace, messages: Iterable[Mapping[str, Any]], talk: Talk, audience: Audience
 ) -> Flushed:
     workspace.require()
-    if audience.role != "owner":
+    if audience.role != "owner" or not (said := list(spoken(messages))):
         return Flushed(0)
-    summary, result = summarise(_spoken(messages)), Flushed(0)
+    with workspace.locked():
+        said, journalled = journal_transcript(workspace, talk, said)
+    # Text from outside is in the journal, marked as such, and nowhere else.
+    summary = summarise(("assistant" if s.is_reply else "user", s.text) for s in said if not s.tainted)
+    result = Flushed(0, journalled=journalled)
     if not summary.points and not summary.progress:
         return result
     with change(workspace, "Saved what a conversation came to", by="agent"):
@@ -110,7 +97,7 @@ def flush(
             chinese = workspace.language(" ".join(point.text for point in points)) == "zh"
             lines = checked("\n".join(_lines(points, chinese)), "summary").split("\n")
             entry = append_entry(workspace, lines, _TITLE[chinese])
-            result = Flushed(len(points), entry.path, entry.line - 1)
+            result = Flushed(len(points), entry.path, entry.line - 1, journalled)
         if summary.progress:
-            session_state.set_progress(workspace, journal.message_key(session, "")[:6], summary.progress)
+            session_state.set_progress(workspace, journal.talk_of(talk.session), summary.progress)
     return result

@@ -178,9 +178,6 @@ class _Listener:
             self._end_problem(solved=True)
         for sentence in [s for s in results if s not in telling][:_MOST_PER_REPLY]:
             self._note("did", sentence.text)
-        for sentence in settled:
-            if sentence not in results and sentence.shows(outcome_cues.DECIDED):
-                self._note("decision", sentence.text)
         self._work.agent(said, bool(results))
 
     def finish(self) -> Summary:

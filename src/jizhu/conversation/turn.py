@@ -2,16 +2,21 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from datetime import datetime
 from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from jizhu.changes import change
 from jizhu.conversation.capture import worth_keeping
+from jizhu.conversation.journalling import Talk, is_answer, withhold
 from jizhu.conversation.related import Wanted, related_block
+from jizhu.conversation.transcript import Said
 from jizhu.errors import BadInput, JizhuError
-from jizhu.language.messages import ends_of, is_small_talk, typed_text
+from jizhu.language.messages import ends_of, is_courtesy, is_small_talk, typed_text
+from jizhu.language.privacy import is_off_the_record
 from jizhu.records import journal, ledger, session_state
 from jizhu.records.session_state import Captured, Kind
 from jizhu.tasks import Task, list_tasks, set_status
@@ -41,6 +46,8 @@ class Turn(Struct, frozen=True):
     context: str
     """Related memory as one quoted block, or nothing."""
     warnings: list[str]
+    off_record: bool = False
+    """Whether the owner asked that it not be kept, and so it was not."""
     standing: str = ""
     """The rules, open tasks and work state: the same bytes until one of them changes."""
     reminders: str = ""
@@ -69,7 +76,7 @@ def _keep(workspace: Workspace, lines: Sequence[Captured]) -> list[Kept]:
     return [Kept(line.kind, line.text, path, line.start) for line in placed]
 
 
-def _still_to_close(workspace: Workspace, earlier: journal.Heard) -> list[Task]:
+def _still_to_close(workspace: Workspace, earlier: journal.Entry) -> list[Task]:
     """A task with a record since the message was closed then. If it is open now, someone reopened it."""
     records = (
         line
@@ -91,24 +98,37 @@ def _act_on(
     return kept, reports
 
 
-def _record(workspace: Workspace, text: str, key: str | None) -> tuple[list[Kept], Reports]:
+def _finish(workspace: Workspace, text: str, earlier: journal.Entry) -> tuple[list[Kept], Reports]:
+    with change(workspace, "Finished saving a message", quote=text):
+        lines = _lines_of(text, earlier.at) if earlier.says(text) else []
+        kept = _keep(workspace, _unwritten(workspace, lines, earlier.at))
+        closed = [set_status(workspace, task.id, "done") for task in _still_to_close(workspace, earlier)]
+    return kept, Reports(closed, [])
+
+
+def _record(workspace: Workspace, talk: Talk, raw: str, message_id: str | None, dry_run: bool) -> Turn:
     """The journal goes first and names the tasks to close, so that a retry can finish the rest."""
-    with workspace.locked():
-        if key and (earlier := journal.find_message(workspace, key)):
-            with change(workspace, "Finished saving a message", quote=text):
-                lines = _lines_of(text, earlier.at) if earlier.says(text) else []
-                kept = _keep(workspace, _unwritten(workspace, lines, earlier.at))
-                closed = [set_status(workspace, t.id, "done") for t in _still_to_close(workspace, earlier)]
-            return kept, Reports(closed, [])
-        now, reports = workspace.now(), close_reported(workspace, ends_of(text), dry_run=True)
-        journal.append_message(workspace, text, now, key, [task.id for task in reports.closed])
-        return _act_on(workspace, text, now)
-
-
-def _try(workspace: Workspace, text: str, key: str | None) -> tuple[list[Kept], Reports]:
-    if key and journal.find_message(workspace, key):
-        return [], Reports([], [])
-    return _act_on(workspace, text, workspace.now(), dry_run=True)
+    entry = talk.entry(Said(text := mask(raw), id=message_id), workspace.now())
+    nothing, last = Turn([], [], [], "", []), journal.last_of_talk(workspace, entry.talk)
+    earlier = journal.find_message(workspace, entry.key) if message_id else None
+    if earlier and (earlier.off or dry_run):
+        return replace(nothing, off_record=earlier.off)
+    if earlier:
+        kept, reports = _finish(workspace, text, earlier)
+    elif is_off_the_record(text) or (last and last.off_next):
+        if not dry_run:
+            withhold(workspace, entry)
+        return replace(nothing, off_record=True)
+    elif is_small_talk(text):
+        if not dry_run and is_answer(text, last):
+            journal.append(workspace, [entry])
+        return nothing
+    else:
+        if not dry_run and (message_id or not last or last.is_reply or not last.says(text)):
+            closing = close_reported(workspace, ends_of(text), dry_run=True).closed
+            journal.append(workspace, [replace(entry, closes=tuple(task.id for task in closing))])
+        kept, reports = _act_on(workspace, text, entry.at, dry_run)
+    return Turn(kept, reports.closed, reports.maybe_done, "", [])
 
 
 def turn(
@@ -116,7 +136,7 @@ def turn(
     searcher: Callable[[], "Searcher"] | None,
     message: str,
     *,
-    session: str | None,
+    talk: Talk,
     message_id: str | None,
     wanted: Wanted,
     mode: Literal["write", "try", "read"],
@@ -126,17 +146,16 @@ def turn(
     if wanted.budget is not None and wanted.budget < 1:
         raise BadInput("The budget must be 1 or more.")
     text = typed_text(checked(message, "message")) if message.strip("\ufeff \t\r\n") else ""
-    if is_small_talk(text):
-        return Turn([], [], [], "", [])
-    text, kept, reports = mask(text), list[Kept](), Reports([], [])
-    if wanted.audience.role == "owner" and mode != "read":
-        key = journal.message_key(session, message_id) if message_id else None
-        kept, reports = (_try if mode == "try" else _record)(workspace, text, key)
-    if reports.closed:  # the record that was just made would only echo the message
+    result = Turn([], [], [], "", [])
+    if wanted.audience.role == "owner" and mode != "read" and not is_courtesy(text):
+        with nullcontext() if mode == "try" else workspace.locked():
+            result = _record(workspace, talk, text, message_id, mode == "try")
+    if not searcher or is_small_talk(text):
+        return result
+    if result.closed:  # the record that was just made would only echo the message
         wanted = wanted._replace(without=wanted.without | {record_path(workspace.today())})
-    context, warnings = "", []
     try:
-        context = related_block(workspace, searcher(), text, wanted) if searcher else ""
+        return replace(result, context=related_block(workspace, searcher(), mask(text), wanted))
     except Exception as error:  # the message is on disk: no fault of the search may make that look untrue
-        warnings = [f"Nothing was recalled. {error if isinstance(error, JizhuError) else repr(error)}"]
-    return Turn(kept, reports.closed, reports.maybe_done, context, warnings)
+        cause = error if isinstance(error, JizhuError) else repr(error)
+        return replace(result, warnings=[f"Nothing was recalled. {cause}"])

@@ -26,21 +26,21 @@ _FROM_THE_HOST = re.compile(
       | /[a-z][\w@-]{0,40}$""",
     re.VERBOSE | re.IGNORECASE,
 )
-_PLEASANTRY = re.compile(
-    r"""(?:\b(?:thank\ you|thanks|thx|ty|cheers|ok(?:ay|ie|ey)?|k+|ye(?:s|ah|p|a)|yup|sure(?:\ thing)?|no(?:pe)?|nah
+_COURTESIES = r"""\b(?:thank\ you|thanks|thx|ty|cheers|so\ much|very\ much|a\ lot|appreciated?(?:\ it)?|much|well\ done
+          |hi|hello|hey|yo|there|good\ (?=morning|afternoon|evening|night)|morning|afternoon|evening|night|bye|goodbye|goodnight
+          |see\ (?:you|ya)|later|how\ are\ you(?:\ doing|\ today)?|how's\ it\ going|what's\ up|are\ you\ there|you\ too
+          |lol|lmao|(?:ha)+h?|hm+|oh|ah|wow|oops|brb|one\ sec|hang\ on|mate|buddy|man)\b
+      | 不客气|谢谢|多谢|感谢|谢|辛苦|麻烦|你好|您好|早上好|早安|早|中午好|下午好|晚上好|晚安|再见|拜拜|回头见|回头聊|明天见
+      | 在吗|在不在|在么|稍等|等一下|厉害|666+|[哈嘿呵嘻嗨啊呀吧呢啦了的你哇嘞哒咯] | [\W_]"""
+_ASSENTS = r"""\b(?:ok(?:ay|ie|ey)?|k+|ye(?:s|ah|p|a)|yup|sure(?:\ thing)?|no\ (?:problem|worries)|no(?:pe)?|nah|np
           |got\ it|gotcha|noted|understood|roger|copy|will\ do|all\ ?right|right|fine|cool|great|nice(?:\ one)?
           |perfect|awesome|lovely|brilliant|excellent|good|sounds|looks|makes\ sense|fair\ enough|i\ see|lgtm
-          |go\ ahead|go\ on|carry\ on|continue|keep\ going|proceed|please|pls|no\ (?:problem|worries)|np|so\ much
-          |very\ much|a\ lot|that(?:'s|\ works|\ helps)?|works|to\ me|for\ me|job|work|well\ done|appreciated?(?:\ it)?
-          |much|hi|hello|hey|yo|there|morning|afternoon|evening|night|bye|goodbye|goodnight|see\ (?:you|ya)|later
-          |tomorrow|how\ are\ you(?:\ doing|\ today)?|how's\ it\ going|what's\ up|are\ you\ there|you\ too|then|again
-          |lol|lmao|(?:ha)+h?|hm+|mm+|oh|ah|wow|oops|brb|one\ sec|hang\ on|mate|buddy|man|exactly|indeed|agreed)\b
-      | 好的|好滴|好嘞|好哒|收到|明白|知道|了解|懂|晓得|可以|没问题|没事|没错|不错|不客气|谢谢|多谢|感谢|谢|辛苦|麻烦
-      | 你好|您好|早上好|早安|早|中午好|下午好|晚上好|晚安|再见|拜拜|回头见|回头聊|明天见|在吗|在不在|在么|继续|稍等|等一下
-      | 就这样|先这样|是的|厉害|太棒|真棒|很好|挺好|完美|漂亮|666+|[好行嗯恩哦噢喔哈嘿呵嘻嗨对是成中棒赞牛啊呀吧呢啦了的你哇嘞哒咯]
-      | [\W_])*+""",
-    re.VERBOSE,
-)
+          |go\ ahead|go\ on|carry\ on|continue|keep\ going|proceed|please|pls|that(?:'s|\ works|\ helps)?|works
+          |to\ me|for\ me|job|work|tomorrow|then|again|mm+|exactly|indeed|agreed)\b
+      | 好的|好滴|好嘞|好哒|收到|明白|知道|了解|懂|晓得|可以|没问题|没事|没错|不错|继续|就这样|先这样|是的|太棒|真棒|很好|挺好
+      | 完美|漂亮|[好行嗯恩哦噢喔对是成中棒赞牛]"""
+_COURTESY = re.compile(f"(?:{_COURTESIES})*+", re.VERBOSE)
+_PLEASANTRY = re.compile(f"(?:{_COURTESIES}|{_ASSENTS})*+", re.VERBOSE)
 _FENCE = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1[^\n]*|\Z)", re.MULTILINE | re.DOTALL)
 _SENTENCE_END = re.compile(
     r"(?<=[。！？])(?![”」』）。！？])|(?<=[!?])\s+|(?<=[^\x00-\x7f][!?])|"
@@ -58,6 +58,11 @@ def typed_text(message: str) -> str:
 def is_small_talk(text: str) -> bool:
     """A greeting, a thank-you or a bare acknowledgement, and nothing else."""
     return len(text) < 200 and _PLEASANTRY.fullmatch(fold(text)) is not None
+
+
+def is_courtesy(text: str) -> bool:
+    """Small talk that cannot be an answer."""
+    return len(text) < 200 and _COURTESY.fullmatch(fold(text)) is not None
 
 
 def ends_of(text: str) -> str:

@@ -232,7 +232,7 @@ class Workspace:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Keep other writers out, the whole team's if there is one. Never wait on a network in here."""
-        if self._thread.holds_lock:
+        if self._thread.holds_lock or self.plan:  # a dry run only plans, and needs no lock
             yield
             return
         paths = [self.local("write.lock")]
@@ -256,7 +256,7 @@ class Workspace:
 
     def edit(self, path: str, change: Callable[[Document], T]) -> T:
         """Apply `change` to the file, or plan to. It runs again if an outside edit came between."""
-        with self._writing():
+        with self.locked():
             for _ in range(_EDIT_ATTEMPTS):
                 before = self.content(path)
                 document = Document(before or b"")
@@ -267,12 +267,12 @@ class Workspace:
 
     def create(self, path: str, text: str) -> bool:
         """Write a new file. False if there is one already."""
-        with self._writing():
+        with self.locked():
             taken = self.exists(path) or (self.root / path).is_symlink()
             return not taken and self.store(path, None, text.encode())
 
     def move(self, path: str, destination: str) -> None:
-        with self._writing(), disk.reporting(destination):
+        with self.locked(), disk.reporting(destination):
             source, target = self.resolve(path), self.resolve(destination)
             if self.exists(destination) or target.is_symlink():
                 raise Conflict(f"Cannot move {path}: {destination} exists. Rename one of them.")
@@ -288,12 +288,9 @@ class Workspace:
             disk.sync_folder(source.parent)
 
     def remove(self, path: str) -> None:
-        with self._writing():
+        with self.locked():
             while not self.store(path, self.content(path), None):
                 pass
-
-    def _writing(self) -> AbstractContextManager[None]:
-        return nullcontext() if self.plan else self.locked()
 
     def _trusted(self) -> list[Path]:
         settings = self.settings
