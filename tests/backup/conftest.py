@@ -32,6 +32,40 @@ def git(space):
 
 
 @pytest.fixture
+def ours(space, git):
+    """Git in the repository that jizhu makes."""
+    return lambda *arguments: git(*arguments, folder=space.root / ".jizhu-backup/repository")
+
+
+@pytest.fixture
+def on_branch(space, git):
+    """The owner has chosen to have backups on the branch of the workspace's repository."""
+    git("init", "--initial-branch=main")
+    space.memory.backup_setup(whole_branch=True)
+
+
+@pytest.fixture
+def origin(space, git, tmp_path):
+    """The workspace is a repository of code, with one commit pushed and one not."""
+    git("init", "--bare", "--initial-branch=main", tmp_path / "origin.git")
+    git("init", "--initial-branch=main")
+    git("remote", "add", "origin", tmp_path / "origin.git")
+    for name in ("released.py", "unpushed.py"):
+        space.write(name, f"# {name}\n")
+        git("add", name)
+        git("commit", "-m", name)
+    git("push", "origin", "main^:refs/heads/main")
+    return tmp_path / "origin.git"
+
+
+@pytest.fixture
+def stored_in():
+    """Every byte of every object in a repository."""
+    command = ["git", "cat-file", "--batch-all-objects", "--batch"]
+    return lambda folder: subprocess.check_output(command, cwd=folder).decode(errors="replace")
+
+
+@pytest.fixture
 def remote(space, git, tmp_path):
     git("init", "--bare", "--initial-branch=main", tmp_path / "remote.git")
     space.settings('[models]\nencoder = "none"\n[backup]\nremote = "../remote.git"\n')

@@ -19,13 +19,13 @@ def committed(git, **where):
     return git("ls-tree", "-r", "--name-only", "HEAD", **where).splitlines()
 
 
-def test_the_first_backup_needs_no_repository_or_identity_and_the_second_does_nothing(space, git):
+def test_the_first_backup_needs_no_repository_or_identity_and_the_second_does_nothing(space, ours):
     for other in ("skills/kiln/README.md", ".env", "memory/heartbeat-state.json"):
         space.write(other, "not memory")
     first = space.json("backup")
-    assert first["changed"] == committed(git) == FILES
+    assert first["changed"] == committed(ours) == FILES
     assert space.json("backup") == first | {"changed": []}
-    assert git("status", "--porcelain", "--untracked-files=no") == ""
+    assert not space.exists(".git")
 
 
 def test_ledgers_reviews_and_publish_locks_are_memory_too(space, git):
@@ -37,18 +37,19 @@ def test_ledgers_reviews_and_publish_locks_are_memory_too(space, git):
     assert len(changed) == 3
 
 
-def test_odd_names_and_deletions(space, git):
+def test_odd_names_and_deletions(space, ours):
     odd = space.write('memory/a "b" \\ *\n.md', "odd")
     assert len(space.memory.backup().changed) == 3
     odd.unlink()
     space.memory.backup()
-    assert committed(git) == FILES
+    assert committed(ours) == FILES
 
 
 def test_the_users_staged_and_unrelated_work_stays_as_it_is(space, git):
     for name in ("staged.py", "edited.py", "USER.md"):
         space.write(name, "1\n")
     git("init", "--initial-branch=trunk")
+    space.memory.backup_setup(whole_branch=True)
     git("add", "-A")
     git("commit", "-m", "mine")
     space.write(".git/hooks/pre-commit", "#!/bin/sh\nexit 1\n").chmod(0o755)
@@ -71,7 +72,7 @@ def test_the_users_staged_and_unrelated_work_stays_as_it_is(space, git):
     assert all(space.files()[path] == data for path, data in before.items() if not path.startswith(".git/"))
 
 
-def test_a_busy_index_is_caught_up_by_the_next_backup(space, git):
+def test_a_busy_index_is_caught_up_by_the_next_backup(space, on_branch, git):
     space.memory.backup()
     lock = space.write(".git/index.lock", "")
     space.write("MEMORY.md", "2\n")
@@ -96,10 +97,11 @@ def test_ignored_files_are_left_out_and_named(space, git):
     made = space.memory.backup()
     assert made.changed == ["MEMORY.md"]
     assert FILES[1] in made.warnings[0]
+    assert made.left_out == last_outcome(Workspace(space.root)).left_out == [FILES[1]]
     assert held(Workspace(space.root), FILES) == {"MEMORY.md"}
 
 
-def test_the_repositorys_own_encryption_applies(space, git):
+def test_the_repositorys_own_encryption_applies(space, on_branch, git):
     git("init")
     for direction in ("clean", "smudge"):
         git("config", f"filter.crypt.{direction}", "tr a-z n-za-m")
@@ -111,7 +113,7 @@ def test_the_repositorys_own_encryption_applies(space, git):
     assert "gate code" in space.read("MEMORY.md")
 
 
-def test_a_linked_folder_is_backed_up_and_not_deleted_while_unmounted(space, git, tmp_path):
+def test_a_linked_folder_is_backed_up_and_not_deleted_while_unmounted(space, on_branch, git, tmp_path):
     (space.root / "memory").rename(tmp_path / "disk")
     (space.root / "memory").symlink_to(tmp_path / "disk")
     assert space.memory.backup().changed == FILES
@@ -122,7 +124,7 @@ def test_a_linked_folder_is_backed_up_and_not_deleted_while_unmounted(space, git
     assert committed(git) == FILES
 
 
-def test_nothing_is_committed_off_a_branch(space, git):
+def test_nothing_is_committed_off_a_branch(space, on_branch, git):
     commit = space.memory.backup().commit
     git("switch", "--detach")
     space.write("MEMORY.md", "2\n")
@@ -156,7 +158,11 @@ def test_the_commits_that_hold_a_text_are_found(space):
     assert commits_holding(Workspace(space.root), "code is 9902") == []
 
 
-def test_killed_beside_a_writer_the_next_run_finishes_the_job(space, git):
+@pytest.mark.parametrize("whole_branch", [False, True])
+def test_killed_beside_a_writer_the_next_run_finishes_the_job(space, git, ours, request, whole_branch):
+    if whole_branch:
+        request.getfixturevalue("on_branch")
+    git = git if whole_branch else ours
     prelude = "import sys, jizhu, jizhu.backup; m = jizhu.Memory(sys.argv[1]); print(flush=True)\n"
     logs = prelude + "for n in range(40): m.log(f'entry {n}.'); __import__('time').sleep(0.03)"
     writer = subprocess.Popen([sys.executable, "-c", logs, space.root], stdout=subprocess.DEVNULL)
@@ -172,7 +178,7 @@ def test_killed_beside_a_writer_the_next_run_finishes_the_job(space, git):
     space.memory.backup()
     log = git("show", "HEAD:memory/2026-03-04.md")
     assert [log.count(f"entry {n}.") for n in range(40)] == [1] * 40
-    assert git("status", "--porcelain", "--untracked-files=no") == ""
+    assert not whole_branch or git("status", "--porcelain", "--untracked-files=no") == ""
     git("fsck", "--strict")
 
 
@@ -180,3 +186,48 @@ def test_backups_outlive_the_local_folder(space):
     space.memory.backup()
     shutil.rmtree(space.root / ".jizhu")
     assert held(Workspace(space.root), FILES) == set(FILES)
+
+
+@pytest.mark.parametrize(
+    "commands",
+    [[("checkout", "main")], [("reset", "--hard", "main")], [("checkout", "main"), ("branch", "-D", "work")]],
+)
+def test_memory_does_not_depend_on_the_users_branches(space, git, origin, commands):
+    git("checkout", "-b", "work")
+    refs, status = git("for-each-ref"), git("status", "--porcelain")
+    space.memory.remember("The kiln is in the shed", core=True)
+    space.memory.backup()
+    assert (git("for-each-ref"), git("status", "--porcelain")) == (refs, status)
+    for command in commands:
+        git(*command)
+    assert "shed" in space.read("MEMORY.md")
+    assert held(Workspace(space.root), FILES) == set(FILES)
+
+
+def test_backups_outlive_a_git_clean_and_go_on_off_a_branch(space, git, origin):
+    space.write(".gitignore", "MEMORY.md\n")
+    git("switch", "--detach")
+    space.memory.backup()
+    git("clean", "-fdx")
+    assert not space.exists("MEMORY.md")
+    space.memory.restore("MEMORY.md", at="now")
+    assert "4471" in space.read("MEMORY.md")
+    assert ".jizhu" not in git("status", "--porcelain")
+
+
+def test_line_ends_come_back_whatever_the_attributes_say(space):
+    space.write(".gitattributes", "* text=auto\n")
+    space.write("MEMORY.md", "- one\r\n")
+    commit = space.memory.backup().commit
+    space.write("MEMORY.md", "lost")
+    space.memory.restore("MEMORY.md", at=commit)
+    assert space.read("MEMORY.md") == "- one\r\n"
+
+
+@pytest.mark.parametrize("whole_branch", [False, True])
+def test_no_other_user_can_read_the_backups(space, git, remote, whole_branch):
+    git("init", "--initial-branch=main")
+    space.memory.backup_setup(whole_branch=whole_branch)
+    space.memory.backup()
+    here = space.root / (".git/objects" if whole_branch else ".jizhu-backup")
+    assert [folder.stat().st_mode & 0o077 for folder in (here, remote / "objects")] == [0, 0]

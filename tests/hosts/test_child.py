@@ -218,11 +218,11 @@ def test_jobs_are_declared_for_the_workspaces_that_want_them(make_space, tmp_pat
     assert declared == everywhere | {"jizhu:sync": folders[1:2]}
 
 
-def test_one_broken_workspace_fails_the_job_but_spares_the_others(make_space, tmp_path, capsys):
+def test_one_broken_workspace_is_reported_and_spares_the_others(make_space, tmp_path, capsys):
     broken, sound = make_space("a"), make_space("b", model=False)
     broken.settings("timezone = 5")
     sound.write("memory/2025-01-05.md", "# 2025-01-05\n\n- Fixed the kiln door\n")
-    assert jobs.main("nightly", str(tmp_path), str(broken.root), str(sound.root)) == 1
+    assert jobs.main("nightly", str(tmp_path), str(broken.root), str(sound.root)) == 0
     assert "jizhu.toml" in capsys.readouterr().err
     assert "memory/archives/2025-01/2025-01-05.md" in sound.files()
     assert Memory(sound.root).backup_list("memory/archives/2025-01/2025-01-05.md").versions

@@ -116,7 +116,7 @@ def test_erase_says_what_git_and_other_notes_still_hold(plain_space, memory):
     assert "memory/2026-01-01.md:1" in others
     assert commit[:7] in history
     assert subprocess.check_output(
-        ["git", "-C", plain_space.root, "rev-list", "--all"], text=True
+        ["git", "-C", plain_space.root / ".jizhu-backup/repository", "rev-list", "--all"], text=True
     ).startswith(commit[:7])
 
 

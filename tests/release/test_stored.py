@@ -99,4 +99,6 @@ def test_it_syncs_with_its_hub_and_upkeep_has_nothing_to_redo(space, memory):
     synced = memory.sync()
     assert (synced.pulled, synced.pushed, synced.conflicts) == (0, 0, ["shared-knowledge/standards/rules.md"])
     assert memory.reflect().warnings == []
-    assert {path: data for path, data in space.files().items() if not path.startswith(".git/")} == before
+    assert {
+        path: data for path, data in space.files().items() if not path.startswith(".jizhu-backup/")
+    } == before

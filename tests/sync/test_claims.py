@@ -67,3 +67,41 @@ def test_a_member_without_a_hub_asks_its_teams(plain_space, node, tmp_path):
     syncing.memory.sync()
     assert far.memory.publish_claim("blog", "Kiln").granted
     assert not plain_space.memory.publish_claim("blog", "Kiln").granted
+
+
+def wipe(hub):
+    shutil.rmtree(hub)
+    subprocess.run(["git", "init", "-q", "--bare", hub], check=True)
+
+
+@pytest.mark.parametrize("order", ["ab", "ba"])
+@pytest.mark.parametrize("loss", ["wiped", "wiped and set up again", "moved to an empty one"])
+def test_a_hub_that_lost_its_claims_grants_none_until_they_are_back(node, hub, order, loss):
+    a, b = map({name: node(name).memory for name in order}.get, "ab")
+    if "moved" in loss:
+        b.sync()
+    a.publish_done(a.publish_claim("blog", "Kiln").id)
+    wipe(hub)
+    for each in (a, b) if loss != "wiped" else ():
+        each.sync_setup(hub.with_name("new.git") if "moved" in loss else hub)
+    for asking in (b, b):
+        refused = asking.publish_claim("blog", "Kiln")
+        assert (refused.granted, refused.state, "jizhu sync" in refused.reason) == (False, "unknown", True)
+    a.sync()
+    assert b.publish_claim("blog", "Kiln").state == "published"
+    assert b.publish_claim("blog", "Glaze").granted
+
+
+def test_a_hub_that_was_rolled_back_waits_for_every_node_or_for_the_owner(node, hub):
+    a, b, _gone = node("a"), node("b"), node("gone")
+    shutil.copytree(hub, hub.with_name("old"))
+    b.memory.publish_claim("blog", "Ash")
+    a.memory.publish_done(a.memory.publish_claim("blog", "Kiln").id)
+    shutil.rmtree(hub)
+    hub.with_name("old").rename(hub)
+    assert "on: a, gone." in b.memory.publish_claim("blog", "Kiln").reason
+    a.memory.sync()
+    assert "on: gone." in node("new").memory.publish_claim("blog", "Glaze").reason
+    b.run("publish", "resume")
+    assert a.memory.publish_claim("blog", "Glaze").granted
+    assert not b.memory.publish_claim("blog", "Kiln").granted

@@ -269,3 +269,38 @@ def test_setup_keeps_the_settings_as_they_were_written(plain_space, hub):
     plain_space.settings(written)
     plain_space.memory.sync_setup(hub)
     assert plain_space.read("jizhu.toml") == f'{written}\r\n[sync]\r\nhub = "{hub}"\r\n'
+
+
+def test_a_note_erased_while_the_hub_refused_it_is_never_sent_and_not_kept(node, hub, in_hub):
+    a = node("a")
+    a.write(RULES, "- one\n")
+    sync(a)
+    (hub / "hooks").mkdir()
+    (refusal := hub / "hooks/pre-receive").write_text("#!/bin/sh\nexit 1\n")
+    refusal.chmod(0o755)
+    note = a.memory.remember("The locker is heron-731", shared=True)
+    a.memory.remember("The kiln is in the shed", shared=True)
+    with pytest.raises(JizhuError, match="refused"):
+        sync(a)
+    everything = [
+        "git",
+        "-C",
+        a.root / ".jizhu/sync/mirror.git",
+        "cat-file",
+        "--batch-all-objects",
+        "--batch",
+    ]
+    assert b"heron" in subprocess.check_output(everything)
+    a.memory.forget(note.id, erase=True)
+    assert b"heron" not in subprocess.check_output(everything)
+    refusal.unlink()
+    sync(a)
+    assert ("heron" in in_hub(), "shed" in in_hub()) == (False, True)
+
+
+def test_no_other_user_can_read_a_hub_in_a_folder(node, hub):
+    a = node("a")
+    assert not (hub / "objects").stat().st_mode & 0o077
+    (hub / "objects").chmod(0o755)
+    sync(a)
+    assert not (hub / "objects").stat().st_mode & 0o077

@@ -14,7 +14,9 @@ def space(plain_space):
 
 
 def git(space, *arguments):
-    return subprocess.run(["git", "-C", space.root, *arguments], capture_output=True, text=True).stdout
+    return subprocess.run(
+        ["git", "-C", space.root / ".jizhu-backup/repository", *arguments], capture_output=True, text=True
+    ).stdout
 
 
 def test_an_old_log_is_archived_unchanged_and_still_found(space):

@@ -2,22 +2,43 @@
 
 from __future__ import annotations
 
+import os
 from typing import TYPE_CHECKING
 
 from jizhu.api.base import Base, Day
 
 if TYPE_CHECKING:
     from jizhu.backup import Backup, Versions
+    from jizhu.backup.choosing import Choice
     from jizhu.backup.restoring import Restored
     from jizhu.workspace.refs import Place
 
 
 class BackupsApi(Base):
     def backup(self, *, push: bool = True) -> Backup:
-        """Commit the memory files, and push them if there is a remote. A failed push keeps the commit."""
+        """Commit the memory files, and push them if a remote was chosen. A failed push keeps the commit."""
         from jizhu.backup import back_up
 
         return back_up(self._workspace, push=push)
+
+    def backup_setup(
+        self,
+        url: str | os.PathLike[str] | None = None,
+        *,
+        whole_branch: bool = False,
+        with_ignored: bool = False,
+        dry_run: bool = False,
+    ) -> Choice:
+        """Choose the remote for memory, and learn what the next backup will send. Nothing is sent yet."""
+        from jizhu.backup.choosing import set_up
+
+        return set_up(self._workspace, os.fspath(url) if url else None, whole_branch, with_ignored, dry_run)
+
+    def backup_leave(self) -> Choice:
+        """Keep backups on this machine from now on. What was sent stays on the remote."""
+        from jizhu.backup.choosing import leave
+
+        return leave(self._workspace)
 
     def backup_list(self, ref: str) -> Versions:
         """Every version of a file that the backups hold, newest first."""

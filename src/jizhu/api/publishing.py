@@ -34,3 +34,10 @@ class PublishingApi(Base):
         from jizhu.publishing.locks import Claims, list_claims
 
         return Claims(list_claims(self._workspace))
+
+    def publish_resume(self) -> Claims:
+        """After the hub lost its claims, stop waiting for the nodes that have not put theirs back."""
+        from jizhu.publishing.claims import resume
+
+        resume(self._workspace)
+        return self.publish_list()

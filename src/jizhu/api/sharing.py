@@ -45,7 +45,7 @@ class SharingApi(Base):
         return promote(self._workspace, self._searcher, ref, kind)
 
     def sync_setup(self, url: str | os.PathLike[str], *, agent: str | None = None) -> Setup:
-        """Name the hub: a folder, which is made if need be, or any git URL. Nothing is sent yet."""
+        """Name the hub: a folder, which is made if need be, or any git URL. No file is sent yet."""
         from jizhu.sync.node import set_up
 
         return set_up(self._workspace, os.fspath(url), agent)

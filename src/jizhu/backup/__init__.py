@@ -1,6 +1,6 @@
-"""The time machine: the memory files in a git repository, and on its remote."""
+"""The time machine: the memory files in a git repository of ours, and on a remote that the owner chose."""
 
-from jizhu.backup.history import Version, Versions, commits_holding, held, text_at, versions
+from jizhu.backup.history import Version, Versions, commits_holding, held, never_send, text_at, versions
 from jizhu.backup.outcome import Outcome, last_outcome
 from jizhu.backup.run import Backup, back_up
 
@@ -13,6 +13,7 @@ __all__ = [
     "commits_holding",
     "held",
     "last_outcome",
+    "never_send",
     "text_at",
     "versions",
 ]

@@ -7,7 +7,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from jizhu.backup.repository import File, Repository, Tree, nul_separated
+from jizhu.backup.repository import Repository, users
+from jizhu.git.objects import File, Tree, nul_separated
 from jizhu.git.runner import GitFailed
 from jizhu.text.limits import MAX_FILE_BYTES
 from jizhu.workspace import Workspace, disk, layout
@@ -16,13 +17,20 @@ from jizhu.workspace.scan import Listing
 Changes = dict[str, File | None]
 """None stands for a file that is gone."""
 
-_PLAIN, _LINK, _SUBMODULE = "100644", "120000", "160000"
+_PLAIN = "100644"
 _MOST_NAMED = 5
 
 
 class Committed(NamedTuple):
     commit: str | None
     changed: list[str]
+    warnings: list[str]
+    left_out: list[str]
+
+
+class _Taken(NamedTuple):
+    paths: list[str]
+    left_out: list[str]
     warnings: list[str]
 
 
@@ -69,45 +77,64 @@ def _own_index(repository: Repository, head: str | None) -> Iterator[dict[str, s
         yield env
 
 
-def _ignored(repository: Repository, paths: Collection[str], index: Mapping[str, str]) -> set[str]:
+def ignored(repository: Repository, paths: Collection[str], index: Mapping[str, str]) -> set[str]:
     tops = sorted({path.partition("/")[0] for path in paths})
     arguments = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", *tops)
     places = set(nul_separated(repository.git.run(*arguments, env=index).data)) if tops else set()
     return {path for path in paths if path in places or path.partition("/")[0] in places}
 
 
-def _changes(
-    repository: Repository, listing: Listing, tree: Tree, index: Mapping[str, str]
-) -> tuple[Changes, list[str]]:
-    warnings = list(listing.skipped.values())
-    elsewhere = [path for path, file in tree.items() if file.mode in (_LINK, _SUBMODULE)]
+def _elsewhere(tree: Tree) -> list[str]:
+    return [path for path, file in tree.items() if not file.is_plain]
+
+
+def _taken(repository: Repository, listing: Listing, tree: Tree, index: Mapping[str, str]) -> _Taken:
+    warnings, elsewhere, hidden = list(listing.skipped.values()), _elsewhere(tree), set()
     if linked := {path for path in listing.files if _within(path, elsewhere)}:
         warnings.append(
             f"Not backed up, as the repository tracks a link or submodule in their place: {named(linked)}. "
             "Back them up where they really are."
         )
-    if ignored := _ignored(repository, listing.files.keys() - tree.keys() - linked, index):
+    # Where the workspace is a repository, its rules were written for that one, and not for ours.
+    if not (repository.is_apart and users(repository.workspace).exists()):
+        hidden = ignored(repository, listing.files.keys() - tree.keys() - linked, index)
+    if hidden:
         warnings.append(
-            f"Not backed up, as git is told to ignore them: {named(ignored)}. "
-            "`git check-ignore -v FILE` shows the rule to remove."
+            f"Not backed up, as git is told to ignore them: {named(hidden)}. "
+            "To back them up, remove the rule from .gitignore."
         )
-    present = repository.hashed(sorted(listing.files.keys() - linked - ignored), store=True)
+    left_out = {*listing.skipped, *linked, *hidden}
+    return _Taken(sorted(listing.files.keys() - left_out), sorted(left_out), warnings)
+
+
+def files_to_back_up(repository: Repository) -> tuple[list[str], list[str]]:
+    """Their paths, and why others are left out."""
+    with _own_index(repository, head := repository.head()) as index:
+        taken = _taken(repository, _listing(repository.workspace), repository.git.tree(head), index)
+    return taken.paths, taken.warnings
+
+
+def _changes(
+    repository: Repository, listing: Listing, tree: Tree, index: Mapping[str, str]
+) -> tuple[Changes, _Taken]:
+    taken = _taken(repository, listing, tree, index)
+    present = repository.hashed(taken.paths, store=True)
     changes: Changes = {
         path: File(tree[path].mode if path in tree else _PLAIN, blob)
         for path, blob in present.items()
         if path not in tree or tree[path].blob != blob
     }
     # What cannot be seen right now, as on a disk that is not mounted, has not been deleted.
-    unseen = [*listing.skipped, *elsewhere]
+    unseen = [*listing.skipped, *_elsewhere(tree)]
     gone = (path for path in tree.keys() - listing.files.keys() if is_backed_up(path))
     root = repository.workspace.root
     changes |= {path: None for path in gone if not _within(path, unseen) and not (root / path).exists()}
-    return changes, warnings
+    return changes, taken
 
 
 def _changes_at_one_moment(
     repository: Repository, tree: Tree, index: Mapping[str, str]
-) -> tuple[Changes, list[str]]:
+) -> tuple[Changes, _Taken]:
     """Writers are kept waiting only if one came between: a line that was being moved must not be missed."""
     workspace = repository.workspace
     with workspace.locked():
@@ -128,7 +155,7 @@ def _stage(repository: Repository, changes: Changes, head: str, index: Mapping[s
 
 def _catch_up_index(repository: Repository, note: Path, head: str) -> None:
     """Else the user's next commit would undo the backup. A file that they staged themselves is left alone."""
-    before, after = repository.tree(note.read_text()), repository.tree(head)
+    before, after = repository.git.tree(note.read_text()), repository.git.tree(head)
     rows = (row.partition("\t") for row in nul_separated(repository.git.run("ls-files", "-sz").data))
     staged = {path: File(*facts.split()[:2]) for facts, _, path in rows}
     changes: Changes = {
@@ -145,35 +172,36 @@ def _catch_up_index(repository: Repository, note: Path, head: str) -> None:
     note.unlink()
 
 
-def _new_commit(
-    repository: Repository, head: str | None, changes: Changes, index: Mapping[str, str], reason: str
-) -> str:
-    _stage(repository, changes, head or next(file.blob for file in changes.values() if file), index)
-    tree = repository.git.run("write-tree", env=index).text
-    what = next(iter(changes)) if len(changes) == 1 else f"{len(changes)} memory files"
-    return repository.commit(tree, head, f"Back up {what} {reason}".strip(), named(changes))
+def changed_tree(repository: Repository, commit: str | None, changes: Changes) -> str:
+    with _own_index(repository, commit) as index:
+        _stage(repository, changes, commit or next(file.blob for file in changes.values() if file), index)
+        return repository.git.run("write-tree", env=index).text
 
 
 def commit_memory(repository: Repository, reason: str) -> Committed:
-    if not repository.exists():
-        if not _listing(repository.workspace).files:
-            return Committed(None, [], [])
-        repository.create()
-    branch, head = repository.branch(), repository.commit_named("HEAD")
+    if not repository.exists() and not (listing := _listing(repository.workspace)).files:
+        return Committed(None, [], list(listing.skipped.values()), sorted(listing.skipped))
+    if repository.is_apart:
+        repository.provide()
+    branch, head = repository.branch(), repository.head()
     # It names the commit that the user's index still matches, so that a later run can finish this one.
-    note = repository.own_file("jizhu-index-behind")
+    note = None if repository.is_apart else repository.own_file("jizhu-index-behind")
     with _own_index(repository, head) as index:
-        changes, warnings = _changes_at_one_moment(repository, repository.tree(head), index)
-        if changes:
-            commit = _new_commit(repository, head, changes, index, reason)
-            if not note.exists():
-                with disk.reporting(note):
-                    disk.replace(note, (head or "").encode())
-            repository.move_branch(branch, commit, head)
-            head = commit
+        changes, (_, left_out, warnings) = _changes_at_one_moment(
+            repository, repository.git.tree(head), index
+        )
+    if changes:
+        what = next(iter(changes)) if len(changes) == 1 else f"{len(changes)} memory files"
+        tree = changed_tree(repository, head, changes)
+        commit = repository.commit(tree, head, f"Back up {what} {reason}".strip(), named(changes))
+        if note and not note.exists():
+            with disk.reporting(note):
+                disk.replace(note, (head or "").encode())
+        repository.move_branch(branch, commit, head)
+        head = commit
     try:
-        if head and note.exists():
+        if head and note and note.exists():
             _catch_up_index(repository, note, head)
     except GitFailed as error:
         warnings.append(f"The backup is made, but `git status` will lag until the next one. {error}.")
-    return Committed(head, sorted(changes), warnings)
+    return Committed(head, sorted(changes), warnings, left_out)

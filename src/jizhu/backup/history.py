@@ -1,13 +1,19 @@
 """What the backups hold: a file's versions, and which one stood at a time."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from contextlib import suppress
 from datetime import datetime, time, timedelta
+from typing import NamedTuple
 
 from msgspec import Struct
 
-from jizhu.backup.repository import Repository, nul_separated
+from jizhu.backup.committing import is_backed_up
+from jizhu.backup.repository import BY_US, WITHHELD, Repository, repositories
+from jizhu.backup.screening import mark_erased
 from jizhu.errors import BadInput, NotFound, Unavailable
+from jizhu.git.objects import Change
+from jizhu.git.runner import EMAIL, GitFailed
 from jizhu.language.periods import find_dates
 from jizhu.search.sources import shown_lines
 from jizhu.text.document import Document
@@ -32,35 +38,49 @@ class Versions(Struct, frozen=True):
     versions: list[Version]
 
 
-def changes_in(
-    repository: Repository, commits: Sequence[str], paths: Sequence[str] = (), *, topological: bool = False
-) -> list[tuple[Version, str]]:
-    """Each file that each of these commits, or one before it, changed, with its blob. The newest is first."""
-    if not commits:
+class Stored(NamedTuple):
+    repository: Repository
+    change: Change
+
+    @property
+    def version(self) -> Version:
+        change, zone = self.change, self.repository.workspace.zone
+        at = datetime.fromtimestamp(change.seconds, zone).astimezone(zone)
+        message = mask(change.subject.encode(errors="replace").decode())
+        return Version(change.commit, at, message, change.path, change.file is None)
+
+    def content(self) -> bytes:
+        return self.repository.content(self.change.commit, self.change.path)
+
+
+def _log(repository: Repository, *selection: str, path: str | None = None) -> list[Stored]:
+    if not repository.exists():
         return []
-    options = ("-z", "--raw", "--no-abbrev", "--no-renames", "--root", "--diff-merges=first-parent")
-    order = "--topo-order" if topological else "--date-order"
-    log = repository.git.run(
-        "-c", "log.follow=false", "log", *options, order, "--format=%H %ct %s", *commits, "--", *paths
-    )
-    parts, zone, found, header = iter(nul_separated(log.data)), repository.workspace.zone, [], ""
-    for part in parts:
-        if not part.lstrip().startswith(":"):
-            header = part
-            continue
-        commit, seconds, subject = header.split(" ", 2)
-        *_, blob, change = part.split()
-        at = datetime.fromtimestamp(int(seconds), zone).astimezone(zone)
-        message = mask(subject.encode(errors="replace").decode())
-        found.append((Version(commit, at, message, next(parts), change == "D"), blob))
-    return found
+    options = ("--diff-merges=first-parent", "--date-order", "--ignore-missing")
+    changes = repository.git.changes(*options, *selection, paths=[path] if path else [])
+    return [Stored(repository, change) for change in changes]
+
+
+def _history(workspace: Workspace, path: str) -> list[Stored]:
+    """Newest first, from both repositories: backups may have gone to the other one before."""
+    current, other = repositories(workspace)
+    found, earlier = _log(current, "HEAD", f"--glob={WITHHELD}/*", path=path), []
+    with suppress(GitFailed):  # a fault in that one must not bar the way to the rest
+        earlier = _log(other, "HEAD", path=path)
+    for repository in (current, other):
+        if not repository.is_apart:  # a backup stays on the branch that was checked out at the time
+            with suppress(GitFailed):
+                earlier += _log(repository, "--all", BY_US, path=path)
+    # Once we keep the file's history, the user's own commits say nothing of what it held at a time.
+    since = min((stored.change.seconds for stored in found), default=float("inf"))
+    found += (one for one in earlier if one.change.email == EMAIL or one.change.seconds <= since)
+    once = {stored.change.commit: stored for stored in found}
+    return sorted(once.values(), key=lambda stored: stored.change.seconds, reverse=True)
 
 
 def versions(workspace: Workspace, path: str, limit: int | None = 50) -> list[Version]:
     """Newest first."""
-    repository, path = Repository(workspace), memory_path(workspace.root, path)
-    found = [version for version, _ in changes_in(repository, repository.tips(), [path])]
-    return sorted(found, key=lambda version: version.at, reverse=True)[:limit]
+    return [stored.version for stored in _history(workspace, memory_path(workspace.root, path))[:limit]]
 
 
 def _moment(workspace: Workspace, when: str) -> datetime:
@@ -88,41 +108,39 @@ def _moment(workspace: Workspace, when: str) -> datetime:
     return datetime.combine(day, of_day, workspace.zone).astimezone(workspace.zone)
 
 
-def version_at(repository: Repository, path: str, when: str) -> Version:
+def version_at(workspace: Workspace, path: str, when: str) -> Stored:
     """The version that stood at a time, or in a commit."""
-    workspace, when = repository.workspace, when.strip()
-    is_id = re.fullmatch(r"(?!(?:19|20)\d{6}$)[0-9a-f]{7,64}", when) and repository.exists()
-    commit = repository.commit_named(when) if is_id else None
-    moment = None if commit else _moment(workspace, when)
-    known = versions(workspace, path, None)
-    if not known:
+    when = when.strip()
+    is_id = re.fullmatch(r"(?!(?:19|20)\d{6}$)[0-9a-f]{7,64}", when)
+    holder = next((one for one in repositories(workspace) if one.holds(when)), None) if is_id else None
+    moment = None if holder else _moment(workspace, when)
+    if not (known := _history(workspace, path)):
         raise NotFound(f"No backup holds {path}. Check its name; `jizhu backup` makes the first one.")
-    if commit:
-        earlier = [version for version, _ in changes_in(repository, [commit], [path])]
+    if holder:
+        earlier = _log(holder, when, path=path)
     else:
-        earlier = [version for version in known if moment and version.at <= moment]
-    if earlier and not earlier[0].deleted:
+        earlier = [stored for stored in known if moment and stored.change.seconds <= moment.timestamp()]
+    if earlier and earlier[0].change.file:
         return earlier[0]
     cause = (
-        f"it was deleted or moved by {earlier[0].at:%Y-%m-%d %H:%M}"
+        f"it was deleted or moved by {earlier[0].version.at:%Y-%m-%d %H:%M}"
         if earlier
-        else f"its first backup is of {known[-1].at:%Y-%m-%d %H:%M}"
+        else f"its first backup is of {known[-1].version.at:%Y-%m-%d %H:%M}"
     )
     raise NotFound(f"No backup holds {path} as of {when}: {cause}. See `jizhu restore {path} --list`.")
 
 
 def text_at(workspace: Workspace, path: str, when: str) -> str:
     """A version as it may be shown: without secrets."""
-    repository, path = Repository(workspace), memory_path(workspace.root, path)
-    data = repository.content(version_at(repository, path, when).commit, path)
-    return "\n".join(shown_lines(path, Document(data)))
+    path = memory_path(workspace.root, path)
+    return "\n".join(shown_lines(path, Document(version_at(workspace, path, when).content())))
 
 
 def held(workspace: Workspace, paths: Iterable[str]) -> set[str]:
     """Those of the files whose present content is in the latest backup."""
-    repository = Repository(workspace)
+    repository, _ = repositories(workspace)
     try:
-        tree = repository.tree(next(iter(repository.tips()), None))
+        tree = repository.git.tree(repository.head())
         known = [path for path in paths if path in tree and (workspace.root / path).is_file()]
         now = repository.hashed(known, store=False) if known else {}
     except Unavailable:  # what cannot be shown to be held is not
@@ -130,12 +148,14 @@ def held(workspace: Workspace, paths: Iterable[str]) -> set[str]:
     return {path for path, blob in now.items() if blob == tree[path].blob}
 
 
-def commits_holding(workspace: Workspace, text: str) -> list[Version]:
-    """The versions of files that hold these words, however spaced, wrapped or marked up. Newest first."""
-    repository, wanted = Repository(workspace), bare(text)
-    if not wanted or not repository.tips():
-        return []
-    files = changes_in(repository, ["--all", "HEAD"])
+def _holding(repository: Repository, text: str) -> dict[Stored, str]:
+    """Each version with its blob."""
+    if not (wanted := bare(text)):
+        return {}
+    changed = _log(repository, "--all", "HEAD")
+    blobs = {
+        one: one.change.file.blob for one in changed if one.change.file and is_backed_up(one.change.path)
+    }
     # Versions of a file share most of their lines, so each line is folded once.
     folded: dict[str, str] = {}
 
@@ -144,5 +164,20 @@ def commits_holding(workspace: Workspace, text: str) -> list[Version]:
         folded.update({line: bare(line.replace("\\n", " ")) for line in set(lines) - folded.keys()})
         return wanted in "".join(map(folded.__getitem__, lines))
 
-    holding = {blob for blob, data in repository.texts(blob for _, blob in files) if holds(data)}
-    return [version for version, blob in files if blob in holding]
+    holding = {blob for blob, data in repository.texts(blobs.values()) if holds(data)}
+    return {stored: blob for stored, blob in blobs.items() if blob in holding}
+
+
+def commits_holding(workspace: Workspace, text: str) -> list[Version]:
+    """The versions of files that hold these words, however spaced, wrapped or marked up. Newest first."""
+    return [stored.version for one in repositories(workspace) for stored in _holding(one, text)]
+
+
+def never_send(workspace: Workspace, text: str) -> list[Version]:
+    """As `commits_holding`, for words that were just erased: no push of a whole branch takes those along."""
+    found = []
+    for repository in repositories(workspace):
+        if (holding := _holding(repository, text)) and not repository.is_apart:
+            mark_erased(repository, holding.values())
+        found += [stored.version for stored in holding]
+    return found

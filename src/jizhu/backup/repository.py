@@ -1,77 +1,75 @@
-"""Which repository holds a workspace's backups, and the git plumbing that every part of them needs."""
+"""The two repositories that may hold backups: ours, and the one that the workspace itself may be."""
 
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from jizhu.errors import Unavailable
-from jizhu.git.runner import Git, GitFailed
+from jizhu.git.objects import Objects
+from jizhu.git.remotes import close_objects
+from jizhu.git.runner import EMAIL, GitFailed
 from jizhu.text.limits import MAX_FILE_BYTES
 from jizhu.workspace import Workspace, disk
 
 APART = ".jizhu-backup"
-"""The git directory of a workspace that lies inside some other repository, which is not ours to commit to."""
 WITHHELD = "refs/jizhu/withheld"
-"""Backups that held a secret: restorable here, and never pushed."""
+"""Backups taken off a branch as they held a secret or erased words: restorable here, and never pushed."""
 TRAILER = "Made-by: jizhu backup"
-
-_BATCH_BYTES = 32 << 20
-
-
-class File(NamedTuple):
-    mode: str
-    blob: str
-
-
-Tree = dict[str, File]
-
-
-def nul_separated(data: bytes) -> list[str]:
-    return [os.fsdecode(part) for part in data.split(b"\0") if part]
-
-
-def _git_dir(root: Path) -> Path:
-    if (root / APART).exists():
-        return root / APART
-    nested = any((folder / ".git").exists() for folder in root.parents)
-    return root / (APART if nested and not (root / ".git").exists() else ".git")
+BY_US = f"--committer=<{EMAIL}>"
 
 
 class Repository:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, folder: Path) -> None:
         workspace.require()
-        self.workspace = workspace
-        self.folder = _git_dir(workspace.root)
-        place = {"GIT_DIR": str(self.folder), "GIT_WORK_TREE": str(workspace.root)}
-        self.git = Git(workspace.root, author=workspace.agent, env=place)
+        self.workspace, self.folder = workspace, folder
+        self.is_apart = folder != workspace.root / ".git"
+        place = {"GIT_DIR": str(folder), "GIT_WORK_TREE": str(workspace.root)}
+        self.git = Objects(workspace.root, author=workspace.agent, env=place)
 
     def exists(self) -> bool:
         # In a linked work tree or a submodule, .git is a file.
         return self.folder.is_file() or (self.folder / "objects").is_dir()
 
+    def provide(self) -> None:
+        """Ours, hidden from any repository around it and from other users."""
+        apart = self.workspace.root / APART
+        with disk.reporting(apart):
+            if not (apart / ".gitignore").exists():
+                disk.replace(apart / ".gitignore", b"*\n")
+            disk.close_to_others(apart)
+            if not self.exists():
+                self.create()
+
     def create(self) -> None:
-        if self.folder.name == APART:
-            with disk.reporting(self.folder):
-                disk.replace(self.folder / ".gitignore", b"*\n")
-        self.git.run("init", "--quiet", "--initial-branch=main")
+        # Whatever the workspace's attributes say of line ends, a file comes back byte for byte.
+        disk.replace(self.folder / "info/attributes", b"* -text -ident\n")
+        # Else git records the workspace as its work tree, and a checkout in here would overwrite memory.
+        beside = {"GIT_WORK_TREE": str(self.folder.parent)}
+        self.git.run("init", "--quiet", "--template=", "--initial-branch=main", env=beside)
 
     def own_file(self, name: str) -> Path:
         return self.workspace.root / self.git.run("rev-parse", "--git-path", name).text
 
-    def commit_named(self, name: str) -> str | None:
-        found = self.git.run("rev-parse", "--quiet", "--verify", f"{name}^{{commit}}", check=False)
-        if found.status > 1:
-            raise GitFailed(f"git cannot read {self.folder}: {found.complaint}")
-        return found.text or None
+    def head(self) -> str | None:
+        return self.git.commit_named("HEAD") if self.exists() else None
 
-    def tips(self) -> list[str]:
-        """The commits from which every backup can be reached."""
-        if not self.exists() or not (head := self.commit_named("HEAD")):
-            return []
-        return [head, *self.git.run("for-each-ref", "--format=%(objectname)", WITHHELD).text.split()]
+    def holds(self, commit: str) -> bool:
+        return self.exists() and self.git.commit_named(commit) is not None
+
+    def is_all_ours(self, commits: str) -> bool:
+        return set(self.git.run("log", "--format=%ce", commits, "--").text.split("\n")) == {EMAIL}
+
+    def has_backups(self, among: str = "--all") -> bool:
+        return self.exists() and bool(self.git.run("rev-list", "-1", BY_US, among, check=False).text)
+
+    def close(self) -> None:
+        """Keep other users from reading the backups in the workspace's repository."""
+        with suppress(GitFailed, OSError):
+            is_open = self.exists() and self.own_file("objects").stat().st_mode & 0o077
+            if is_open and self.has_backups():
+                close_objects(self.own_file("objects"))
 
     def branch(self) -> str:
         """The branch that takes the next backup, if the user is not in the middle of something."""
@@ -89,10 +87,8 @@ class Repository:
             "Go back to one with `git switch`, then run `jizhu backup`."
         )
 
-    def tree(self, commit: str | None, paths: Sequence[str] = ()) -> Tree:
-        rows = nul_separated(self.git.run("ls-tree", "-rz", commit, "--", *paths).data) if commit else []
-        split = (re.split("[ \t]", row, maxsplit=3) for row in rows)
-        return {path: File(mode, blob) for mode, _, blob, path in split}
+    def configured(self, key: str) -> str:
+        return self.git.run("config", key, check=False).text
 
     def hashed(self, paths: Sequence[str], *, store: bool) -> dict[str, str]:
         """The id of each file as it is now. The repository's filters apply, as its encryption may be one."""
@@ -105,25 +101,8 @@ class Repository:
         return self.git.run("cat-file", "--filters", f"{commit}:{path}").data
 
     def texts(self, ids: Iterable[str]) -> Iterator[tuple[str, bytes]]:
-        """The bytes of those ids that are text files of a readable size, fetched a few at a time."""
-        asked = "".join(f"{one}\n" for one in dict.fromkeys(ids)).encode()
-        rows = map(str.split, self.git.run("cat-file", "--batch-check", stdin=asked).text.splitlines())
-        batches: list[list[str]] = [[]]
-        room = _BATCH_BYTES
-        for blob, size in ((row[0], int(row[2])) for row in rows if row[1] == "blob"):
-            if size <= MAX_FILE_BYTES:
-                if (room := room - size) < 0:
-                    batches.append([])
-                    room = _BATCH_BYTES - size
-                batches[-1].append(blob)
-        for batch in filter(None, batches):
-            data, at = self.git.run("cat-file", "--batch", stdin="\n".join(batch).encode()).data, 0
-            for blob in batch:
-                start = data.index(b"\n", at) + 1
-                end = start + int(data[at:start].split()[2])
-                if b"\0" not in data[start : min(start + 8000, end)]:  # git's own test
-                    yield blob, data[start:end]
-                at = end + 1
+        """The bytes of those ids that are text files, by git's own test, of a readable size."""
+        return (found for found in self.git.blobs(ids, MAX_FILE_BYTES) if b"\0" not in found[1][:8000])
 
     def commit(self, tree: str, parent: str | None, subject: str, body: str) -> str:
         now = self.workspace.now()
@@ -143,8 +122,26 @@ class Repository:
         """Half-hourly commits pile up as loose objects, and none of our commands makes git pack them."""
         self.git.run("-c", "gc.auto=2000", "-c", "gc.autoDetach=false", "gc", "--auto", "-q", check=False)
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        """One backup or restore at a time. Take it before the writers' lock, never after."""
-        with self.workspace.lock(self.workspace.local("backup.lock")).held():
-            yield
+
+def ours(workspace: Workspace) -> Repository:
+    """Shaped as a nested repository, it is spared by `git clean -fdx`. The first release made it bare."""
+    apart = workspace.root / APART
+    return Repository(workspace, apart if (apart / "objects").is_dir() else apart / "repository/.git")
+
+
+def users(workspace: Workspace) -> Repository:
+    """The workspace's own, if it `exists`."""
+    return Repository(workspace, workspace.root / ".git")
+
+
+def repositories(workspace: Workspace) -> tuple[Repository, Repository]:
+    """The one that takes new backups, and the other."""
+    apart, theirs = ours(workspace), users(workspace)
+    return (theirs, apart) if workspace.settings.backup.whole_branch and theirs.exists() else (apart, theirs)
+
+
+@contextmanager
+def one_at_a_time(workspace: Workspace) -> Iterator[None]:
+    """One backup or restore. Take it before the writers' lock, never after."""
+    with workspace.lock(workspace.local("backup.lock")).held():
+        yield

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher, unified_diff
 from msgspec import Struct
 
 from jizhu.backup.history import held, version_at
-from jizhu.backup.repository import Repository
+from jizhu.backup.repository import one_at_a_time
 from jizhu.backup.run import back_up
 from jizhu.changes import change
 from jizhu.errors import Conflict, NotFound
@@ -67,9 +67,9 @@ def _revive(workspace: Workspace, path: str, before: bytes, after: bytes) -> Non
 
 
 def restore(workspace: Workspace, place: Place, when: str, dry_run: bool) -> Restored:
-    repository, path = Repository(workspace), place.path
-    version = version_at(repository, path, when)
-    past, present = repository.content(version.commit, path), workspace.read(path).to_bytes()
+    path = place.path
+    stored = version_at(workspace, path, when)
+    version, past, present = stored.version, stored.content(), workspace.read(path).to_bytes()
     wanted = _reverted(place, present, past)
     if dry_run or wanted == present:
         return Restored(
@@ -81,7 +81,7 @@ def restore(workspace: Workspace, place: Place, when: str, dry_run: bool) -> Res
             raise Conflict(f"{path} changed while it was being restored, and was left as it is. Try again.")
         document.set_bytes(wanted)
 
-    with repository.locked():
+    with one_at_a_time(workspace):
         before = back_up(workspace, push=False, reason=f"before restoring {path}")
         with change(workspace, f"Restored {path} as of {version.at:%Y-%m-%d %H:%M}"):
             if present and not held(workspace, [path]):

@@ -2,10 +2,12 @@
 
 from msgspec import Struct
 
-from jizhu.backup import pushing
+from jizhu.backup import sending, whole_branch
+from jizhu.backup.choosing import stopped_push
 from jizhu.backup.committing import Committed, commit_memory
 from jizhu.backup.outcome import Outcome, last_outcome, save_outcome
-from jizhu.backup.repository import Repository
+from jizhu.backup.remote import Remote, chosen_remote
+from jizhu.backup.repository import Repository, one_at_a_time, repositories, users
 from jizhu.errors import JizhuError, Unavailable
 from jizhu.git.runner import GitFailed
 from jizhu.workspace import Workspace
@@ -16,9 +18,11 @@ class Backup(Struct, frozen=True):
     """The commit that holds the files as they are now."""
     changed: list[str]
     pushed: bool
-    """Whether the remote has that commit."""
+    """Whether this run left the remote up to date."""
     remote: str | None
     warnings: list[str]
+    left_out: list[str]
+    """The memory files that it does not hold."""
 
 
 def _commit(repository: Repository, reason: str, outcome: Outcome) -> Committed:
@@ -27,39 +31,69 @@ def _commit(repository: Repository, reason: str, outcome: Outcome) -> Committed:
             committed = commit_memory(repository, reason)
         except GitFailed as error:
             raise Unavailable(
-                f"No backup was made: {error}. Check the free space and what `git status` says in "
-                f"{repository.workspace.root}, then run `jizhu backup`."
+                f"No backup was made: {error}. Check the free space and the permissions of "
+                f"{repository.folder}, then run `jizhu backup`."
             ) from None
     except JizhuError as error:
         outcome.error = str(error)
         raise
-    outcome.succeeded_at, outcome.error, outcome.warnings = outcome.at, None, committed.warnings
+    outcome.succeeded_at, outcome.error = outcome.at, None
+    outcome.warnings, outcome.left_out = list(committed.warnings), committed.left_out
     return committed
 
 
-def _push(repository: Repository, head: str, outcome: Outcome) -> tuple[str, str | None]:
+def _send(repository: Repository, remote: Remote, head: str, outcome: Outcome) -> str:
+    outcome.kept_home = []
     try:
-        if remote := pushing.remote_of(repository):
-            head, outcome.pushed_at = pushing.push(repository, remote, head), outcome.at
+        if not repository.is_apart:
+            return whole_branch.push(repository, remote, head)
+        kept = sending.send(repository, remote, head)
+    except GitFailed as error:
+        raise Unavailable(
+            f"The backup is committed here, but the push to {remote} failed ({error}). "
+            "Check that the remote exists and that git reaches it without a prompt, then run `jizhu backup`."
+        ) from None
+    outcome.kept_home = sorted(kept.paths)
+    outcome.warnings += kept.warnings
+    return head
+
+
+def _push(repository: Repository, head: str, outcome: Outcome, is_asked: bool) -> str:
+    try:
+        if not (remote := chosen_remote(repository)):
+            outcome.stopped = stopped_push(repository.workspace, outcome)
+            outcome.unlink_remote()
+            return head
+        if outcome.remote not in (None, str(remote)):
+            outcome.unlink_remote()
+        outcome.remote, outcome.stopped = str(remote), None
+        if is_asked:
+            head = _send(repository, remote, head, outcome)
+            outcome.pushed = not repository.git.tree(head).keys() <= set(outcome.kept_home)
+            outcome.pushed_at, outcome.push_error = outcome.at if outcome.pushed else None, None
     except JizhuError as error:
-        outcome.push_error = str(error)
-        raise
-    outcome.push_error = None
-    return head, str(remote) if remote else None
+        outcome.pushed, outcome.push_error = False, str(error)
+        if is_asked:
+            raise
+    return head
 
 
 def back_up(workspace: Workspace, *, push: bool = True, reason: str = "") -> Backup:
     """`reason` ends the commit's subject, as in "before tidy". A failed push raises, and keeps the commit."""
-    repository, remote = Repository(workspace), None
-    with repository.locked():
+    repository, _ = repositories(workspace)
+    with one_at_a_time(workspace):
         outcome = last_outcome(workspace) or Outcome(workspace.now())
         outcome.at = workspace.now().replace(microsecond=0)
         try:
-            head, changed, warnings = _commit(repository, reason, outcome)
+            head, changed, _, left_out = _commit(repository, reason, outcome)
+            users(workspace).close()
+            outcome.pushed &= not changed
             if push and changed:
                 repository.pack()
-            if push and head:
-                head, remote = _push(repository, head, outcome)
+            if head:
+                head = _push(repository, head, outcome, push)
         finally:
             save_outcome(workspace, outcome)
-    return Backup(head, changed, remote is not None, remote, warnings)
+    warnings = [*outcome.warnings, *([outcome.stopped] if outcome.stopped and not reason else [])]
+    pushed = bool(push and head and outcome.pushed)
+    return Backup(head, changed, pushed, outcome.remote if pushed else None, warnings, left_out)

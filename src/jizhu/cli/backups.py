@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shlex
+from collections import Counter
 from typing import TYPE_CHECKING
 
 import click
@@ -11,6 +12,7 @@ from jizhu.cli.app import App, cli
 
 if TYPE_CHECKING:
     from jizhu.backup import Backup, Versions
+    from jizhu.backup.choosing import Choice
     from jizhu.backup.restoring import Restored
 
 
@@ -21,6 +23,23 @@ def _backup_text(made: Backup) -> str:
     done = f"Backed up {what} as" if made.changed else "Nothing has changed since"
     where = f"It is on {made.remote} too." if made.pushed else "It was not pushed anywhere."
     return f"{done} {made.commit[:10]}. {where}"
+
+
+def _choice_text(choice: Choice, dry_run: bool) -> str:
+    lines = ["This is a dry run: nothing was changed."] if dry_run else []
+    if choice.whole_branch:
+        lines.append("Each backup will commit the memory files on the current branch of this repository.")
+    if not choice.remote:
+        return "\n".join([*lines, "Backups stay on this machine."])
+    lines.append(f"Each backup will send these to the branch {choice.branch} of {choice.remote}:")
+    places = Counter(f"{folder}/" if (folder := path.rpartition("/")[0]) else path for path in choice.files)
+    lines += (f"  {place} ({count})" if "/" in place else f"  {place}" for place, count in places.items())
+    if choice.whole_branch:
+        lines.append("  and every other commit on that branch, yours too, with all their files")
+    lines.append("They include the journal of your private messages, unencrypted. Keep that remote private.")
+    if not choice.whole_branch:
+        lines.append("Nothing else is sent: no other file, no commit of yours and no earlier backup.")
+    return "\n".join(lines if dry_run else [*lines, "Nothing was sent yet. `jizhu backup` sends it now."])
 
 
 def _versions_text(found: Versions) -> str:
@@ -41,14 +60,41 @@ def _restored_text(result: Restored, dry_run: bool) -> str:
     return "\n".join(lines).lstrip()
 
 
-@cli.command(example="jizhu backup")
-@click.option("--no-push", is_flag=True, help="Only commit, even if there is a remote.")
-@click.pass_obj
-def backup(app: App, no_push: bool) -> None:
-    """Commit the memory files to git, and push them if there is a remote."""
+@cli.group(invoke_without_command=True, example="jizhu backup\njizhu backup setup git@host:me/memory.git")
+@click.option("--no-push", is_flag=True, help="Only commit, even if a remote was chosen.")
+@click.pass_context
+def backup(context: click.Context, no_push: bool) -> None:
+    """Back up the memory files on this machine, and to a remote if you chose one."""
+    if context.invoked_subcommand:
+        return
+    app = context.ensure_object(App)
     made = app.memory.backup(push=not no_push)
     app.warn(made.warnings)
     app.show(made, _backup_text)
+
+
+@backup.command(example="jizhu backup setup git@host:me/memory.git")
+@click.argument("url", required=False)
+@click.option(
+    "--whole-branch", is_flag=True, help="Commit on the workspace's own branch, and push all of it."
+)
+@click.option("--with-ignored", is_flag=True, help="Send also what the workspace's own repository ignores.")
+@click.option("--dry-run", is_flag=True, help="Only show what would be sent.")
+@click.pass_obj
+def setup(app: App, url: str | None, whole_branch: bool, with_ignored: bool, dry_run: bool) -> None:
+    """Choose the remote for memory: a git URL, a folder or a remote's name. Shows what will be sent."""
+    choice = app.memory.backup_setup(
+        url, whole_branch=whole_branch, with_ignored=with_ignored, dry_run=dry_run
+    )
+    app.warn(choice.warnings)
+    app.show(choice, lambda made: _choice_text(made, dry_run))
+
+
+@backup.command(example="jizhu backup leave")
+@click.pass_obj
+def leave(app: App) -> None:
+    """Keep backups on this machine from now on."""
+    app.show(app.memory.backup_leave(), lambda made: _choice_text(made, False))
 
 
 @cli.command(example="jizhu restore MEMORY.md --list\njizhu restore MEMORY.md --at yesterday")

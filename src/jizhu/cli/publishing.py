@@ -69,3 +69,10 @@ def list_claims(app: App) -> None:
     app.show(
         app.memory.publish_list(), lambda found: "\n".join(map(_claim_text, found.claims)) or "No claims."
     )
+
+
+@publish.command(example="jizhu publish resume")
+@click.pass_obj
+def resume(app: App) -> None:
+    """After the hub lost its claims, stop waiting for the nodes that have not put theirs back."""
+    app.show(app.memory.publish_resume(), lambda _: "Claims are granted again.")

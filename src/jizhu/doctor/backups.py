@@ -32,6 +32,10 @@ def _backup_problems(survey: Survey) -> Iterator[tuple[Severity, str]]:
 def backup(survey: Survey) -> Iterator[Finding]:
     for severity, message in _backup_problems(survey):
         yield Finding("backup", severity, message, [], command("backup"))
+    if (outcome := last_outcome(survey.workspace)) and outcome.stopped:
+        # The remedy that can do no harm comes first: resuming sends memory away.
+        leave, resume = command("backup", "leave"), outcome.stopped.split("`")[1]
+        yield Finding("backup", "error", outcome.stopped, [], leave, [resume])
 
 
 def sync(survey: Survey) -> Iterator[Finding]:

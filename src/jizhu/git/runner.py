@@ -12,6 +12,8 @@ from typing import NamedTuple
 from jizhu.errors import BadInput, Unavailable
 
 LOCAL_SECONDS = 120.0
+EMAIL = "jizhu@localhost"
+"""On every commit that we make, and so the sign of one."""
 
 # How to reach a server and where the user's own settings are. Any other GIT_ variable is about some
 # repository of the caller's, as when we are started from one of its hooks.
@@ -114,7 +116,7 @@ class Git:
         identity = {
             f"GIT_{role}_{key}": value
             for role in ("AUTHOR", "COMMITTER")
-            for key, value in (("NAME", self.author), ("EMAIL", "jizhu@localhost"))
+            for key, value in (("NAME", self.author), ("EMAIL", EMAIL))
         }
         self._env = {**_UNATTENDED, **identity, **(env or {})}
 
@@ -144,18 +146,24 @@ class Git:
         return output
 
     def remote(
-        self, *command: str, url: str, refs: tuple[str, ...] = (), timeout: float, check: bool = True
+        self,
+        *command: str,
+        url: str,
+        refs: tuple[str, ...] = (),
+        timeout: float,
+        check: bool = True,
+        env: Mapping[str, str] | None = None,
     ) -> Output:
         """`git COMMAND -- URL REFS`, for fetch, push and ls-remote. The URL may be a remote's name."""
-        env = {}
-        if not url.startswith(("/", "http://", "https://", "file://")) and not self._has_own_ssh():
+        env = dict(env or {})
+        if not url.startswith(("/", "http://", "https://", "file://")) and not self._has_own_ssh(env):
             env["GIT_SSH_COMMAND"] = "ssh -o BatchMode=yes"
         return self.run(*command, "--", checked_url(url), *refs, timeout=timeout, check=check, env=env)
 
-    def _has_own_ssh(self) -> bool:
+    def _has_own_ssh(self, env: Mapping[str, str]) -> bool:
         """The user's ssh command is left alone. It cannot prompt either, as it has no terminal."""
         named = os.environ.get("GIT_SSH_COMMAND") or os.environ.get("GIT_SSH")
-        return bool(named or self.run("config", "core.sshCommand", check=False).text)
+        return bool(named or self.run("config", "core.sshCommand", check=False, env=env).text)
 
     def _start(self, arguments: tuple[str, ...], env: Mapping[str, str]) -> "subprocess.Popen[bytes]":
         inherited = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or _INHERITED.match(k)}

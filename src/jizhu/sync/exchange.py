@@ -14,7 +14,7 @@ from jizhu.sync.landing import Arrival, conclude, land
 from jizhu.sync.merge import Merged, merge_file
 from jizhu.sync.mirror import Mirror, Tips, Tree, blob_id
 from jizhu.sync.shares import Share, is_syncable
-from jizhu.sync.state import Sent, State, load, save
+from jizhu.sync.state import STATE, Sent, State
 from jizhu.sync.vanishing import vanished
 from jizhu.workspace import layout
 from jizhu.workspace.plan import Write
@@ -51,7 +51,7 @@ class Exchange:
     def __init__(self, share: Share, mirror: Mirror, missing: str | None) -> None:
         self._share, self._mirror, self._missing = share, mirror, missing
         self._workspace = share.workspace
-        self._state = load(share.folder, State)
+        self._state = STATE.load(share.folder)
         self.pulled: set[str] = set()
         self.pushed: set[str] = set()
         self.held: dict[str, str] = {}
@@ -67,8 +67,8 @@ class Exchange:
         return tips
 
     def _save(self) -> None:
-        if self._state != load(self._share.folder, State):
-            save(self._share.folder, self._state)
+        if self._state != STATE.load(self._share.folder):
+            STATE.save(self._share.folder, self._state)
 
     def _catch_up(self, tip: str | None) -> bool:
         """Make the state true of the hub as it is now. False if we had to mend the hub first."""

@@ -9,9 +9,9 @@ from jizhu.sync.address import hub_address
 from jizhu.sync.clashes import Clash, list_clashes
 from jizhu.sync.exchange import read_share
 from jizhu.sync.mirror import blob_id
-from jizhu.sync.node import Held, Outcome
+from jizhu.sync.node import OUTCOME, Held, Outcome
 from jizhu.sync.shares import Share, shares_of, team_folder
-from jizhu.sync.state import State, load
+from jizhu.sync.state import STATE
 from jizhu.workspace import Workspace
 
 _OVERDUE = timedelta(days=1)
@@ -41,14 +41,14 @@ class Problem(NamedTuple):
 
 
 def _unsent(share: Share) -> list[str]:
-    bases = load(share.folder, State).bases
+    bases = STATE.load(share.folder).bases
     return [path for path, data in read_share(share, bases, {}).items() if blob_id(data) != bases.get(path)]
 
 
 def sync_status(workspace: Workspace) -> SyncStatus:
     workspace.require()
     hub, team = hub_address(workspace), team_folder(workspace)
-    last = load(Share(workspace).folder, Outcome) if hub else Outcome()
+    last = OUTCOME.load(Share(workspace).folder) if hub else Outcome()
     return SyncStatus(
         hub=hub,
         team=str(team) if team else None,
@@ -58,6 +58,10 @@ def sync_status(workspace: Workspace) -> SyncStatus:
         held=last.held,
         clashes=list_clashes(workspace),
     )
+
+
+def last_error(workspace: Workspace) -> str | None:
+    return OUTCOME.load(Share(workspace).folder).error if hub_address(workspace) else None
 
 
 def _version(text: str | None) -> str:
@@ -91,7 +95,7 @@ def sync_problems(workspace: Workspace) -> list[Problem]:
     problems = [_clash_problem(clash) for clash in list_clashes(workspace)]
     if not hub_address(workspace):
         return problems
-    last = load(Share(workspace).folder, Outcome)
+    last = OUTCOME.load(Share(workspace).folder)
     problems += map(_held_problem, last.held)
     is_overdue = last.succeeded_at is None or workspace.now() - last.succeeded_at > _OVERDUE
     if last.error:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from jizhu.errors import JizhuError, WriteFailed
 from jizhu.sync.shares import Share, read_file
-from jizhu.sync.state import Landing, State, save
+from jizhu.sync.state import STATE, Landing, State
 from jizhu.workspace import disk
 
 
@@ -59,7 +59,7 @@ def conclude(share: Share, state: State) -> list[str]:
     ]
     state.rebase({path: landings[path].base for path in done})
     if landings:
-        save(share.folder, state)
+        STATE.save(share.folder, state)
     for draft in drafts.values():
         draft.unlink(missing_ok=True)
     return done
@@ -78,7 +78,7 @@ def land(share: Share, state: State, arrivals: Iterable[Arrival]) -> tuple[list[
         except WriteFailed as error:
             refused[arrival.path] = str(error)
     if ready:
-        save(share.folder, state)
+        STATE.save(share.folder, state)
     for arrival in ready:
         if read_file(arrival.file, arrival.path) == arrival.before:
             source, target = _draft(arrival), arrival.file

@@ -7,13 +7,14 @@ import re
 import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
 
 from jizhu.errors import Busy, Unavailable
-from jizhu.git.runner import Git, GitFailed, GitTimedOut, without_credentials
-from jizhu.sync.address import CLAIMS, FILES, folder_of, make_repository, with_credentials
+from jizhu.git.objects import Objects
+from jizhu.git.remotes import close_objects, folder_of, make_repository, with_credentials
+from jizhu.git.runner import EMAIL, GitFailed, GitTimedOut, without_credentials
+from jizhu.sync.address import CLAIMS, FILES
 from jizhu.workspace import Workspace
 
 Tree = dict[str, str]
@@ -48,7 +49,7 @@ class Mirror:
         self._workspace, self._url = workspace, with_credentials(url)
         self._folder, self._repository = folder, folder / "mirror.git"
         self._timeout = workspace.settings.sync.timeout_seconds
-        self._git = Git(folder, author=workspace.agent, env={"GIT_DIR": str(self._repository)})
+        self._git = Objects(folder, author=workspace.agent, env={"GIT_DIR": str(self._repository)})
         self._complaint = ""
 
     @contextmanager
@@ -56,7 +57,7 @@ class Mirror:
         """For one sync or claim at a time. This lock is not the writers'."""
         with self._workspace.lock(self._folder / "sync.lock").held(2 * self._timeout):
             if not self._repository.exists():
-                make_repository(self._repository)
+                make_repository(self._repository, FILES)
             for left_by_a_crash in (
                 *self._repository.glob("*.lock"),
                 *self._repository.glob("refs/**/*.lock"),
@@ -87,6 +88,8 @@ class Mirror:
                 f"There is no hub at {hub}. Mount its disk or, if it was lost, make it again with "
                 f"`jizhu sync setup {hub}`: the nodes will fill it."
             )
+        if hub:
+            close_objects(hub / "objects")
         options = ("--quiet", "--prune", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
         fetched, complaint = self._remote("fetch", *options, refs=("+refs/heads/jizhu-sync/*:refs/hub/*",))
         if not fetched:
@@ -143,32 +146,20 @@ class Mirror:
 
     def entries(self, commit: str | None) -> Iterator[tuple[str, str | None]]:
         """Each path with its blob, or with None if it is a link or a submodule."""
-        listing = self._git.run("ls-tree", "-r", "-z", commit).data if commit else b""
-        for entry in listing.decode(errors="surrogateescape").split("\0")[:-1]:
-            about, _, path = entry.partition("\t")
-            mode, _, blob = about.split()
-            yield path, blob if mode.startswith("100") else None
+        return ((path, file.blob if file.is_plain else None) for path, file in self._git.tree(commit).items())
 
     def tree(self, commit: str | None) -> Tree:
         return {path: blob for path, blob in self.entries(commit) if blob}
 
     def blobs(self, ids: Collection[str | None]) -> dict[str | None, bytes]:
         """Those that we hold."""
-        wanted = {blob for blob in ids if blob}
-        request = "".join(f"{blob}\n" for blob in wanted).encode()
-        answer = BytesIO(self._git.run("cat-file", "--batch", stdin=request).data if wanted else b"")
-        found: dict[str | None, bytes] = {}
-        while header := answer.readline().decode().split():
-            if len(header) == 3:
-                found[header[0]] = answer.read(int(header[2]))
-                answer.read(1)
-        return found
+        return dict(self._git.blobs(filter(None, ids)))
 
     def commit(self, parents: Sequence[str | None], changes: Mapping[str, bytes | None], subject: str) -> str:
         """The first parent's files with these changes; None deletes one."""
         # Two nodes that claim in the same second must not make the very same commit: both pushes would pass.
         message = f"{subject}\n\nAttempt: {os.urandom(8).hex()}\n".encode()
-        author = f"{self._git.author} <jizhu@localhost> {int(time.time())} +0000"
+        author = f"{self._git.author} <{EMAIL}> {int(time.time())} +0000"
         stream = [f"commit refs/draft\nmark :1\ncommitter {author}\ndata {len(message)}\n".encode(), message]
         known = filter(None, parents)
         stream += [
@@ -183,23 +174,26 @@ class Mirror:
         return self._git.run("fast-import", "--quiet", "--force", "--done", stdin=b"".join(stream)).text
 
     def holds(self, commit: str) -> bool:
-        return self._git.run("cat-file", "-e", commit, check=False).status == 0
+        return self._git.commit_named(commit) is not None
 
     def common_ancestor(self, one: str, other: str | None) -> str | None:
-        if other in (one, None):
-            return other
-        return self._git.run("merge-base", one, str(other), check=False).text or None
+        return self._git.common_ancestor(one, other)
 
     def versions(self, commit: str) -> dict[str, list[str]]:
         """Every blob that each path has ever had, newest first."""
-        options = ("--raw", "-z", "--format=", "--no-abbrev", "--no-renames", "--root", "-m", "--topo-order")
-        words = self._git.run("log", *options, commit, "--").text.split("\0")
         found: dict[str, list[str]] = {}
-        for about, path in zip(words[::2], words[1::2], strict=False):
-            _, mode, _, blob, _ = about.split()
-            if mode.startswith("100"):
-                found.setdefault(path, []).append(blob)
+        for change in self._git.changes("-m", "--topo-order", commit):
+            if change.file and change.file.is_plain:
+                found.setdefault(change.path, []).append(change.file.blob)
         return found
+
+    def drop_unsent(self, known: str | None) -> None:
+        """`known` is the hub's last commit that we know of. It stays, as the hub may have lost it since."""
+        if known and self.holds(known):
+            self._git.run("update-ref", "refs/draft", known)
+        else:
+            self._git.run("update-ref", "-d", "refs/draft")
+        self._git.run("gc", "--quiet", "--prune=now")
 
     def pack(self) -> None:
         """Each version of a large file is stored whole until it is packed."""

@@ -3,22 +3,25 @@
 import os
 from contextlib import suppress
 from datetime import datetime
+from pathlib import Path
 
 from msgspec import Struct, field
 
 from jizhu.errors import BadInput, JizhuError
+from jizhu.git.remotes import folder_of, is_vacant, keep_credentials, make_repository
 from jizhu.git.runner import checked_url
 from jizhu.knowledge.entries import NODE_FILE
 from jizhu.publishing import claims
-from jizhu.sync.address import folder_of, keep_credentials, provide_folder_hub, required_hub
+from jizhu.sync.address import FILES, required_hub
 from jizhu.sync.clashes import list_clashes
 from jizhu.sync.exchange import Exchange
 from jizhu.sync.mirror import Mirror
 from jizhu.sync.shares import Share, shares_of
-from jizhu.sync.state import State, load, save
+from jizhu.sync.state import STATE
 from jizhu.text.limits import MAX_QUERY_BYTES, checked
 from jizhu.workspace import Workspace, disk
 from jizhu.workspace.configure import name_agent, set_setting
+from jizhu.workspace.local_state import LocalState
 
 
 class Setup(Struct, frozen=True):
@@ -51,6 +54,9 @@ class Outcome(Struct):
     held: list[Held] = field(default_factory=list)
 
 
+OUTCOME = LocalState("outcome.json", Outcome)
+
+
 def _tag_node(workspace: Workspace) -> None:
     """The tag goes into the ids that this node gives out."""
     file = workspace.local(NODE_FILE)
@@ -64,13 +70,15 @@ def set_up(workspace: Workspace, url: str, agent: str | None) -> Setup:
     url, created = checked_url(checked(url, "URL", MAX_QUERY_BYTES)), False
     if folder := folder_of(url):
         url = str(folder.resolve())
-        created = provide_folder_hub(workspace, folder.resolve())
+        if created := is_vacant(workspace, Path(url)):
+            make_repository(Path(url), FILES)
     share = Share(workspace)
     share.prepare()
     mirror = Mirror(workspace, share.folder, url)
     with mirror.opened():
         mirror.fetch()
-    name_agent(workspace, agent)
+        name_agent(workspace, agent)
+        claims.join(workspace, mirror)
     set_setting(workspace, "sync.hub", keep_credentials(url))
     _tag_node(workspace)
     return Setup(mirror.address, created)
@@ -82,9 +90,19 @@ def leave(workspace: Workspace) -> None:
     set_setting(workspace, "sync.hub", None)
     for share in shares_of(workspace):
         with workspace.lock(share.folder / "sync.lock").held():
-            state = load(share.folder, State)
+            state = STATE.load(share.folder)
             state.hub = ""
-            save(share.folder, state)
+            STATE.save(share.folder, state)
+
+
+def drop_unsent(workspace: Workspace) -> None:
+    """After an erasure: destroy the commits that the hub never took. The next sync makes new ones."""
+    for share in shares_of(workspace):
+        if STATE.load(share.folder).hub or workspace.settings.sync.hub:
+            share.prepare()
+            mirror = Mirror(workspace, share.folder, "")
+            with mirror.opened():
+                mirror.drop_unsent(STATE.load(share.folder).tip)
 
 
 def _exchange(workspace: Workspace, hub: str, missing: str | None) -> list[Exchange]:
@@ -110,12 +128,12 @@ def sync(workspace: Workspace, missing: str | None = None) -> Synced:
     try:
         exchanges = _exchange(workspace, hub, missing)
     except JizhuError as error:
-        last = load(folder, Outcome)
+        last = OUTCOME.load(folder)
         with suppress(JizhuError):
-            save(folder, Outcome(last.succeeded_at, str(error), last.held))
+            OUTCOME.save(folder, Outcome(last.succeeded_at, str(error), last.held))
         raise
     held = [Held(path, why) for exchange in exchanges for path, why in sorted(exchange.held.items())]
-    save(folder, Outcome(now.replace(microsecond=0), None, held))
+    OUTCOME.save(folder, Outcome(now.replace(microsecond=0), None, held))
     return Synced(
         pulled=sum(len(exchange.pulled) for exchange in exchanges),
         pushed=sum(len(exchange.pushed) for exchange in exchanges),

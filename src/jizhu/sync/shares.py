@@ -79,6 +79,7 @@ class Share:
         if not ignore.exists():
             with disk.reporting(self.folder):
                 disk.replace(ignore, b"*\n")
+        disk.close_to_others(self.folder)
 
     def tier_of(self, path: str) -> str | None:
         return next((tier for tier in self.tiers if path.startswith(f"{tier}/")), None)

@@ -1,15 +1,8 @@
 """What a share remembers between syncs. It is saved before each step that a crash could cut short."""
 
-from contextlib import suppress
-from pathlib import Path
-from typing import TypeVar
-
-import msgspec
 from msgspec import Struct, field
 
-from jizhu.workspace import disk
-
-T = TypeVar("T", bound=Struct)
+from jizhu.workspace.local_state import LocalState
 
 Blobs = dict[str, str | None]
 """By path. None stands for no file."""
@@ -53,17 +46,4 @@ class State(Struct):
                 self.bases.pop(path, None)
 
 
-def _file(folder: Path, kind: type[Struct]) -> Path:
-    return folder / f"{kind.__name__.lower()}.json"
-
-
-def load(folder: Path, kind: type[T]) -> T:
-    """A missing or damaged record reads as a new one."""
-    with suppress(OSError, msgspec.DecodeError):
-        return msgspec.json.decode(_file(folder, kind).read_bytes(), type=kind)
-    return kind()
-
-
-def save(folder: Path, record: Struct) -> None:
-    with disk.reporting(folder):
-        disk.replace(_file(folder, type(record)), msgspec.json.encode(record))
+STATE = LocalState("state.json", State)

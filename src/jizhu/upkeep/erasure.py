@@ -1,8 +1,9 @@
 """`forget --erase` across all that keeps copies: the files, derived pages, local records and the index."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
-from jizhu.backup import commits_holding
+from jizhu.backup import commits_holding, never_send
 from jizhu.changes import change
 from jizhu.changes.scrub import scrub
 from jizhu.errors import JizhuError, NotFound
@@ -12,6 +13,7 @@ from jizhu.notes.look_alikes import look_alikes
 from jizhu.notes.versions import Forgotten, named_notes, record_hand_edits
 from jizhu.search.passage import Passage
 from jizhu.search.searcher import Searcher
+from jizhu.sync.node import drop_unsent
 from jizhu.upkeep.reflect.reflection import refresh_derived
 from jizhu.upkeep.rounds import clear_drafts
 from jizhu.workspace import Workspace, layout
@@ -19,9 +21,12 @@ from jizhu.workspace import Workspace, layout
 _COMMITS_NAMED = 5
 
 
-def _still_in_history(workspace: Workspace, texts: Sequence[str], changed: Sequence[str]) -> Iterator[str]:
+def _still_in_history(
+    workspace: Workspace, texts: Sequence[str], changed: Sequence[str], dry_run: bool
+) -> Iterator[str]:
+    holding = commits_holding if dry_run else never_send
     try:
-        versions = [version for text in texts for version in commits_holding(workspace, text)]
+        versions = [version for text in texts for version in holding(workspace, text)]
     except JizhuError as error:
         versions = []
         yield f"Git history may still hold it, and could not be searched. {error}"
@@ -29,7 +34,8 @@ def _still_in_history(workspace: Workspace, texts: Sequence[str], changed: Seque
         yield (
             f"Git history still holds it, in {', '.join(sorted({version.path for version in versions}))}: "
             f"{len(commits)} commit(s), the latest being {', '.join(commits[:_COMMITS_NAMED])}. So does any "
-            "remote that they were pushed to. To remove it there, rewrite history with git filter-repo."
+            "remote that was sent it before. To drop every earlier backup here, delete .jizhu-backup/; in a "
+            "repository of your own, rewrite history with git filter-repo."
         )
     was_shared = any(layout.scope_of(path) != "private" for path in changed)
     if workspace.settings.sync.hub and (was_shared or workspace.settings.sync.include):
@@ -94,9 +100,11 @@ def erase_everywhere(workspace: Workspace, searcher: Searcher, ref: str, dry_run
     if not dry_run:
         searcher.scrub()
         clear_drafts(workspace)
+        with suppress(JizhuError):  # such a commit is never pushed, and git prunes it in time
+            drop_unsent(workspace)
     if is_retry:
         return Forgotten([], True, [], list(_already_erased(ref, notes)), dry_run=dry_run)
     changed = sorted({step.path for step in draft.steps if not step.path.startswith(f"{layout.LOCAL}/")})
     removed = [line for erasure in erasures for line in erasure.removed]
-    warnings = list(_still_in_history(workspace, texts, changed))
+    warnings = list(_still_in_history(workspace, texts, changed, dry_run))
     return Forgotten([note.id for note in notes], True, changed, warnings, removed, left, dry_run)

@@ -2,9 +2,11 @@
 
 import os
 from datetime import UTC, datetime, tzinfo
+from pathlib import Path
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from jizhu.errors import BadInput
+from jizhu.workspace.openclaw_config import user_timezone
 
 
 def zone_named(name: str | None) -> tzinfo | None:
@@ -15,6 +17,16 @@ def zone_named(name: str | None) -> tzinfo | None:
         raise BadInput(
             f'jizhu.toml: unknown time zone "{name}". Use a name such as "Asia/Shanghai" or "UTC".'
         ) from None
+
+
+def owners_zone(setting: str | None, root: Path) -> tzinfo | None:
+    """The one in the settings, else OpenClaw's for a workspace of its agents, else the machine's."""
+    if setting:
+        return zone_named(setting)
+    try:
+        return zone_named(user_timezone(root))
+    except BadInput:  # OpenClaw too falls back on the machine's
+        return None
 
 
 def parse_time(text: str, zone: tzinfo | None, what: str) -> datetime:

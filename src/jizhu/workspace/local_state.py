@@ -1,6 +1,7 @@
 """A small JSON file in `.jizhu/`, for what this machine alone needs to remember."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Generic, TypeVar
 
 import msgspec
@@ -34,3 +35,15 @@ class LocalState(Generic[T]):
             return
         with disk.reporting(self._path):
             disk.replace(workspace.local(self._name), msgspec.json.encode(value))
+
+    def load(self, folder: Path) -> T:
+        """From a folder that may lie outside `.jizhu/`, as a team's does."""
+        try:
+            return msgspec.json.decode((folder / self._name).read_bytes(), type=self._shape)
+        except (OSError, ValueError, RecursionError):
+            return self._default()
+
+    def save(self, folder: Path, value: T) -> None:
+        """At once, even inside a change: for what has happened whether or not that is applied."""
+        with disk.reporting(folder):
+            disk.replace(folder / self._name, msgspec.json.encode(value))

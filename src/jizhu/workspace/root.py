@@ -136,7 +136,7 @@ class Workspace:
 
     @property
     def zone(self) -> tzinfo | None:
-        return clock.zone_named(self.settings.timezone)
+        return self.once(clock.owners_zone, lambda: clock.owners_zone(self.settings.timezone, self.root))
 
     def now(self) -> datetime:
         return clock.now(self.zone)

@@ -75,6 +75,10 @@ class Sync(_Section, frozen=True):
 class Backup(_Section, frozen=True):
     remote: str | None = None
     push: bool = True
+    whole_branch: bool = False
+    """Commit on the current branch of the workspace's own repository, and push all of it."""
+    with_ignored: bool = False
+    """Send also the memory files that the workspace's own repository ignores."""
     timeout_seconds: Annotated[float, Meta(gt=0)] = 60
 
 

@@ -10,6 +10,7 @@ from typing import Any
 from msgspec import Struct
 
 from jizhu.errors import Unavailable
+from jizhu.hosts import upkeep
 from jizhu.hosts.openclaw import advice, package
 from jizhu.hosts.openclaw.installer import unmet
 from jizhu.hosts.openclaw.jobs import KEY_PREFIX
@@ -80,11 +81,21 @@ def _probed(probe: dict[str, Any]) -> Iterator[Check]:
         )
 
 
-def _jobs(jobs: list[dict[str, Any]]) -> Check:
-    failed = [job for job in jobs if job["enabled"] and job["state"].get("lastRunStatus") == "error"]
-    fault = " ".join(f"{job['name']} failed; see `openclaw cron runs --id {job['id']}`." for job in failed)
+def _job_fault(job: dict[str, Any]) -> str | None:
+    runs = f"`openclaw cron runs --id {job['id']}`"
+    if job["state"].get("autoDisabled"):
+        return f"OpenClaw turned {job['name']} off, as it kept failing; see {runs}."
+    if job["enabled"] and job["state"].get("lastRunStatus") == "error":
+        return f"{job['name']} failed; see {runs}."
+    return None
+
+
+def _jobs(jobs: list[dict[str, Any]], probe: dict[str, Any]) -> Check:
+    faults = list(filter(None, map(_job_fault, jobs)))
+    for folder in (space["workspace"] for space in probe.get("workspaces", ()) if not space["error"]):
+        faults += (f"{folder}: {failure}" for failure in upkeep.failures(folder))
     names = sorted(job["name"] + ("" if job["enabled"] else " (off)") for job in jobs)
-    return _check("jobs", fault, ", ".join(names) or "none")
+    return _check("jobs", " ".join(faults), ", ".join(names) or "none")
 
 
 def _checks(host: Host, warnings: list[str]) -> Iterator[Check]:
@@ -101,7 +112,9 @@ def _checks(host: Host, warnings: list[str]) -> Iterator[Check]:
         jobs = host.jobs(KEY_PREFIX)
     except Unavailable:
         warnings.append("No gateway answers, so no upkeep runs. Start one with `openclaw gateway run`.")
-        yield from _probed(_probe_alone(host))
+        yield from _probed(probe := _probe_alone(host))
+        if not (check := _jobs([], probe)).ok:
+            yield check
         return
     try:
         probe = host.json("gateway", "call", "jizhu.status", "--timeout", str(_PATIENCE_SECONDS * 1000))
@@ -113,7 +126,7 @@ def _checks(host: Host, warnings: list[str]) -> Iterator[Check]:
         seen = f"last turn at {datetime.fromtimestamp(last / 1000, UTC).astimezone():%Y-%m-%d %H:%M}"
     yield Check("gateway", True, f"the plugin answers; {seen}")
     yield from _probed(probe)
-    yield _jobs(jobs)
+    yield _jobs(jobs, probe)
 
 
 def status() -> Status:

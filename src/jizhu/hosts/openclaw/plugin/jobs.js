@@ -45,6 +45,9 @@ async function reconcile(api, ctx) {
     if (!existing) await cron.add(job);
     else if (!isDeepStrictEqual([before.argv, before.env ?? {}], [argv, launch.env]))
       await cron.update(existing.id, { payload });
+    // The host turns a job off after ten failures in a row, and would never try it again.
+    if (existing?.state && "autoDisabled" in existing.state && existing.state.autoDisabled)
+      await cron.update(existing.id, { enabled: true });
   }
 }
 
