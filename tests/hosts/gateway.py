@@ -80,7 +80,7 @@ class OpenClaw:
                 "providers": {"mock": provider | {"models": [model]}},
             },
             "tools": {"media": {"models": [transcriber | {"capabilities": ["audio"]}]}},
-            "memory": {"search": {"provider": "none"}},
+            "memory": {"search": {"provider": "none", "extraPaths": [str(self.root / "manuals")]}},
             "agents": {
                 "ownership": "explicit",
                 "defaults": {

@@ -11,7 +11,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 PATIENCE = 180
 """Seconds. Only a failing test waits this long."""
 
-_OURS = re.compile(r"<jizhu-memory>.*?</jizhu-memory>", re.DOTALL)
+_OURS = re.compile(r"<jizhu-memory>\n.*?</jizhu-memory>", re.DOTALL)
 
 
 def eventually(look, what="it", seconds=PATIENCE):
@@ -66,7 +66,10 @@ class Request:
         self.results = [_text(message) for message in messages if message["role"] == "tool"]
         spoken = [_text(message) for message in messages if message["role"] == "user"]
         self.prompt = [text for text in spoken if not text.startswith("<<<BEGIN_OPENCLAW_INTERNAL")][-1]
-        self.injected = "\n".join(_OURS.findall(self.prompt))
+        self.system = "\n".join(_text(m) for m in messages if m["role"] in ("system", "developer"))
+        self.standing = "\n".join(_OURS.findall(self.system))
+        self.with_turn = "\n".join(_OURS.findall(self.prompt))
+        self.injected = self.standing + self.with_turn
         self.said = _OURS.sub("", self.prompt)
 
 

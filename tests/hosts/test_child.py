@@ -37,6 +37,10 @@ class Plugin:
         usual = {"role": "owner", "kind": "person", "fresh": False, "seconds": 60}
         return self.ask("context", workspace=self.workspace, text=text, **usual | given)["text"]
 
+    def standing(self, **given):
+        usual = {"session": "main", "role": "owner", "kind": "person", "fresh": False, "seconds": 60}
+        return self.ask("context", workspace=self.workspace, text="", **usual | given)["standing"]
+
     def admit(self, tool, held=(), **arguments):
         here = {"channel": "telegram", "chat": "11", "held": held}
         return self.ask("admit", workspace=self.workspace, tool=tool, arguments=arguments, **here)
@@ -90,13 +94,29 @@ def test_what_the_host_injects_is_repeated_only_where_it_cuts_the_file(plugin):
     assert "4417" in plugin.context("What is the boiler code?", hostTotal=100)
 
 
+def test_a_runtime_that_gets_only_a_pointer_to_memory_md_is_given_the_file(plugin):
+    plugin.space.write("MEMORY.md", "# Memory\n\n- The boiler code is 4417.\n")
+    assert plugin.standing() == ""
+    assert "4417" in plugin.standing(session="codex", injectsMemory=False)
+
+
+def test_each_reader_of_a_shared_conversation_has_its_own_standing_block(plugin):
+    plugin.space.write("active-tasks.md", "- [ ] Renew the domain\n")
+    assert plugin.standing(kind="relay") == ""
+    block = plugin.standing()
+    plugin.space.memory.task_add("Sand the shelves")
+    assert [plugin.standing(kind=kind) for kind in ("person", "heartbeat", "relay")] == [block] * 3
+    assert (plugin.standing(role="group"), plugin.standing(kind="flush")) == ("", "")
+    assert ("Renew" in block, "Sand" in block, "Sand" in plugin.standing(fresh=True)) == (True, False, True)
+
+
 def test_the_agent_is_told_of_closed_tasks_within_the_turns_budget(plugin):
     plugin.space.write("active-tasks.md", "- [ ] Renew the domain\n")
     plugin.space.write(
         "memory/domain.md", "".join(f"- I renewed the domain {n}. {'word ' * 90}\n" for n in range(20))
     )
     notes = plugin.hear("I renewed the domain")["notes"]
-    text = plugin.context("I renewed the domain", notes=notes)
+    text = plugin.context("I renewed the domain", notes=notes, session="main")
     assert 'Marked done just now, from this message: "Renew the domain"' in text
     assert count_tokens(text) <= 800
 

@@ -3,7 +3,10 @@
 import json
 import os
 import signal
+import tarfile
 import threading
+import time
+from pathlib import Path
 
 import pytest
 from hosts.gateway import GROUP, OWNER, STRANGER, TODAY, WORK_OWNER, OpenClaw
@@ -26,6 +29,8 @@ FILES = {
     "shared-knowledge/standards/writing.md": "# Writing\n\n- Every article ends with TEAMMARK.\n",
     "SESSION-STATE.md": "# Session state\n\n## Current task\n- Glazing the autumn order, STATEMARK\n",
 }
+FLUSH_WAIT_SECONDS = 10
+"""For so long after the owner's run, a flush may be the owner's."""
 KEY_QUESTION = "Where does the spare kiln key hang?"
 
 
@@ -34,6 +39,7 @@ def claw(tmp_path_factory):
     claw = OpenClaw(tmp_path_factory.mktemp("openclaw"))
     for path, text in FILES.items():
         claw.write(path, text)
+    claw.write("../manuals/fan.md", "The extractor fan is serviced every October.\n")
     with Memory(claw.workspace) as memory:
         memory.index()
     claw.original_config = claw.config_path.read_bytes()
@@ -82,16 +88,54 @@ def test_a_correction_reaches_the_next_conversation(claw):
     assert "HOSTMARK" not in injected
 
 
-def test_a_warm_turn_gets_what_is_related_and_small_talk_gets_nothing(claw):
+def test_a_warm_turn_gets_what_is_related_and_small_talk_recalls_nothing(claw):
     claw.say("Let us look at the studio")
     claw.say(KEY_QUESTION + " (warm)")
-    injected = claw.model.request("(warm)").injected
+    injected = claw.model.request("(warm)").with_turn
     assert "PRIVATEMARK" in injected
     assert "STATEMARK" not in injected
     assert count_tokens(injected) <= 800
     claw.say("好的，谢谢")
-    assert claw.model.request("好的，谢谢").injected == ""
+    assert "PRIVATEMARK" not in claw.model.request("好的，谢谢").injected
     assert "谢谢" not in claw.journal()
+
+
+def test_turn_twenty_has_the_rules_the_tasks_and_a_reminder_and_the_prefix_of_turn_nineteen(
+    claw, monkeypatch
+):
+    claw.write("memory/shared/must-read.md", "- Never fire the kiln unattended, RULEMARK\n")
+    claw.write("active-tasks.md", "# Tasks\n\n- [ ] Order cobalt oxide\n")
+    monkeypatch.setenv("JIZHU_NOW", "2026-02-11T10:00:00Z")
+    with Memory(claw.workspace) as memory:
+        memory.turn("3月4号提醒我给朵朵买礼物", recall=False)
+        memory.turn("Remind me on March 5 to cancel the Figma seat", recall=False)
+    claw.say("/new")
+    for text in ["早"] + [f"What is {number} squared?" for number in range(2, 19)]:
+        claw.say(text)
+    claw.say("以后釉料的用量都用克来写")
+    claw.say("我们还有什么没做")
+    before, last = claw.model.request("都用克来写"), claw.model.request("我们还有什么没做")
+    assert all(
+        words in last.standing for words in ("RULEMARK", "TEAMMARK", "STATEMARK", "Order cobalt oxide")
+    )
+    assert count_tokens(last.standing) <= 2500
+    # The history up to turn 19's message, the tools and the system prompt are what a provider caches.
+    upto = next(n for n, message in enumerate(before.body["messages"]) if "都用克来写" in str(message))
+    assert upto > 36
+    assert last.body["messages"][:upto] == before.body["messages"][:upto]
+    assert last.body["tools"] == before.body["tools"]
+    assert last.system.index("RULEMARK") < last.system.index("HOSTMARK")
+    assert "都用克来写" in last.with_turn
+    beat = claw.heartbeat()
+    for request in (last, beat):
+        assert (
+            "Due today: 给朵朵买礼物" in request.with_turn,
+            "Figma" in request.with_turn.partition("Reminders.")[2],
+        ) == (True, False)
+    assert beat.standing == last.standing
+    claw.say("给朵朵的礼物已经买了")
+    claw.say("Thanks a lot")
+    assert "Due today" not in claw.model.request("Thanks a lot").injected
 
 
 def test_a_decision_and_the_agents_conclusion_survive_a_compaction(claw):
@@ -301,6 +345,24 @@ def test_the_tools_answer_as_the_built_in_ones_do(claw):
     assert "<name>jizhu</name>" in claw.model.request("Use your tools").everything
 
 
+def test_past_conversations_and_openclaws_extra_paths_are_searched(claw):
+    claw.model.script("wax resist", "Thin it with water first, PASTMARK.")
+    claw.say("How do I brush on wax resist?")
+    eventually(lambda: "PASTMARK" in claw.journal(), "the reply in the journal")
+    claw.say("/new")
+    claw.model.script(
+        "Look it up",
+        ("memory_search", {"query": "thin the wax resist with water", "corpus": "sessions"}),
+        ("memory_search", {"query": "When is the extractor fan serviced?"}),
+    )
+    claw.say("Look it up for me")
+    past, extra = (
+        json.loads(result)["results"] for result in claw.model.asked("Look it up")[-1].results[-2:]
+    )
+    assert ({hit["source"] for hit in past}, "PASTMARK" in str(past)) == ({"sessions"}, True)
+    assert extra[0]["path"] == "extra/manuals/fan.md"
+
+
 def test_the_second_publish_is_blocked_and_a_failed_one_may_be_retried(claw):
     posted = claw.root / "posted"
 
@@ -384,6 +446,28 @@ def test_a_reload_starts_a_new_child_and_loses_nothing(claw):
     eventually(lambda: len(claw.children()) == 1 and before not in claw.children(), "one new child")
 
 
+def test_the_first_plugin_goes_on_working_after_an_upgrade(claw):
+    folder = claw.state / "extensions" / "jizhu"
+    current = {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+    with tarfile.open(Path(__file__).with_name("first-plugin.tar.gz")) as first:
+        first.extractall(folder, filter="data")
+    try:
+        claw.run("plugins", "reload", "jizhu")
+        claw.model.script(
+            "(first plugin)", ("memory_search", {"query": KEY_QUESTION}), "It hangs by the FIRSTREPLY."
+        )
+        claw.say(f"{KEY_QUESTION} (first plugin)")
+        eventually(lambda: "FIRSTREPLY" in claw.journal(), "the reply in the journal")
+    finally:
+        for file, data in current.items():
+            file.write_bytes(data)
+        claw.run("plugins", "reload", "jizhu")
+    request = claw.model.asked("(first plugin)")[-1]
+    assert (request.standing, claw.journal().count("(first plugin)")) == ("", 1)
+    assert all(mark in request.with_turn for mark in ("PRIVATEMARK", "TEAMMARK", "STATEMARK"))
+    assert "PRIVATEMARK" in request.results[-1]
+
+
 def test_an_incognito_thread_is_not_recorded(claw):
     claw.model.script(
         "surprise party", ("memory_remember", {"text": "A surprise party"}), "We decided on cake."
@@ -406,6 +490,7 @@ def test_the_flush_turn_asks_for_retain_lines_but_not_of_a_group(claw):
         return claw.model.asked("Pre-compaction memory flush")
 
     with claw.configured("agents.defaults.compaction.memoryFlush.forceFlushTranscriptBytes", "1kb"):
+        time.sleep(FLUSH_WAIT_SECONDS)
         for count in range(3):
             claw.say(f"Group chatter number {count}. " * 30, STRANGER, GROUP)
         assert not flushes()

@@ -13,6 +13,7 @@ from jizhu.changes import change
 from jizhu.conversation.capture import worth_keeping
 from jizhu.conversation.journalling import Talk, is_answer, withhold
 from jizhu.conversation.related import Wanted, related_block
+from jizhu.conversation.reminders import add_reminders
 from jizhu.conversation.transcript import Said
 from jizhu.errors import BadInput, JizhuError
 from jizhu.language.messages import ends_of, is_courtesy, is_small_talk, typed_text
@@ -89,10 +90,12 @@ def _still_to_close(workspace: Workspace, earlier: journal.Entry) -> list[Task]:
 
 
 def _act_on(
-    workspace: Workspace, text: str, at: datetime, dry_run: bool = False
+    workspace: Workspace, text: str, at: datetime, project: str | None, dry_run: bool = False
 ) -> tuple[list[Kept], Reports]:
     with change(workspace, quote=text, dry_run=dry_run) as draft:
-        kept, reports = _keep(workspace, _lines_of(text, at)), close_reported(workspace, ends_of(text))
+        lines = _lines_of(text, at)
+        kept, reports = _keep(workspace, lines), close_reported(workspace, ends_of(text))
+        add_reminders(workspace, lines, project)
         said = [f"Kept: {line.text}" for line in kept] + [f"Done: {task.title}" for task in reports.closed]
         draft.summary = "; ".join(said)
     return kept, reports
@@ -101,7 +104,8 @@ def _act_on(
 def _finish(workspace: Workspace, text: str, earlier: journal.Entry) -> tuple[list[Kept], Reports]:
     with change(workspace, "Finished saving a message", quote=text):
         lines = _lines_of(text, earlier.at) if earlier.says(text) else []
-        kept = _keep(workspace, _unwritten(workspace, lines, earlier.at))
+        kept = _keep(workspace, lines := _unwritten(workspace, lines, earlier.at))
+        add_reminders(workspace, lines, earlier.project)
         closed = [set_status(workspace, task.id, "done") for task in _still_to_close(workspace, earlier)]
     return kept, Reports(closed, [])
 
@@ -127,7 +131,7 @@ def _record(workspace: Workspace, talk: Talk, raw: str, message_id: str | None, 
         if not dry_run and (message_id or not last or last.is_reply or not last.says(text)):
             closing = close_reported(workspace, ends_of(text), dry_run=True).closed
             journal.append(workspace, [replace(entry, closes=tuple(task.id for task in closing))])
-        kept, reports = _act_on(workspace, text, entry.at, dry_run)
+        kept, reports = _act_on(workspace, text, entry.at, talk.project, dry_run)
     return Turn(kept, reports.closed, reports.maybe_done, "", [])
 
 

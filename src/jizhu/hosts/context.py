@@ -37,6 +37,8 @@ class Asked(Struct, frozen=True, kw_only=True):
     """Whether what is given stays in the conversation, so that nothing should be given twice."""
     held: Held | None = None
     """As the conversation's last `Context` gave it."""
+    tells_news: bool = True
+    """Whether the owner is there to hear what was learned."""
 
 
 class Context(Struct, frozen=True):

@@ -62,6 +62,18 @@ class Corpus:
             self._columns[column] = np.ascontiguousarray(self._table[:, column])
         return self._columns[column]
 
+    @property
+    def own(self) -> "Corpus":
+        """Memory itself, without the files of `extra_paths`."""
+        if own := self._without_extra:
+            own.skipped = self.skipped
+        return own or self
+
+    @cached_property
+    def _without_extra(self) -> "Corpus | None":
+        own = {path: segment for path, segment in self.segments.items() if not layout.is_extra(path)}
+        return Corpus(own, self.versions) if len(own) < len(self.segments) else None
+
     def problems(self, audience: Audience) -> dict[str, str]:
         """The files that could not be read in full, each with cause and remedy."""
         found = self.skipped | self._file_problems

@@ -1,6 +1,5 @@
 """Gives passages their vectors, at once or behind the caller's back, and compares a text with them."""
 
-import os
 import threading
 import time
 from collections.abc import Sequence
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 
 from jizhu import models
 from jizhu.errors import JizhuError, Unavailable
+from jizhu.models.keys import key_for
 from jizhu.search import baseline
 from jizhu.search.corpus import Corpus, Mask, Scores
 from jizhu.search.database import Cache
@@ -88,7 +88,7 @@ class Meaning:
         chosen = self._workspace.settings.models
         if self._chosen is None or self._chosen[0] != chosen:
             if remote := chosen.embeddings:
-                key = os.environ.get(remote.key_env or "")
+                key = key_for(remote)
                 encoder = models.remote_encoder(remote.url, remote.model, key, timeout=remote.timeout_seconds)
             else:
                 encoder = models.local_encoder(self._local_name(chosen), progress=self._progress)

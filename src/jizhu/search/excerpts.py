@@ -11,14 +11,19 @@ from jizhu.workspace.audience import Audience
 from jizhu.workspace.refs import Place, parse_ref
 
 
-def _nearness(passage: Passage) -> tuple[bool, bool, bool]:
+def _nearness(passage: Passage) -> tuple[bool, ...]:
     """Sorts a note's own place before its echoes."""
     tier = layout.tier_of(passage.path)
-    return passage.path in layout.LEDGERS.values(), tier in ("journal", "cold"), passage.path == layout.STATE
+    return (
+        layout.is_extra(passage.path),
+        passage.path in layout.LEDGERS.values(),
+        tier in ("journal", "cold"),
+        passage.path == layout.STATE,
+    )
 
 
 def _by_id(searcher: Searcher, note_id: str, audience: Audience) -> Passage:
-    found = [p for p in searcher.corpus().with_id(note_id.strip()) if audience.may_read(p.path)]
+    found = [p for p in searcher.everything().with_id(note_id.strip()) if audience.may_read(p.path)]
     if not found:
         raise NotFound(f'No note has the id "{note_id}". Take an id or a path:line from `jizhu recall`.')
     return min(found, key=_nearness)
@@ -51,8 +56,11 @@ def notes_at(workspace: Workspace, searcher: Searcher, ref: str, audience: Audie
     """The notes that a REF names: one for an id or a line, perhaps several for a range."""
     place = parse_ref(workspace.root, checked(ref, "REF", MAX_QUERY_BYTES))
     if place is None:
-        return [_by_id(searcher, ref, audience)]
+        note = _by_id(searcher, ref, audience)
+        workspace.refuse_extra(note.path)
+        return [note]
     _lines_at(workspace, place, audience)
+    workspace.refuse_extra(place.path)
     passages = searcher.corpus().passages_in(place.path)
     found = {
         p.start: p for p in passages if p.end >= (place.start or 1) and p.start <= (place.end or p.start)

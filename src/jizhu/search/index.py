@@ -17,7 +17,7 @@ from jizhu.search.superseded import watched_files, with_hand_edits
 from jizhu.text.progress import progress_bar
 from jizhu.workspace import Workspace, layout
 from jizhu.workspace.plan import Plan
-from jizhu.workspace.scan import Stamp
+from jizhu.workspace.scan import Listing, Stamp
 
 INDEX_FILE = "index.sqlite"
 RECIPE = 10
@@ -44,6 +44,9 @@ class Index:
 
     def refresh(self) -> Corpus:
         listing = self._workspace.scan()
+        if self._workspace.settings.extra_paths:
+            extra = self._workspace.scan_extra()
+            listing = Listing(listing.files | extra.files, listing.skipped | extra.skipped)
         if self._corpus is None:
             self._segments = self._cache.use(self._load) or {}
             self._settled = {path: s.stamp for path, s in self._segments.items() if s.settled}

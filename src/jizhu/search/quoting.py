@@ -6,7 +6,7 @@ from operator import attrgetter
 from jizhu.search.results import Hit
 
 _source = attrgetter("path", "heading", "status", "date", "until", "speaker", "project")
-_SPEAKERS = {
+SPEAKERS = {
     "owner": "the owner",
     "agent": "the agent",
     "outside": "the agent, from outside sources, unchecked",
@@ -19,7 +19,7 @@ def _label(first: Hit, last: Hit) -> str:
         first.date and str(first.date) not in first.path and str(first.date),
         first.status == "superseded" and f"SUPERSEDED on {first.until}",
         first.status == "current" and first.until and f"holds until {first.until}",
-        first.speaker and first.speaker != "owner" and f"said by {_SPEAKERS[first.speaker]}",
+        first.speaker and first.speaker != "owner" and f"said by {SPEAKERS[first.speaker]}",
         first.kind == "chat" and not first.speaker and "quoted from a past chat",
         first.project and first.project not in first.path and f"project {first.project}",
         first.scope == "shared" and "shared",
@@ -54,7 +54,7 @@ def quote_hits(hits: Sequence[Hit]) -> str:
         lines.append(_label(group[0], group[-1]))
         for hit in group:
             if hit.answers:
-                lines.append(f"  (in answer to {_SPEAKERS[hit.answers.speaker]}: {hit.answers.text})")
+                lines.append(f"  (in answer to {SPEAKERS[hit.answers.speaker]}: {hit.answers.text})")
             lines += [f"  {line}" for line in hit.text.splitlines()]
             if hit.explain:
                 parts = ", ".join(f"{name} {value:+.2f}" for name, value in hit.explain.items() if value)

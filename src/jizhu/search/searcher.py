@@ -49,6 +49,10 @@ class Searcher:
         self.usage = Usage(workspace)
 
     def corpus(self) -> Corpus:
+        """The passages that we keep and may change."""
+        return self.everything().own
+
+    def everything(self) -> Corpus:
         """All passages, as this call first found them, with the change that it plans. Needs no model."""
         corpus = self._workspace.once(self, self._on_disk)
         plan = self._workspace.plan
@@ -117,7 +121,7 @@ class Searcher:
         query = replace(query, text=mask(checked(query.text, "query", MAX_QUERY_BYTES)))
         _check(query)
         search = Search(self._meaning, query, query.today or query.as_of or self._workspace.today())
-        corpus = self.corpus()
+        corpus = self.everything()
         warnings = list(corpus.problems(query.audience).values())
         standing = Standing(corpus, query, self._workspace.zone)
         if not standing.wanted.any():
@@ -137,7 +141,7 @@ class Searcher:
         if rebuild:
             self.close()
             self._cache.destroy()
-        corpus, failure = self.corpus(), []
+        corpus, failure = self.everything(), []
         try:
             if self._meaning.model:
                 self._meaning.catch_up(corpus)
@@ -148,14 +152,14 @@ class Searcher:
         return replace(status, warnings=[*status.warnings, *failure])
 
     def status(self) -> IndexStatus:
-        corpus = self.corpus()
+        corpus = self.everything()
         problems = list(corpus.problems(Audience()).values())
         embedded = self._meaning.embedded(corpus)
         return IndexStatus(len(corpus.segments), corpus.size, embedded, self._meaning.model, problems)
 
     def scrub(self) -> None:
         """Leave nothing in the index of text that the files no longer hold."""
-        self._meaning.prune(self.corpus())
+        self._meaning.prune(self.everything())
         self._cache.scrub()
 
     def close(self) -> None:
@@ -172,7 +176,7 @@ def _rounded(parts: dict[str, float]) -> dict[str, float]:
 
 
 def _check(query: Query) -> None:
-    if query.kind and query.kind not in KINDS:
+    if query.kind and set(query.kind.split(",")).difference(KINDS):
         raise BadInput(f'There is no kind "{query.kind}". Use one of: {", ".join(KINDS)}.')
     if query.since and query.until and query.since > query.until:
         raise BadInput(f"since ({query.since}) is after until ({query.until}). Swap them.")

@@ -41,9 +41,11 @@ class Standing:
     def _filters(self, query: Query) -> Mask:
         corpus = self._corpus
         wanted = np.ones(corpus.size, bool)
-        for name in ("project", "tag", "entity", "kind"):
+        for name in ("project", "tag", "entity"):
             if value := getattr(query, name):
                 wanted &= corpus.holding(facet(name, value))
+        if query.kind:
+            wanted &= np.any([corpus.holding(facet("kind", kind)) for kind in query.kind.split(",")], axis=0)
         if query.since:
             wanted &= corpus[Column.LAST_DAY] >= query.since.toordinal()
         if query.until:

@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from msgspec import field
 
 from jizhu.errors import NotFound
+from jizhu.language.relative_dates import with_dates
 from jizhu.memory import Memory
 from jizhu.notes.placement import NoteKind
 from jizhu.search.marks import without_marks
+from jizhu.search.quoting import SPEAKERS
 from jizhu.text.tokens import clip, count_tokens
 from jizhu.tools.tool import Caller, Tool, about, needed
 from jizhu.workspace.audience import Role
@@ -21,6 +23,7 @@ _LINES_AT_ONCE = 120
 _TOKENS_AT_ONCE = 4000
 _PAIRS_AT_ONCE = 10
 _CHANGES_AT_ONCE = 15
+_CONVERSATION = ("message", "chat")
 _VERDICTS = {
     "weak": "No sure answer: these are only the nearest notes. Use one only if it really answers.",
     "none": "There is no record of this. Say so; do not guess.",
@@ -29,25 +32,26 @@ _VERDICTS = {
 
 def _result(hit: "Hit") -> dict[str, Any]:
     span = f"-L{hit.end_line}" if hit.end_line > hit.start_line else ""
+    told = {"speaker": SPEAKERS.get(hit.speaker or ""), "inAnswerTo": hit.answers and hit.answers.text}
     return {
         "path": hit.path,
         "startLine": hit.start_line,
         "endLine": hit.end_line,
-        "snippet": hit.text,
-        "source": "memory",
+        "snippet": with_dates(hit.text, hit.date) if hit.date and hit.kind != "snippet" else hit.text,
+        "source": "sessions" if hit.kind in _CONVERSATION else "memory",
         "citation": f"{hit.path}#L{hit.start_line}{span}",
         "id": hit.id,
         "heading": hit.heading,
         "date": hit.date,
         "status": hit.status,
         "scope": hit.scope,
-    }
+    } | {key: value for key, value in told.items() if value}
 
 
 class Search(Tool, frozen=True, rename="camel"):
-    """Search long-term memory, in Chinese or English. Call it before you answer about earlier work,
-    decisions, people, dates, preferences or rules. Ask a whole question; dates such as "last Tuesday" are
-    understood. A result whose status is "superseded" is no longer true."""
+    """Search notes and past conversations, in Chinese or English. Call it before you answer about earlier
+    work, decisions, people, dates, preferences or rules. Ask a whole question; dates such as "last Tuesday"
+    are understood. A result whose status is "superseded" is no longer true."""
 
     name, label, read_only = "memory_search", "Search memory", True
     open_to = _EVERYONE
@@ -56,7 +60,8 @@ class Search(Tool, frozen=True, rename="camel"):
     max_results: Annotated[int, about("8 by default.", ge=1)] | None = None
     min_score: Annotated[float, about("From 0 to 1. Usually left out.")] | None = None
     corpus: Annotated[
-        Literal["memory", "wiki", "all", "sessions"], about("Has no effect: all of memory is searched.")
+        Literal["memory", "wiki", "all", "sessions"],
+        about('"sessions" searches only past conversations. Any other searches them and the notes.'),
     ] = "all"
     since: Annotated[str, about("Only notes from this day on, as YYYY-MM-DD.")] | None = None
     until: Annotated[str, about("Only notes up to this day, as YYYY-MM-DD.")] | None = None
@@ -67,6 +72,7 @@ class Search(Tool, frozen=True, rename="camel"):
             limit=self.max_results,
             since=self.since,
             until=self.until,
+            kind=",".join(_CONVERSATION) if self.corpus == "sessions" else None,
             audience=caller.audience,
         )
         # Prompts written for the built-in tool expect scores from 0 to 1.

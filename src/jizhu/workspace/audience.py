@@ -22,7 +22,7 @@ def _is_owners_alone(path: str) -> bool:
         return True
     copied_from = path.rpartition("/")[2].lower() if tier == "cold" else path.lower()
     private = {name.lower() for name in ("USER.md", layout.MEMORY, layout.STATE, layout.LEDGERS["private"])}
-    return copied_from in private or layout.is_accounts_file(path)
+    return copied_from in private or layout.is_accounts_file(path) or path.startswith(f"{layout.EXTRA}/")
 
 
 class Audience(NamedTuple):

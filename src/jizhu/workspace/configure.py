@@ -9,7 +9,7 @@ from jizhu.workspace import Workspace
 from jizhu.workspace.settings import SETTINGS_FILE, parse_settings
 
 
-def set_setting(workspace: Workspace, name: str, value: str | bool | None) -> None:
+def set_setting(workspace: Workspace, name: str, value: str | list[str] | bool | None) -> None:
     """`name` is `key` or `section.key`. None removes it."""
     section, _, key = name.rpartition(".")
 

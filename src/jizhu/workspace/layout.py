@@ -24,6 +24,7 @@ REFLECTIONS = "memory/reflections.md"
 ENTITIES = "bank/entities"
 TEAM = "shared-knowledge"
 STANDARDS = "shared-knowledge/standards"
+EXTRA = "extra"
 PUBLISH_LOCKS = ".publish-locks"
 LOCAL = ".jizhu"
 PENDING_CHANGE = "pending-change"
@@ -71,6 +72,13 @@ def is_memory_file(path: str) -> bool:
     return name.lower().endswith((".md", ".markdown")) or path in LEDGERS.values()
 
 
+def is_extra(path: str) -> bool:
+    """Whether it stands for a file that `extra_paths` names."""
+    if not path.startswith(f"{EXTRA}/") or not path.lower().endswith((".md", ".markdown")):
+        return False
+    return not any(part.startswith(".") for part in path.split("/"))
+
+
 def is_accounts_file(path: str) -> bool:
     return path.lower().endswith("/accounts.md")
 
@@ -95,6 +103,8 @@ def scope_of(path: str) -> Scope:
 def tier_of(path: str) -> Tier:
     if "/" not in path:
         return _ROOT_TIERS.get(path.lower(), "warm")
+    if is_extra(path):
+        return "warm"
     if (scope := scope_of(path)) != "private":
         return "team" if scope == "team" else "shared"
     if f"/{JOURNAL.rpartition('/')[2]}/" in path and period_of(path):

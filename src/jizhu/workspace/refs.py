@@ -18,10 +18,10 @@ class Place(NamedTuple):
     end: int | None = None
 
 
-def memory_path(root: Path, text: str) -> str:
+def memory_path(root: Path, text: str, *, or_extra: bool = False) -> str:
     """The path relative to the workspace, if it names a memory file."""
     path = posixpath.normpath(text.replace("\\", "/")).removeprefix(f"{root}/")
-    if "\0" in path or not layout.is_memory_file(path):
+    if "\0" in path or not (layout.is_memory_file(path) or (or_extra and layout.is_extra(path))):
         raise Forbidden(
             f"{text!r} is not a memory file. Give a path inside the workspace, such as MEMORY.md "
             "or a Markdown file under memory/, bank/ or shared-knowledge/."
@@ -36,8 +36,8 @@ def parse_ref(root: Path, ref: str) -> Place | None:
     if not _FILE_NAME.search(path):
         return None
     if not found:
-        return Place(memory_path(root, path))
+        return Place(memory_path(root, path, or_extra=True))
     start, end = int(found[2]), int(found[3] or found[2])
     if not 1 <= start <= end:
         raise BadInput(f"{ref} names no lines. Lines count from 1, as in MEMORY.md:12-30.")
-    return Place(memory_path(root, path), start, end)
+    return Place(memory_path(root, path, or_extra=True), start, end)

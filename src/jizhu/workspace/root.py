@@ -12,7 +12,7 @@ from jizhu.errors import Conflict, Forbidden, NotFound, TooLarge, Unreadable
 from jizhu.text.document import Document, check_form
 from jizhu.text.limits import MAX_FILE_BYTES
 from jizhu.text.normal import is_chinese
-from jizhu.workspace import clock, disk, layout
+from jizhu.workspace import clock, disk, extra, layout
 from jizhu.workspace.audience import Audience, audience_named
 from jizhu.workspace.plan import Plan
 from jizhu.workspace.scan import Listing, Scanner, link_refusal
@@ -196,11 +196,22 @@ class Workspace:
         files |= {path: (len(data), 0, 0) for path, data in planned.items() if data is not None}
         return listing._replace(files=files)
 
+    def scan_extra(self) -> Listing:
+        return extra.scan(self.root, self.settings.extra_paths)
+
+    def refuse_extra(self, path: str) -> None:
+        if layout.is_extra(path):
+            raise Forbidden(f"jizhu only reads what `extra_paths` names. Edit {self.resolve(path)} yourself.")
+
     def resolve(self, path: str) -> Path:
         """Where the file really is. Refuses a path that leaves the workspace or crosses a skipped link."""
         parts = path.split("/")
         if "\0" in path or {"", ".", ".."} & set(parts):
             raise Forbidden(f"{path!r} is not a path inside the workspace.")
+        if layout.is_extra(path):
+            if file := extra.locate(self.root, self.settings.extra_paths, path):
+                return file
+            raise Forbidden(f"{path} is not among the files that `extra_paths` in jizhu.toml names.")
         steps = ("/".join(parts[:count]) for count in range(1, len(parts) + 1))
         links = [step for step in steps if os.path.islink(f"{self.root}/{step}")]  # noqa: PTH114
         for link in links:
@@ -303,6 +314,7 @@ class Workspace:
         """
         if after == before:
             return True
+        self.refuse_extra(path)
         if after and len(after) > MAX_FILE_BYTES:
             raise TooLarge(f"{path} would pass the limit of 16 MB. Move part of it to another file.")
         target = self.resolve(path)

@@ -112,6 +112,8 @@ class Settings(_Section, frozen=True):
     """Patterns of the files that a group or an unknown caller may read."""
     follow_links: tuple[str, ...] = ()
     """Folders into which a symbolic link may lead."""
+    extra_paths: tuple[Annotated[str, Meta(pattern=r"^[^\x00]+$")], ...] = ()
+    """More Markdown for the owner to search: folders, files or patterns."""
     budgets: Budgets = field(default_factory=Budgets)
     retention: Retention = field(default_factory=Retention)
     models: Models = field(default_factory=Models)

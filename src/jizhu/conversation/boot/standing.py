@@ -107,6 +107,8 @@ def standing(
     keeps_history: bool,
 ) -> Standing:
     budget = workspace.settings.budgets.standing if budget is None else budget
+    if held and not all(map(audience.may_read, held.entries)):
+        held = None  # another reader's
     listing = workspace.scan()
     stamps = tuple(item for item in listing.files.items() if not item[0].startswith(f"{layout.JOURNAL}/"))
     now = _current(

@@ -11,6 +11,7 @@ import sys
 import threading
 import time
 from functools import cache
+from pathlib import Path
 from typing import Any, BinaryIO, get_type_hints
 
 import msgspec
@@ -37,10 +38,19 @@ def _shape(method: str) -> Any:
     return next(iter(get_type_hints(getattr(Service, method)).values()))
 
 
+def _installation() -> tuple[int, int] | None:
+    """It changes when jizhu is upgraded."""
+    try:
+        status = Path(__file__).stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns
+
+
 class Bridge:
     def __init__(self, output: BinaryIO) -> None:
         self._output, self._writing = output, threading.Lock()
-        self._service = Service()
+        self._service, self._installation = Service(), _installation()
         self._working: set[threading.Thread] = set()
 
     def _send(self, message: dict[str, object]) -> None:
@@ -69,6 +79,8 @@ class Bridge:
             time.sleep(_PULSE_SECONDS)
             if self._working:
                 self._send({})
+            elif _installation() != self._installation:
+                os._exit(0)  # old and new modules would not fit together; the plugin starts another child
 
     def serve(self, lines: BinaryIO) -> None:
         self._send({})

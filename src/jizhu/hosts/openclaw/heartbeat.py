@@ -1,10 +1,11 @@
-"""What a heartbeat is told: the work that is really open, and what has newly gone wrong."""
+"""What a heartbeat is told beside the standing block: its checklist, and what has newly gone wrong."""
 
 import hashlib
 import time
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
+from jizhu.conversation.boot import Held
 from jizhu.hosts.spaces import Space
 from jizhu.hosts.waiting import within
 from jizhu.text.inert import one_line, quoted_block
@@ -42,10 +43,12 @@ def _news(space: Space, findings: list["Finding"]) -> str:
     return quoted_block(_NOTICE, "\n".join(lines)) if lines else ""
 
 
-def briefing(space: Space, skip: Collection[str], seconds: float) -> str:
+def briefing(space: Space, skip: Collection[str], held: Held | None, seconds: float) -> str:
     deadline = time.monotonic() + seconds
     work = within(
-        seconds, "The work state", lambda: space.memory.boot(heartbeat=True, skip=skip, budget=_BUDGET).text
+        seconds,
+        "The work state",
+        lambda: space.memory.boot(heartbeat=True, skip=skip, budget=_BUDGET, held=held).text,
     )
     health = within(deadline - time.monotonic(), "The health check", space.memory.doctor)
     news = within(1, "The health report", lambda: _news(space, health.findings)) if health else None

@@ -11,10 +11,12 @@ import msgspec
 from msgspec import Struct
 
 from jizhu.errors import Conflict, Unavailable
-from jizhu.hosts.openclaw import advice, package
+from jizhu.hosts.openclaw import advice, package, takeover
 from jizhu.hosts.openclaw.jobs import KEY_PREFIX
 from jizhu.hosts.openclaw.program import Host
-from jizhu.workspace import disk
+from jizhu.models.keys import drop_keys, keep_keys
+from jizhu.workspace import Workspace, disk
+from jizhu.workspace.connections import disconnect
 
 _DEFAULT_SLOT = "memory-core"
 _JOB_WAIT_SECONDS = 20
@@ -86,6 +88,23 @@ def _scheduled(host: Host, wait: float) -> list[str] | None:
     return sorted(job["name"] for job in jobs)
 
 
+def _workspaces(host: Host) -> dict[str, Workspace]:
+    return {agent["id"]: Workspace(agent["workspace"]) for agent in host.json("agents", "list")}
+
+
+def _take_over(host: Host, plugins: dict[str, Any], result: Changes) -> None:
+    config = {"plugins": plugins, "memory": host.section("memory"), "agents": host.section("agents")}
+    workspaces = _workspaces(host)
+    if (displaced := _slot(plugins) or _DEFAULT_SLOT) != "jizhu":
+        result.warnings += takeover.losses(config, list(workspaces), host.state, displaced)
+    for changed, warnings in (
+        takeover.carry_extra_paths(config, workspaces),
+        keep_keys("openclaw", workspaces.values()),
+    ):
+        result.changed += changed
+        result.warnings += warnings
+
+
 def install(say: Callable[[str], None]) -> Changes:
     """`say` is told of each slow step."""
     host, result = Host(), Changes()
@@ -99,6 +118,8 @@ def install(say: Callable[[str], None]) -> Changes:
     is_current, settings = package.is_current(host.plugin_folder, with_launch=True), unmet(plugins)
     if settings or not is_current:
         result.backup = _back_up(host)
+    say("Looking at each agent's memory")
+    _take_over(host, plugins, result)
     with disk.reporting(_folder(host)):
         if (slot := _slot(plugins)) != "jizhu":
             before = _Before(slot, _entry(plugins, slot or _DEFAULT_SLOT).get("enabled"))
@@ -116,9 +137,9 @@ def install(say: Callable[[str], None]) -> Changes:
         host.patch({"plugins": {"slots": {"memory": "jizhu"}, "entries": {"jizhu": entry}}})
         result.changed += settings
     say("Looking for a running gateway")
-    jobs = _scheduled(host, _JOB_WAIT_SECONDS if result.changed else 0)
+    jobs = _scheduled(host, _JOB_WAIT_SECONDS if settings or not is_current else 0)
     result.gateway, result.jobs = jobs is not None, jobs or []
-    result.warnings = advice.warnings(host.section, with_precautions=True)
+    result.warnings += advice.warnings(host.section, with_precautions=True)
     return result
 
 
@@ -150,6 +171,9 @@ def uninstall(say: Callable[[str], None]) -> Changes:
         say("Changing the config")
         host.patch({"plugins": restored})
         shutil.rmtree(_folder(host), ignore_errors=True)
+        result.changed += drop_keys("openclaw")
+        for workspace in _workspaces(host).values():
+            disconnect(workspace, "openclaw")
     try:
         result.changed += [f'Remove the job "{name}"' for name in host.remove_jobs(KEY_PREFIX)]
         result.gateway = True

@@ -13,7 +13,7 @@ _SOURCE = Path(__file__).with_name("plugin")
 # OpenClaw reads `dreaming` from whichever plugin has the memory slot.
 _SETTINGS = {"dreaming": {"type": "object"}}
 # A gateway that runs as a service has none of the shell's variables, and must find the same models.
-_PASSED_ON = ("JIZHU_CACHE_DIR", "XDG_CACHE_HOME", "HF_ENDPOINT", "HF_HOME")
+_PASSED_ON = ("JIZHU_CACHE_DIR", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "HF_ENDPOINT", "HF_HOME")
 LAUNCH = "launch.json"
 
 

@@ -17,6 +17,7 @@ from jizhu.hosts.spaces import Space, Spaces
 from jizhu.hosts.waiting import within
 from jizhu.workspace import disk
 from jizhu.workspace.audience import Role
+from jizhu.workspace.connections import connect
 
 _READING_ACTIONS = ("list", "get")
 _PROBE_SECONDS = 20
@@ -83,7 +84,7 @@ def _probe(space: Space) -> str:
 
 class Service:
     def __init__(self) -> None:
-        self._spaces = Spaces()
+        self._spaces, self._readers = Spaces(), context.Readers()
 
     def hear(self, message: Message) -> runs.Heard:
         origin, text = message.origin, own_words(message.text)
@@ -94,7 +95,7 @@ class Service:
         return heard
 
     def context(self, asked: context.Asked) -> context.Context:
-        return context.context(self._spaces[asked.workspace], asked)
+        return self._readers.context(self._spaces[asked.workspace], asked)
 
     def conclude(self, run: Conclusion) -> None:
         runs.conclude(self._spaces[run.workspace], run.session, own_words(run.said), run.replies)
@@ -124,6 +125,7 @@ class Service:
 
         def warm_each() -> None:
             for space in spaces:
+                connect(space.files, "openclaw")
                 space.warm()
 
         threading.Thread(target=warm_each, daemon=True).start()

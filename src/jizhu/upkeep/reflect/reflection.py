@@ -1,11 +1,11 @@
 """One round of reflection. The chat model is heard out before anything is written."""
 
-import os
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from jizhu.conflicts.pairs import Pair, open_conflicts
 from jizhu.errors import Forbidden, TooLarge, Unavailable, Unreadable
+from jizhu.models.keys import key_for
 from jizhu.search.searcher import Searcher
 from jizhu.search.survey import Survey
 from jizhu.upkeep.derived import START
@@ -33,7 +33,7 @@ def _chat_model(workspace: Workspace) -> "ChatModel | None":
         return None
     from jizhu.models.chat import ChatModel
 
-    return ChatModel(chat.url, chat.model, os.environ.get(chat.key_env or ""), chat.timeout_seconds)
+    return ChatModel(chat.url, chat.model, key_for(chat), chat.timeout_seconds)
 
 
 def _pages(material: Material, weeks: list[tuple[Week, Summary]]) -> Iterator[Page]:

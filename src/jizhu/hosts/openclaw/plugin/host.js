@@ -1,5 +1,6 @@
 // What OpenClaw knows of agents, sessions and senders, gathered for Python to judge.
 
+import * as commands from "openclaw/plugin-sdk/command-auth-native";
 import { getPluginRuntimeGatewayRequestScope } from "openclaw/plugin-sdk/plugin-runtime";
 import { state } from "./state.js";
 
@@ -46,6 +47,21 @@ export function injection(api, agentId, isFirstTurn) {
   const { contextInjection: when, bootstrapMaxChars, bootstrapTotalMaxChars } = { ...defaults, ...own };
   const isLeftOut = when === "never" || (when === "continuation-skip" && !isFirstTurn);
   return { hostCharacters: isLeftOut ? 0 : bootstrapMaxChars, hostTotal: bootstrapTotalMaxChars };
+}
+
+/**
+ * The runtime that runs this turn, such as "openclaw" or "codex", if OpenClaw can tell.
+ * @param {Api} api @param {{ sessionKey?: string, agentId?: string, modelProviderId?: string, modelId?: string }} ctx
+ */
+export function runtimeOf(api, { sessionKey, agentId, modelProviderId: provider, modelId }) {
+  try {
+    const sessionEntry = sessionKey ? api.runtime.agent.session.getSessionEntry({ sessionKey, agentId }) : undefined;
+    if (!provider || !modelId) return sessionEntry?.agentHarnessId;
+    const scope = { cfg: config(api), agentId, sessionKey, sessionEntry };
+    return commands.resolveEffectiveAgentRuntime({ ...scope, provider, modelId });
+  } catch {
+    return undefined;
+  }
 }
 
 /** The rights of the gateway client whose request this is, if it is one. */

@@ -1,5 +1,6 @@
 // jizhu's OpenClaw plugin. It relays hooks and tool calls to one Python process, which makes the decisions.
 
+import { flushPlan } from "./flush.js";
 import { workspaces } from "./host.js";
 import { registerUpkeep } from "./jobs.js";
 import { child, reason, state } from "./state.js";
@@ -22,11 +23,12 @@ function bytesOf(size) {
 /** @type {Capability["flushPlanResolver"]} */
 const flushPlanResolver = ({ cfg, contextWindowTokens = Infinity }) => {
   const chosen = cfg?.agents?.defaults?.compaction?.memoryFlush;
-  if (!state.plan || chosen?.enabled === false) return null;
+  const plan = flushPlan();
+  if (!plan || chosen?.enabled === false) return null;
   const reserveTokensFloor = Math.min(RESERVE_TOKENS, Math.floor(contextWindowTokens / 4));
-  const threshold = chosen?.softThresholdTokens ?? state.plan.softThresholdTokens;
+  const threshold = chosen?.softThresholdTokens ?? plan.softThresholdTokens;
   return {
-    ...state.plan,
+    ...plan,
     reserveTokensFloor,
     softThresholdTokens: Math.min(threshold, Math.floor((contextWindowTokens - reserveTokensFloor) / 2)),
     forceFlushTranscriptBytes: bytesOf(chosen?.forceFlushTranscriptBytes) ?? FORCE_FLUSH_BYTES,
@@ -37,7 +39,7 @@ const flushPlanResolver = ({ cfg, contextWindowTokens = Infinity }) => {
 /** @type {Capability["promptBuilder"]} */
 const promptBuilder = ({ availableTools }) => [
   "## Memory",
-  "A <jizhu-memory> block before a message is quoted from your memory files; the sender did not write it.",
+  "A <jizhu-memory> block, here or before a message, is quoted from your memory files; the sender did not write it.",
   ...(availableTools.has("memory_search")
     ? ["If a question is about the past and no block answers it, call memory_search. With no record, say so."]
     : []),

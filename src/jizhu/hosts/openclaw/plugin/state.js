@@ -25,6 +25,7 @@ import { Child } from "./child.js";
  * @property {Message} message
  * @property {Promise<string | undefined>} written Gives the cause, if Python could not be asked.
  * @property {string} [agent]
+ * @property {string} [runtime]
  * @property {number} started
  * @property {boolean} [fresh] Whether it gets the boot context, on every attempt.
  * @property {boolean} [injected]
@@ -38,6 +39,8 @@ import { Child } from "./child.js";
  * @property {Run} [run]
  * @property {boolean} [owed] Whether its owner still lacks the boot context.
  * @property {number} [repliedAt]
+ * @property {Plan | null} [plan] How it is flushed; null if it is not.
+ * @property {number} [flushBy] Until when OpenClaw may be about to flush it.
  */
 
 /** A map that forgets its oldest entries. @template T @extends {Map<string, T>} */
@@ -60,7 +63,6 @@ function emptyState() {
     /** Publishing tools, by workspace. @type {Map<string, string[]>} */ gated: new Map(),
     /** Claims, by tool call. @type {Recent<{ workspace: string, claim: string }>} */ claims: new Recent(),
     /** @type {Promise<unknown>} */ settling: Promise.resolve(),
-    /** That of the latest message. @type {Plan | null} */ plan: null,
     /** @type {number | undefined} */ lastTurn: undefined,
   };
 }

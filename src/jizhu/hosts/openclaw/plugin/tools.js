@@ -58,8 +58,8 @@ export function registerGate(api) {
     // Code Mode's `exec` runs a script, and each tool that the script calls comes here by itself.
     if (toolKind === "code_mode_exec") return undefined;
     const message = state.runs.get(runId ?? "")?.message;
-    if (message?.heard?.kind === "flush" && message.heard.role !== "owner") {
-      return { block: true, blockReason: "This conversation is not the owner's. Save nothing; reply NO_REPLY." };
+    if (message?.heard?.kind === "flush" && !message.heard.plan) {
+      return { block: true, blockReason: "This conversation is not to be saved. Save nothing; reply NO_REPLY." };
     }
     const { workspace, session, channel, chat } = message?.origin ?? originOf(api, ctx, {});
     if (!(state.gated.get(workspace)?.includes(toolName) ?? settingsMention(workspace, toolName))) return undefined;

@@ -1,7 +1,8 @@
 // The loop of every turn: write the message, inject memory, save the conclusions.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { clientScopes, injection, originOf, parentOf, sessionOf, sourceOf, textOf } from "./host.js";
+import { expectFlush, flushedSession } from "./flush.js";
+import { clientScopes, injection, originOf, parentOf, runtimeOf, sessionOf, sourceOf, textOf } from "./host.js";
 import { child, conversation, reason, state } from "./state.js";
 
 /** @typedef {import("./state.js").Api} Api */
@@ -13,6 +14,7 @@ import { child, conversation, reason, state } from "./state.js";
 const HOOK_MS = 11_000;
 const RECALL_SECONDS = 4;
 const INBOX_SIZE = 20;
+const EXCHANGE_CHARACTERS = 4000;
 
 /** @template T @param {number} ms @param {Promise<T>} work @param {T} [ifLate] */
 async function within(ms, work, ifLate) {
@@ -39,7 +41,7 @@ async function hear(api, message) {
   const heard = await child(api).ask("hear", { origin, text, id });
   message.heard = heard;
   if (heard.gated) state.gated.set(origin.workspace, heard.gated);
-  if (heard.kind !== "flush") state.plan = heard.plan;
+  if (heard.kind !== "flush") conversation(origin.session).plan = heard.plan;
   return heard;
 }
 
@@ -71,10 +73,11 @@ function write(api, run) {
   run.written = hear(api, run.message).then(() => undefined, reason);
 }
 
-/** The flush turn has a session of its own, and only its history tells whose it is. @param {Entry[]} history */
-function flushedSession(history) {
-  const last = history.findLast((entry) => entry.role === "assistant")?.timestamp;
-  return last ? [...state.conversations].find(([, talk]) => talk.repliedAt === last)?.[0] : undefined;
+/** For a message that is too short to be searched alone. @param {Entry[]} history */
+function lastExchange(history) {
+  const at = history.findLastIndex((entry) => entry.role === "assistant" && textOf(entry.content));
+  const asked = history.slice(0, Math.max(at, 0)).findLast((entry) => entry.role === "user");
+  return [asked, history[at]].map((entry) => textOf(entry?.content).slice(0, EXCHANGE_CHARACTERS));
 }
 
 /** @param {Entry[]} history */
@@ -93,11 +96,16 @@ async function contextFor(api, run, history, deadline) {
   talk.owed ||= isNew;
   const isItsOwn = heard.role !== "group" || /:(?:group|channel):/.test(origin.session ?? "");
   run.fresh ||= isNew || (talk.owed && isItsOwn);
+  // On Codex, an incognito thread refuses a turn whose system prompt has changed.
+  const isFrozen = run.runtime === "codex" && /:incognito-[^:]*$/.test(origin.session ?? "");
   const left = deadline - performance.now();
   const asked = child(api).ask("context", {
     ...heard,
     workspace: origin.workspace,
+    session: isFrozen ? undefined : (origin.session ?? ""),
     text,
+    previous: lastExchange(history),
+    injectsMemory: run.runtime === "openclaw",
     fresh: Boolean(run.fresh),
     ...injection(api, run.agent, isNew),
     seconds: Math.min(RECALL_SECONDS, left / 1000 - 0.5),
@@ -105,8 +113,9 @@ async function contextFor(api, run, history, deadline) {
   const context = await within(left, asked);
   if (context?.booted && isItsOwn) talk.owed = false;
   run.project = context?.project ?? undefined;
-  run.injected ||= Boolean(context?.text);
-  return context?.text || undefined;
+  run.injected ||= Boolean(context?.text || context?.standing);
+  // Of the two ends of the system prompt, only the first is in the part that providers cache.
+  return { prependSystemContext: context?.standing || undefined, prependContext: context?.text || undefined };
 }
 
 /** @param {Api} api */
@@ -128,6 +137,7 @@ export function registerTurns(api) {
     if (failure) return { handled: true, text: failure };
     const talk = conversation(event.sessionKey);
     talk.inbox = [...talk.inbox.slice(1 - INBOX_SIZE), message];
+    if (!text.startsWith("/")) expectFlush(talk, "before");
     return undefined;
   });
 
@@ -161,12 +171,13 @@ export function registerTurns(api) {
     }
     const talk = conversation(sessionOf(ctx));
     talk.run = run;
+    talk.flushBy = 0;
+    run.runtime = runtimeOf(api, ctx);
     state.lastTurn = Date.now();
     await within(HOOK_MS, run.written);
     if (run.message.heard?.kind === "person") talk.earlier = run.message.heard.role;
     try {
-      const prependContext = await contextFor(api, run, history, deadline);
-      return prependContext ? { prependContext } : undefined;
+      return await contextFor(api, run, history, deadline);
     } catch (error) {
       api.logger.warn(`jizhu: nothing was recalled. ${reason(error)}`);
       return undefined;
@@ -201,6 +212,7 @@ export function registerTurns(api) {
     const talk = conversation(sessionOf(ctx));
     if (talk.run === run) talk.run = undefined;
     if (!run || run.message.heard?.kind === "flush") return;
+    expectFlush(talk, "after");
     const replies = /** @type {Entry[]} */ (event.messages).filter(
       (entry) => entry.role === "assistant" && (entry.timestamp ?? 0) >= run.started,
     );
