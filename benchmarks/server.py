@@ -1,17 +1,20 @@
 """`jizhu serve` under load, and the dashboard's speed with long lists.
 
-    python benchmarks/server.py [--clients 16] [--seconds 60] [--pause 0] [--keep DIR]
+    python benchmarks/server.py [--clients 16] [--seconds 30] [--pause 0] [--keep DIR] [--no-pages]
 
-The workspace is invented: 10,000 passages of logs, 200 knowledge entries and 20 tasks. Embedding it takes a
-few minutes; `--keep` saves it for the next run. Each client sends its next request `--pause` seconds after
-the last answer. Beside them, two command lines each write once a second. Then the knowledge base is grown to
-5,000 entries, and pages are timed in Chromium. The exit status is 1 after any 5xx or lost write.
+The workspace is invented: 10,000 passages of logs, 200 knowledge entries and 20 tasks. The logs repeat a few
+hundred sentences under different numbers, and set-up embeds each sentence once; the server itself is not
+spared anything. `--keep` saves the workspace for the next run. Each client sends its next request `--pause`
+seconds after the last answer, and no question is asked twice. Beside them, two command lines each write once
+a second. Then pages are timed in Chromium, with 5,000 entries and 10,000 changes. The exit status is 1 after
+any 5xx or lost write.
 """
 
 import argparse
 import json
 import os
 import random
+import re
 import shutil
 import statistics
 import subprocess
@@ -25,11 +28,16 @@ from contextlib import closing, contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
 from typing import NamedTuple
+from unittest.mock import patch
 from urllib.parse import quote
 
+import msgspec
+import numpy as np
 import talkative
 
 from jizhu import Memory
+from jizhu.changes import record
+from jizhu.models.local import LocalEncoder
 
 KB = "memory/shared/knowledge-base.json"
 MIX = {"recall": 6, "kb list": 3, "kb search": 2, "tasks": 2, "boot": 1}
@@ -53,6 +61,40 @@ def write_entries(root: Path, texts: list[str], count: int) -> None:
     (root / KB).write_text(json.dumps({"entries": entries}, ensure_ascii=False, indent=2), "utf-8")
 
 
+def write_changes(root: Path, count: int) -> None:
+    """Copies of one real change, since each real one waits for the disk."""
+    with Memory(root) as memory:
+        memory.remember("The kiln is fired on Fridays", core=True)
+        file, made = next(record.records(memory.workspace))
+    for number in range(count - len(record.names(memory.workspace))):
+        copy = msgspec.structs.replace(made, id=f"{number:08x}", summary=f"Noted {number};")
+        file.with_name(f"{number:016x}-{copy.id}").write_bytes(msgspec.msgpack.encode(copy))
+
+
+@contextmanager
+def each_sentence_embedded_once() -> Iterator[None]:
+    encode, known = LocalEncoder.encode, dict[str, np.ndarray]()
+
+    def recalling(encoder: LocalEncoder, texts: list[str]) -> np.ndarray:
+        sentences = [re.sub(r" \(\d+\.\d+\)$", "", text) for text in texts]
+        if new := list(set(sentences) - known.keys()):
+            known.update(zip(new, encode(encoder, new), strict=True))
+        return np.array([known[sentence] for sentence in sentences]) if texts else encode(encoder, texts)
+
+    with patch.object(LocalEncoder, "encode", recalling):
+        yield
+
+
+def make_workspace(root: Path, passages: int, keep: Path | None) -> Path:
+    made = keep or root
+    if not made.exists():
+        with each_sentence_embedded_once(), Memory(made) as memory:
+            talkative.make(made, passages, None)
+            write_entries(made, talkative.LOGGED, 200)
+            memory.index()
+    return Path(shutil.copytree(keep, root)) if keep else root
+
+
 def command(root: Path, *arguments: str) -> list[str]:
     return [sys.executable, "-m", "jizhu", "-w", str(root), *arguments]
 
@@ -67,10 +109,11 @@ def served(root: Path) -> Iterator[str]:
 
 
 def request(kind: str, text: str, marker: str) -> tuple[str, dict[str, str] | None]:
+    number = re.sub(r"\D", "", marker)
     return {
-        "recall": (f"recall?q={quote(text[:30])}", None),
+        "recall": (f"recall?q={quote(f'{text[:30]} {number}')}", None),
         "kb list": ("kb?project=p3", None),
-        "kb search": (f"kb?q={quote(text[:8])}", None),
+        "kb search": (f"kb?q={quote(f'{text[:8]} {number}')}", None),
         "tasks": ("tasks", None),
         "boot": ("boot", None),
         "log": ("log", {"text": f"{marker} {text}"}),
@@ -147,7 +190,12 @@ def pages(root: Path, url: str, texts: list[str]) -> None:
         quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
         page = playwright.chromium.launch(executable_path=program, args=quiet).new_page(bypass_csp=True)
         timed("first page, empty browser cache", lambda: page.goto(url), ".calendar")
-        page.wait_for_selector(".verdict", timeout=0)
+        page.goto("about:blank")
+        write_changes(root, 10_000)
+        timed("10,000 changes", lambda: page.goto(f"{url}/#/changes"), ".change")
+        timed("10,000 changes, the next page", page.locator("[rel=next]").click, ".paging a:not([rel])")
+        page.get_by_role("searchbox").fill("Noted 4321;")
+        timed("10,000 changes, one found", lambda: page.keyboard.press("Enter"), ".change:only-child")
         page.goto("about:blank")
         write_entries(root, texts, 5000)
         for visit in ("first visit", "next visit"):
@@ -161,19 +209,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--passages", type=int, default=10_000)
     parser.add_argument("--clients", type=int, default=16)
-    parser.add_argument("--seconds", type=float, default=60)
+    parser.add_argument("--seconds", type=float, default=30)
     parser.add_argument("--pause", type=float, default=0)
     parser.add_argument("--keep", type=Path)
+    parser.add_argument("--no-pages", action="store_true")
     options = parser.parse_args()
     texts = talkative.UNSEEN
     with tempfile.TemporaryDirectory() as folder:
-        root = talkative.make(Path(folder, "workspace"), options.passages, options.keep)
-        write_entries(root, texts, 200)
-        with Memory(root) as memory:
-            memory.index()
+        root = make_workspace(Path(folder, "workspace"), options.passages, options.keep)
         with served(root) as url:
             is_sound = load(root, url, texts, options)
-            pages(root, url, texts)
+            if not options.no_pages:
+                pages(root, url, texts)
     sys.exit(0 if is_sound else 1)
 
 

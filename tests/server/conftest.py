@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import threading
 from contextlib import ExitStack
@@ -24,18 +25,21 @@ def shop(plain_space):
 
 @pytest.fixture
 def serve():
-    """Serves a workspace on a free port of loopback, and returns a client for it."""
-    with ExitStack() as stack:
+    """Serves a workspace on a port of loopback, and returns a client for it. `client.stop()` ends it."""
+    with ExitStack() as everything:
 
-        def start(space, token=None):
+        def start(space, token=None, port=0):
+            stack = everything.enter_context(ExitStack())
             server = make_server(stack.enter_context(Memory(space.root, background=True)), token)
-            listener = stack.enter_context(listen("127.0.0.1", 0))
+            listener = stack.enter_context(listen("127.0.0.1", port))
             url = f"http://127.0.0.1:{listener.getsockname()[1]}"
             thread = threading.Thread(target=server.run, args=([listener],))
             thread.start()
             stack.callback(thread.join)
             stack.callback(setattr, server, "should_exit", True)
-            return stack.enter_context(httpx2.Client(base_url=url, trust_env=False, timeout=60))
+            client = stack.enter_context(httpx2.Client(base_url=url, trust_env=False, timeout=60))
+            client.stop = stack.close
+            return client
 
         yield start
 
@@ -61,11 +65,13 @@ def visit(serve, browser):
     contexts, faults = [], []
 
     def note_error(line):
-        if line.type == "error" and "status of 4" not in line.text:
+        if line.type == "error" and not re.search(
+            "status of 4|ERR_CONNECTION_|ERR_EMPTY_RESPONSE", line.text
+        ):
             faults.append(line.text)
 
     def open_page(client, place="", **options):
-        contexts.append(browser.new_context(**{"locale": "en-US"} | options))
+        contexts.append(browser.new_context(**{"locale": "en-US", "timezone_id": "Asia/Shanghai"} | options))
         page = contexts[-1].new_page()
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("console", note_error)

@@ -187,3 +187,24 @@ def test_writers_who_wait_for_the_lock_do_not_hold_up_a_reader(api, shop):
             assert not any(write.done() for write in writes)
         assert [write.result().status_code for write in writes] == [200] * 6
     assert shop.read("memory/2026-03-11.md").count("crate") == 6
+
+
+def test_a_write_names_its_change_and_one_that_changes_nothing_names_none(api, shop):
+    before = shop.files()
+    first, second = (api.post("/api/tasks", json={"title": "Order boxes"}) for _ in range(2))
+    assert "Jizhu-Change" not in second.headers
+    assert ok(api.post("/api/undo", json={"id": first.headers["Jizhu-Change"]}))["undone"]
+    assert shop.files() == before
+
+
+def test_of_writers_who_read_the_same_value_one_succeeds(api, shop):
+    def claim(number):
+        return api.put("/api/snippets/port", json={"value": str(number), "was": {"value": None}}).status_code
+
+    with ThreadPoolExecutor(8) as pool:
+        statuses = list(pool.map(claim, range(8)))
+    assert sorted(statuses) == [200] + [409] * 7
+    assert shop.memory.snippet_list().snippets[-1].value == str(statuses.index(200))
+    for was, status in (({"value": "stale"}, 409), ({"valu": "typo"}, 400)):
+        assert api.request("DELETE", "/api/snippets/port", json={"was": was}).status_code == status
+    assert '"port"' in shop.read("memory/shared/snippets.json")

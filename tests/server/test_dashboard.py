@@ -6,23 +6,14 @@ import socket
 
 import pytest
 from playwright.sync_api import expect
+from server.pages import go, press
 
 KB = "memory/shared/knowledge-base.json"
 PLACES = [
-    *("overview", "search?q=包邮", "agent", "agent?audience=group", "files", "tasks", "review", "usage"),
+    *("overview", "changes", "search?q=包邮", "agent", "agent?audience=group"),
+    *("files", "tasks", "review", "usage"),
     *(f"knowledge?view={view}" for view in ("entries", "snippets", "entities", "versions")),
 ]
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def go(page, place):
-    """Returns once the place is drawn in full."""
-    page.evaluate("place => { document.querySelector('h1')?.remove(); location.hash = place }", f"#/{place}")
-    expect(page.locator("main > header h1")).to_be_visible()
-    expect(page.locator("[aria-busy]")).to_have_count(0)
 
 
 def test_a_search_leads_to_the_line_and_marks_the_old_version(visit, api, shop):
@@ -182,7 +173,7 @@ def test_every_page_fits_a_phone_and_says_something(visit, serve, shop, make_spa
         go(page, place)
         assert page.get_by_role("alert").count() == 0, place
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, place
-        assert is_full or page.locator(".empty p").count() > 0, place
+        assert is_full or page.locator(".empty p, .steps").count() > 0, place
 
 
 def test_the_token_language_and_theme_are_asked_for_once(visit, serve, shop):

@@ -78,6 +78,14 @@ def _history(workspace: Workspace, path: str) -> list[Stored]:
     return sorted(once.values(), key=lambda stored: stored.change.seconds, reverse=True)
 
 
+def paths_ever_held(workspace: Workspace) -> set[str]:
+    current, other = repositories(workspace)
+    added = _log(current, "HEAD", f"--glob={WITHHELD}/*", "--diff-filter=A")
+    with suppress(GitFailed):
+        added += _log(other, "--all", BY_US, "--diff-filter=A")
+    return {stored.change.path for stored in added}
+
+
 def versions(workspace: Workspace, path: str, limit: int | None = 50) -> list[Version]:
     """Newest first."""
     return [stored.version for stored in _history(workspace, memory_path(workspace.root, path))[:limit]]

@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from jizhu.backup.repository import Repository, nul_separated
+from jizhu.backup.history import paths_ever_held
 from jizhu.changes import change
 from jizhu.errors import BadInput, Conflict, Forbidden, NotFound, Unreadable
 from jizhu.search.sources import shown_lines
@@ -97,16 +97,12 @@ def _exists(workspace: Workspace, path: str) -> bool:
 
 
 def deleted_files(workspace: Workspace) -> Deleted:
-    repository, present = Repository(workspace), workspace.scan().files
-    if not (tips := repository.tips()):
-        return Deleted([])
-    log = repository.git.run(
-        "log", "-z", "--format=", "--name-only", "--no-renames", "--diff-filter=A", *tips
-    )
+    present = workspace.scan().files
     archived = {path.rpartition("/")[2] for path in present if layout.tier_of(path) == "cold"}
-    gone = set(nul_separated(log.data)) - present.keys()
-    shown = (path for path in gone if layout.is_memory_file(path) and path.isprintable())
-    return Deleted(sorted(path for path in shown if path.rpartition("/")[2] not in archived))
+    gone = (path for path in paths_ever_held(workspace) - present.keys() if layout.is_memory_file(path))
+    return Deleted(
+        sorted(path for path in gone if path.isprintable() and path.rpartition("/")[2] not in archived)
+    )
 
 
 def read_file(workspace: Workspace, path: str) -> File:

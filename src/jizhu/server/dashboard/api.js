@@ -2,38 +2,45 @@ import { t } from "./language.js";
 
 const TOKEN = "jizhu.token";
 
+/** @typedef {"GET" | "POST" | "PUT" | "DELETE"} Method */
+/** @typedef {{result: any, change: string | null}} Written `change` is the id that undoes it. */
+
 export class Failure extends Error {
-  /** @param {string} code @param {string} message */
-  constructor(code, message) {
+  /** @param {string} code @param {string} message @param {Node} [detail] */
+  constructor(code, message, detail) {
     super(message);
     this.code = code;
+    this.detail = detail;
   }
 }
 
-/** @param {string} token */
-export const keepToken = (token) => localStorage.setItem(TOKEN, token);
+export const hasToken = () => localStorage.getItem(TOKEN) !== null;
 
-/**
- * @param {"GET" | "POST" | "PUT" | "DELETE"} method
- * @param {string} path
- * @param {object} [body]
- * @returns {Promise<any>}
- */
-export async function call(method, path, body) {
+/** @param {string | null} token */
+export const keepToken = (token) => (token ? localStorage.setItem(TOKEN, token) : localStorage.removeItem(TOKEN));
+
+/** @param {Method} method @param {string} path @param {object} [body] @returns {Promise<Written>} */
+export async function send(method, path, body) {
   const token = localStorage.getItem(TOKEN);
   const headers = new Headers({ "Content-Type": "application/json" });
   if (token) headers.set("Authorization", `Bearer ${token}`);
-  let result;
+  let [result, change] = /** @type {[any, string | null]} */ ([null, null]);
   try {
     const response = await fetch(`api/${path}`, { method, headers, body: JSON.stringify(body) });
-    result = await response.json();
+    [result, change] = [await response.json(), response.headers.get("Jizhu-Change")];
   } catch {
-    const remedy = t("Start it again with `jizhu serve`.", "请用 `jizhu serve` 重新启动。");
+    const remedy = t(
+      "Start it again with `jizhu serve`. This page will catch up by itself.",
+      "请用 `jizhu serve` 重新启动，本页会自动恢复。",
+    );
     throw new Failure("offline", remedy);
   }
-  if (result.error) throw new Failure(result.error.code, result.error.message);
-  return result;
+  if (result.error?.code) throw new Failure(result.error.code, result.error.message);
+  return { result, change };
 }
+
+/** A request that changes nothing. @param {Method} method @param {string} path @param {object} [body] */
+export const call = async (method, path, body) => (await send(method, path, body)).result;
 
 /** @param {Record<string, any>} fields */
 export function queryOf(fields) {

@@ -1,16 +1,16 @@
 // Editing a file that others write to. A draft survives leaving the page, and a clash loses neither side.
 
-import { toast } from "./actions.js";
-import { call, Failure, get } from "./api.js";
+import { announce, askToDiscard, maskedWarning } from "./actions.js";
+import { call, Failure, get, send } from "./api.js";
+import { diff } from "./diff.js";
 import { fill, h } from "./dom.js";
 import { t } from "./language.js";
 import { live } from "./live.js";
-import { button, diff, meta, notice, problem, prose } from "./widgets.js";
+import { button, meta, notice, problem, prose } from "./widgets.js";
 
 /** @typedef {{base: string, version: string | null, text: string}} Draft */
 
 const DRAFT = "jizhu.draft:";
-const MASK = "[redacted]";
 
 /** @type {Record<string, string>} */
 const LOCKS = {
@@ -77,7 +77,7 @@ export function editor(path, line) {
   );
   const [news, state] = [h("div"), meta()];
   const save = button(t("Save", "保存"), store, { class: "primary" });
-  const discard = button(t("Discard changes", "放弃修改"), revert);
+  const discard = button(t("Discard changes", "放弃修改"), () => askToDiscard(revert));
   const controls = h(
     "div",
     { class: "stack", hidden: !hasDraft(path) },
@@ -117,14 +117,11 @@ export function editor(path, line) {
   async function write() {
     const { base, version, text } = draft;
     try {
-      const file = await call("PUT", "dashboard/file", { path, text, version });
+      const written = await send("PUT", "dashboard/file", { path, text, version });
+      const file = written.result;
       take({ base: file.text, version: file.version, text: area.value === text ? file.text : area.value });
       fill(news);
-      const masked = t(
-        "Saved, but a password or key was left out. Keep those with jizhu secret set.",
-        "已保存，但其中的密码或密钥没有写入。请用 jizhu secret set 保存它们。",
-      );
-      toast(file.text.split(MASK).length > text.split(MASK).length ? masked : t("Saved", "已保存"));
+      announce(written, () => [t("Saved", "已保存"), ...maskedWarning(text, file.text)]);
     } catch (error) {
       if (!(error instanceof Failure && error.code === "conflict")) throw error;
       const merge = await call("POST", "dashboard/merge", { path, base, text: area.value });

@@ -46,7 +46,10 @@ export function hitRow(hit, marks = [], scale = 1) {
   const history = h("a", { href: versions }, t("Its versions", "查看各版本"));
   const about = meta(
     isOld && badge(ended, "warning"),
-    hit.kind !== "note" && KINDS[hit.kind] && badge(KINDS[hit.kind]),
+    !isOld && hit.until && badge(t(`Until ${day(hit.until)}`, `到 ${day(hit.until)}为止`), "info"),
+    hit.speaker && hit.speaker !== "owner"
+      ? badge(t("The agent's reply", "智能体的回复"))
+      : hit.kind !== "note" && KINDS[hit.kind] && badge(KINDS[hit.kind]),
     h("span", { class: "path" }, `${hit.path}:${hit.start_line}`),
     hit.date && day(hit.date),
     hit.heading.split(" > ").at(-1),

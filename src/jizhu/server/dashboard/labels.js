@@ -33,6 +33,15 @@ export const KINDS = {
   note: t("Note", "笔记"),
 };
 
+/** Who made a change, and the tone of its badge. @type {Record<string, string[]>} */
+export const ACTORS = {
+  learning: [t("Learned", "学到的"), "good"],
+  agent: [t("Agent", "智能体"), "info"],
+  owner: [t("You", "你"), ""],
+  upkeep: [t("Upkeep", "维护"), ""],
+  sync: [t("Sync", "同步"), ""],
+};
+
 /** Each of doctor's checks: its name, and what the owner can do. @type {Record<string, string[]>} */
 export const CHECKS = {
   "hot-budget": [t("Hot memory is over budget", "热记忆超出预算"), "把不常用的内容移到长期笔记里。"],
@@ -66,7 +75,7 @@ export const FAILURES = {
   "too-large": t("That is too long", "内容太长，请缩短后重试"),
   "not-found": t("Not found", "没有找到，可能已被移动或删除"),
   forbidden: t("Not allowed", "不允许这样操作"),
-  conflict: t("Something else changed first", "与别处的改动冲突，未作任何修改"),
+  conflict: t("Nothing was changed", "与别处的改动冲突，未作任何修改"),
   unreadable: t("A file cannot be read", "有文件无法读取，请先修复它"),
   "write-failed": t("Nothing was saved", "没有保存成功，请检查磁盘和权限"),
   busy: t("Another writer is busy", "另一个进程正在写入，请稍后重试"),

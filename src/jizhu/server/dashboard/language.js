@@ -12,7 +12,7 @@ export const number = (value) => value.toLocaleString(locale);
 
 /** "1 file", "2 files", "2 个文件". @param {number} value @param {string} noun @param {string} chinese */
 export function counted(value, noun, chinese) {
-  const plural = noun.endsWith("y") ? `${noun.slice(0, -1)}ies` : `${noun}s`;
+  const plural = `${noun.replace(/(?<=[^aeiou])y$/, "ie")}s`;
   return `${number(value)} ${t(value === 1 ? noun : plural, chinese)}`;
 }
 
@@ -31,6 +31,12 @@ export function day(iso, parts = { dateStyle: "medium" }) {
   const date = new Date(iso.slice(0, 10));
   return Number.isNaN(date.getTime()) ? iso : date.toLocaleDateString(locale, { ...parts, timeZone: "UTC" });
 }
+
+/** @param {string} iso */
+export const time = (iso) => new Date(iso).toLocaleTimeString(locale, { timeStyle: "short" });
+
+/** The day of an instant, where the browser is. @param {string} iso */
+export const localDay = (iso) => new Date(iso).toLocaleDateString(locale, { dateStyle: "full" });
 
 /** @param {string} iso */
 export const moment = (iso) => new Date(iso).toLocaleString(locale, { dateStyle: "medium", timeStyle: "short" });

@@ -1,19 +1,40 @@
 // The frame around the pages: navigation, language, theme, the token, and watching for changes.
 
 import { toasts } from "./actions.js";
-import { address, Failure, get, keepToken } from "./api.js";
+import { address, Failure, get, hasToken, keepToken } from "./api.js";
 import { fill, h } from "./dom.js";
 import { icon } from "./icons.js";
 import { language, t } from "./language.js";
-import { refresh } from "./live.js";
+import { loaded, refresh } from "./live.js";
+import { page as agent } from "./pages/agent.js";
+import { page as changes } from "./pages/changes.js";
+import { page as files } from "./pages/files.js";
+import { page as knowledge } from "./pages/knowledge.js";
+import { page as overview } from "./pages/overview.js";
+import { page as review } from "./pages/review.js";
+import { page as search } from "./pages/search.js";
+import { page as tasks } from "./pages/tasks.js";
+import { page as usage } from "./pages/usage.js";
+import { kept } from "./visit.js";
 import { button, card, field, form, problem, prose } from "./widgets.js";
 
 const PULSE_MS = 1500;
 const PULSES_BETWEEN_TIMED = 6;
 
-/** Each page's short name, title and purpose. Its module is in pages/. @type {Record<string, string[]>} */
+/** @type {Record<string, (asked: URLSearchParams) => import("./dom.js").Child>} */
+const DRAW = { agent, changes, files, knowledge, overview, review, search, tasks, usage };
+
+/** Each page's short name, title and purpose. @type {Record<string, string[]>} */
 const PAGES = {
   overview: [t("Overview", "总览"), t("Overview", "总览"), t("How this memory is doing.", "这份记忆现在的状况。")],
+  changes: [
+    t("Changes", "改动"),
+    t("Changes", "改动"),
+    t(
+      "What was learned, replaced, closed and tidied. Each can be undone.",
+      "学到了什么，又改了、关了、整理了什么。每一项都能撤销。",
+    ),
+  ],
   search: [
     t("Search", "搜索"),
     t("Search", "搜索"),
@@ -55,38 +76,39 @@ const links = Object.entries(PAGES).map(([name, [label]]) => h("a", { href: addr
 async function route() {
   const [place, query] = location.hash.replace(/^#\/?/, "").split("?");
   const name = Object.hasOwn(PAGES, place) ? place : "overview";
-  const [hash, focused] = [location.hash, document.activeElement?.id];
+  const [hash, focused, top] = [location.hash, document.activeElement?.id, kept("scroll")];
   const [, title, purpose] = PAGES[name];
-  const { page } = await import(`./pages/${name}.js`).catch(() => ({ page: lostPage }));
-  if (hash !== location.hash) return;
   for (const link of links) link.ariaCurrent = link.hash === address(name) ? "page" : null;
   const isNewPage = main.className !== name;
   const heading = h("h1", { tabindex: -1 }, title);
-  fill(main, h("header", {}, heading, h("p", {}, purpose)), page(new URLSearchParams(query)));
+  fill(main, h("header", {}, heading, h("p", {}, purpose)), DRAW[name](new URLSearchParams(query)));
   main.className = name;
   document.title = `${title} · jizhu`;
-  if (isNewPage) scrollTo(0, 0);
+  if (isNewPage || name === "changes") scrollTo(0, 0);
   /** @type {HTMLElement | null} */
   const wanted = (focused && document.getElementById(focused)) || main.querySelector("[data-focus]");
   (wanted ?? heading).focus({ preventScroll: true });
+  if (!top) return;
+  await loaded();
+  if (hash === location.hash) scrollTo(0, top);
 }
 
-function lostPage() {
-  const remedy = t("Start it with `jizhu serve`, then reload.", "请用 `jizhu serve` 启动后刷新本页。");
-  return problem(
-    new Failure("offline", remedy),
-    button(t("Reload", "刷新"), () => location.reload()),
-  );
-}
+/** @returns {Promise<{stamp: string, error?: Failure}>} */
+const pulse = () => get("dashboard/pulse").catch((error) => ({ stamp: error.message, error }));
 
 function signIn() {
   /** @param {Record<string, string>} values */
   async function submit({ token }) {
     keepToken(token);
-    await get("dashboard/pulse").then(
-      () => location.reload(),
-      () => fill(refusal, problem(new Failure("forbidden", t("That is not the token.", "令牌不正确。")))),
+    const { error } = await pulse();
+    if (!error || !["unauthorized", "offline"].includes(error.code)) return location.reload();
+    keepToken(null);
+    const wrong = new Failure("forbidden", t("That is not the token.", "令牌不正确。"));
+    const away = new Failure(
+      "offline",
+      t("Start it with `jizhu serve`, then sign in again.", "请用 `jizhu serve` 启动后再登录。"),
     );
+    fill(refusal, problem(error.code === "offline" ? away : wrong));
   }
   const refusal = h("div");
   const input = h("input", {
@@ -103,22 +125,29 @@ function signIn() {
   input.focus();
 }
 
-/** Asks whether anything changed while the page is in view. @param {string} stamp */
-async function watch(stamp) {
+/** Asks whether anything changed while the page is in view. @param {Awaited<ReturnType<typeof pulse>>} last */
+async function watch(last) {
+  fill(connection, last.error && problem(last.error));
   for (let pulses = 1; ; pulses++) {
     await new Promise((wake) => setTimeout(wake, PULSE_MS));
     if (document.hidden) continue;
-    const now = await get("dashboard/pulse").catch((error) => ({ stamp: "", error }));
+    const now = await pulse();
     if (now.error?.code === "unauthorized") return signIn();
-    if (now.stamp !== stamp) fill(connection, now.error && problem(now.error));
-    const isNew = now.stamp !== stamp;
-    stamp = now.stamp;
-    if (!now.error && (isNew || pulses % PULSES_BETWEEN_TIMED === 0)) await refresh({ onlyTimed: !isNew });
+    const isNew = now.stamp !== last.stamp;
+    if (isNew) fill(connection, now.error && problem(now.error));
+    if (last.error && !now.error) toasts.querySelector(".offline")?.remove();
+    last = now;
+    if (!now.error) await refresh(isNew ? "changed" : pulses % PULSES_BETWEEN_TIMED ? "unfinished" : "timed");
   }
 }
 
 function switchLanguage() {
   localStorage.setItem("jizhu.language", language === "zh" ? "en" : "zh");
+  location.reload();
+}
+
+function signOut() {
+  keepToken(null);
   location.reload();
 }
 
@@ -151,6 +180,7 @@ function frame() {
     "div",
     { class: "switches" },
     button(t("中文", "English"), switchLanguage, { class: "quiet", lang: t("zh-CN", "en") }),
+    hasToken() && button(t("Sign out", "退出"), signOut, { class: "quiet" }),
     h("button", { class: "quiet", "aria-label": theme, title: theme, onclick: switchTheme }, icon("theme")),
   );
   const skip = button(t("Skip to the content", "跳到正文"), () => main.querySelector("h1")?.focus(), { class: "skip" });
@@ -166,12 +196,13 @@ function frame() {
 root.lang = t("en", "zh-CN");
 root.dataset.theme = localStorage.getItem("jizhu.theme") ?? "";
 fill(document.body, frame());
-const first = await get("dashboard/pulse").catch((error) => ({ stamp: "unknown", error }));
+history.scrollRestoration = "manual";
+const first = await pulse();
 if (first.error?.code === "unauthorized") {
   signIn();
 } else {
   addEventListener("hashchange", route);
   addEventListener("keydown", shortcut);
   route();
-  watch(first.stamp);
+  watch(first);
 }

@@ -2,6 +2,7 @@ import { address } from "./api.js";
 import { fill, h } from "./dom.js";
 import { FAILURES } from "./labels.js";
 import { number, t } from "./language.js";
+import { keep, kept } from "./visit.js";
 
 /** @typedef {import("./dom.js").Child} Child */
 
@@ -38,8 +39,13 @@ export const warnings = (texts) => texts.map((text) => notice("warning", h("p", 
 /** @param {any} error @param {Child} [action] */
 export function problem(error, action) {
   const title = FAILURES[error.code] ?? t("That did not work", "操作没有成功");
-  const body = [h("strong", {}, title), h("p", {}, prose(error.message))];
-  return h("div", { class: "notice error", role: "alert" }, body, action);
+  const body = [h("strong", {}, title), h("p", {}, prose(error.message)), error.detail];
+  return h(
+    "div",
+    { class: error.code === "offline" ? "notice error offline" : "notice error", role: "alert" },
+    h("div", { class: "grow stack" }, body),
+    action,
+  );
 }
 
 /** @param {string} label @param {() => unknown} onclick @param {import("./dom.js").Attributes} more */
@@ -56,9 +62,22 @@ export const select = (name, options, chosen) =>
     Object.entries(options).map(([value, label]) => h("option", { value, selected: value === chosen }, label)),
   );
 
-/** @param {HTMLFormElement} form @returns {Record<string, string>} */
+/** @param {HTMLFormElement} form @returns {(HTMLInputElement | HTMLTextAreaElement)[]} */
+const controlsOf = (form) => /** @type {any} */ ([...form.querySelectorAll("[name]")]);
+
+/** Trimmed, but for those marked `data-exact`. @param {HTMLFormElement} form @returns {Record<string, string>} */
 export const valuesOf = (form) =>
-  Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, String(value).trim()]));
+  Object.fromEntries(
+    controlsOf(form).map(({ name, value, dataset }) => [name, "exact" in dataset ? value : value.trim()]),
+  );
+
+/** To a browser, spaces fill a required field. @param {HTMLFormElement} form */
+function isFilledIn(form) {
+  const remedy = t("Type something here.", "请在这里填写内容。");
+  for (const control of controlsOf(form))
+    control.setCustomValidity(control.required && !control.value.trim() ? remedy : "");
+  return form.reportValidity();
+}
 
 /**
  * @param {import("./dom.js").Attributes} attributes
@@ -66,10 +85,13 @@ export const valuesOf = (form) =>
  * @param {Child[]} body
  */
 export function form(attributes, submit, ...body) {
-  const element = h("form", { autocomplete: "off", ...attributes }, ...body);
+  const element = h("form", { autocomplete: "off", novalidate: true, ...attributes }, ...body);
   element.addEventListener("submit", (event) => {
     event.preventDefault();
-    submit(valuesOf(element));
+    if (isFilledIn(element)) submit(valuesOf(element));
+  });
+  element.addEventListener("input", () => {
+    for (const control of controlsOf(element)) control.setCustomValidity("");
   });
   return element;
 }
@@ -94,18 +116,19 @@ export const tabs = (labels, current, hrefOf) =>
 export const bar = (share, tone = "") =>
   h("span", { class: `bar ${tone}` }, h("span", { style: { width: `${Math.min(share, 1) * 100}%` } }));
 
-/** Draws long lists a page at a time, and remembers across redraws how far each was opened. */
+/** Draws long lists a page at a time, and remembers across redraws and for Back how far each was opened. */
 export function pager() {
   /** @type {Map<string, number>} */
   const opened = new Map();
   /** @template T @param {T[]} items @param {(item: T) => HTMLElement} row */
   return (items, row, name = "", step = PAGE_LENGTH) => {
-    const list = h("ul", { class: "rows" }, items.slice(0, opened.get(name) ?? step).map(row));
+    const list = h("ul", { class: "rows" }, items.slice(0, opened.get(name) ?? kept(`rows:${name}`) ?? step).map(row));
     const more = button("", showMore, { class: "more" });
     function showMore() {
       const rows = items.slice(list.children.length, list.children.length + 2 * step).map(row);
       list.append(...rows);
       opened.set(name, list.children.length);
+      keep(`rows:${name}`, list.children.length);
       relabel();
       /** @type {HTMLElement | null} */ (rows[0].querySelector("a, button, input, summary"))?.focus();
     }
@@ -116,13 +139,4 @@ export function pager() {
     relabel();
     return h("div", {}, list, more);
   };
-}
-
-/** @param {string} unified */
-export function diff(unified) {
-  /** @type {Record<string, "ins" | "del">} */
-  const tags = { "+": "ins", "-": "del" };
-  const lines = unified.slice(unified.search(/^@@/m)).split("\n").slice(1);
-  const rows = lines.map((line) => h(tags[line[0]] ?? "div", {}, line.startsWith("@@") ? "⋯" : line.slice(1)));
-  return h("div", { class: "diff", tabindex: 0 }, rows);
 }

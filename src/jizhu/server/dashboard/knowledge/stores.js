@@ -1,23 +1,47 @@
 // The knowledge base and the snippets.
 
-import { ask } from "../actions.js";
-import { call, get } from "../api.js";
+import { ask, maskedWarning } from "../actions.js";
+import { Failure, get, send } from "../api.js";
 import { h } from "../dom.js";
 import { counted, day, t } from "../language.js";
 import { live } from "../live.js";
 import { badge, button, empty, field, form, meta, pager } from "../widgets.js";
 
-const SAVING = { confirm: t("Save", "保存"), done: t("Saved", "已保存") };
+const SAVE = t("Save", "保存");
+const ENTRY_FIELDS = ["title", "content", "project", "category", "tags"];
 
-/** @param {string} name @param {string} route @param {() => void} edit */
-function controls(name, route, edit) {
+/** @param {Record<string, any>} whole @param {string[]} names */
+const pick = (whole, names) => Object.fromEntries(names.map((name) => [name, whole[name]]));
+
+/** @param {unknown} error */
+const isClash = (error) => error instanceof Failure && error.code === "conflict";
+
+/** @param {string} theirs */
+const changedMeanwhile = (theirs) =>
+  new Failure(
+    "conflict",
+    t(
+      "It was changed while you were editing, and now reads as below. Save again to put your text in its place.",
+      "你编辑的时候它被改过了，现在的内容如下。再次保存会用你的内容取代它。",
+    ),
+    h("pre", {}, theirs),
+  );
+
+/** @param {import("../api.js").Written} written @param {string} typed @param {string} stored */
+const saved = ({ change }, typed, stored) => [
+  change ? t("Saved", "已保存") : t("Nothing to change", "没有改动"),
+  ...maskedWarning(typed, stored),
+];
+
+/** @param {string} name @param {string} route @param {object} was @param {() => void} edit */
+function controls(name, route, was, edit) {
   const texts = {
     title: t("Remove this?", "确定删除吗？"),
     confirm: t("Remove", "删除"),
     done: t("Removed", "已删除"),
     danger: true,
   };
-  const remove = () => ask(texts, h("p", {}, name), () => call("DELETE", route));
+  const remove = () => ask(texts, h("p", {}, name), () => send("DELETE", route, { was }));
   return h(
     "div",
     { class: "toolbar" },
@@ -26,7 +50,11 @@ function controls(name, route, edit) {
       "data-key": route,
       "aria-label": t(`Edit ${name}`, `编辑 ${name}`),
     }),
-    button(texts.confirm, remove, { class: "quiet", "aria-label": `${texts.confirm} ${name}` }),
+    button(texts.confirm, remove, {
+      class: "quiet",
+      "data-key": `remove:${route}`,
+      "aria-label": `${texts.confirm} ${name}`,
+    }),
   );
 }
 
@@ -47,15 +75,27 @@ function editEntry(entry) {
       field(t("Tags, with commas", "标签，用逗号分隔"), input("tags")),
     ),
   ];
-  ask({ title: entry ? entry.id : t("New entry", "新条目"), ...SAVING }, body, async (values) => {
+  let [seen, typed] = [entry, ""];
+  /** @param {Record<string, string>} values */
+  async function write(values) {
+    typed = Object.values(values).join("\n");
     // Only what was changed here, so that another writer's change to a different field stands.
-    const changed = Object.entries(values).filter(([name, value]) => value !== (before[name] ?? "").trim());
-    const fields = Object.fromEntries(
-      changed.map(([name, value]) => [name, name === "tags" ? value.split(/[,，、]/) : value]),
-    );
-    if (!entry) await call("POST", "kb", fields);
-    else if (changed.length) await call("PUT", `kb/${encodeURIComponent(entry.id)}`, fields);
-  });
+    const names = ENTRY_FIELDS.filter((name) => values[name] !== (before[name] ?? "").trim());
+    const fields = pick({ ...values, tags: values.tags.split(/[,，、]/) }, names);
+    if (!entry) return send("POST", "kb", fields);
+    if (!names.length) return { result: entry, change: null };
+    try {
+      return await send("PUT", `kb/${encodeURIComponent(entry.id)}`, { ...fields, was: pick(seen, names) });
+    } catch (error) {
+      const now = isClash(error) && (await get("kb")).entries.find((/** @type {any} */ each) => each.id === entry.id);
+      if (!now) throw error;
+      seen = now;
+      throw changedMeanwhile(names.map((name) => now[name]).join("\n"));
+    }
+  }
+  /** @param {import("../api.js").Written} written */
+  const done = (written) => saved(written, typed, Object.values(pick(written.result, ENTRY_FIELDS)).join("\n"));
+  ask({ title: entry ? t("Edit the entry", "编辑条目") : t("New entry", "新条目"), confirm: SAVE, done }, body, write);
 }
 
 /** @param {any} entry */
@@ -80,7 +120,7 @@ function entryRow(entry) {
     "li",
     {},
     text,
-    controls(entry.title, `kb/${encodeURIComponent(entry.id)}`, () => editEntry(entry)),
+    controls(entry.title, `kb/${encodeURIComponent(entry.id)}`, pick(entry, ENTRY_FIELDS), () => editEntry(entry)),
   );
 }
 
@@ -138,13 +178,35 @@ export function entries() {
 
 /** @param {any} [snippet] */
 function editSnippet(snippet) {
+  const area = h(
+    "textarea",
+    { name: "value", rows: 5, required: true, class: "mono", "data-exact": true },
+    snippet?.value,
+  );
   const body = [
     !snippet && field(t("Name", "名称"), h("input", { name: "key", required: true })),
-    field(t("Value", "内容"), h("textarea", { name: "value", rows: 5, required: true, class: "mono" }, snippet?.value)),
+    field(t("Value", "内容"), area),
   ];
-  ask({ title: snippet?.key ?? t("New snippet", "新片段"), ...SAVING }, body, ({ key, value }) =>
-    call("PUT", `snippets/${encodeURIComponent(snippet?.key ?? key)}`, { value }),
-  );
+  let seen = snippet?.value ?? null;
+  /** @param {Record<string, string>} values */
+  async function write({ key = snippet.key, value }) {
+    try {
+      return await send("PUT", `snippets/${encodeURIComponent(key)}`, { value, was: { value: seen } });
+    } catch (error) {
+      if (!isClash(error)) throw error;
+      const now = (await get("snippets")).snippets.find((/** @type {any} */ each) => each.key === key);
+      const taken = t(
+        "A snippet has this name already. Choose another, or edit that one.",
+        "已经有同名的片段了。请换个名称，或者去编辑原来那个。",
+      );
+      if (!snippet) throw new Failure("conflict", taken, now && h("pre", {}, now.value));
+      seen = now?.value ?? null;
+      throw changedMeanwhile(now?.value ?? t("(removed)", "（已删除）"));
+    }
+  }
+  /** @param {import("../api.js").Written} written */
+  const done = (written) => saved(written, area.value, written.result.value);
+  ask({ title: snippet?.key ?? t("New snippet", "新片段"), confirm: SAVE, done }, body, write);
 }
 
 export function snippets() {
@@ -162,7 +224,9 @@ export function snippets() {
       "li",
       {},
       h("div", { class: "grow" }, h("strong", {}, snippet.key), h("pre", {}, snippet.value)),
-      controls(snippet.key, `snippets/${encodeURIComponent(snippet.key)}`, () => editSnippet(snippet)),
+      controls(snippet.key, `snippets/${encodeURIComponent(snippet.key)}`, { value: snippet.value }, () =>
+        editSnippet(snippet),
+      ),
     );
   /** @param {{snippets: any[]}} found */
   function draw(found) {

@@ -1,12 +1,13 @@
 import { ask } from "../actions.js";
-import { address, call, get } from "../api.js";
+import { address, call, Failure, get, send } from "../api.js";
+import { diff } from "../diff.js";
 import { h } from "../dom.js";
 import { editor, hasDraft } from "../editor.js";
 import { TIERS } from "../labels.js";
 import { moment, t } from "../language.js";
 import { live } from "../live.js";
 import { rendered } from "../markdown.js";
-import { badge, button, diff, empty, field, meta, notice, pager, prose, tabs, warnings } from "../widgets.js";
+import { badge, button, empty, field, meta, notice, pager, prose, tabs, warnings } from "../widgets.js";
 
 const VIEWS = { read: t("Read", "阅读"), edit: t("Edit", "编辑"), history: t("History", "历史") };
 const NEWEST_FIRST = ["daily", "journal", "cold"];
@@ -21,8 +22,9 @@ function newFile() {
   const texts = { title: t("New file", "新建文件"), confirm: t("Create", "创建"), done: t("Created", "已创建") };
   ask(texts, [field(t("Path", "路径"), path), meta(h("span", {}, prose(help)))], async ({ path }) => {
     const title = path.replace(/^.*\/|\.\w+$/g, "");
-    const made = await call("PUT", "dashboard/file", { path, text: path.endsWith(".json") ? "{}" : `# ${title}\n` });
-    location.assign(address("files", { path: made.path, view: "edit" }));
+    const made = await send("PUT", "dashboard/file", { path, text: path.endsWith(".json") ? "{}" : `# ${title}\n` });
+    location.assign(address("files", { path: made.result.path, view: "edit" }));
+    return made;
   });
 }
 
@@ -38,10 +40,10 @@ function fileList() {
   });
   let chosen = "";
 
-  /** @param {{path: string}} file */
-  function row({ path }) {
+  /** @param {{path: string, tier: string}} file */
+  function row({ path, tier }) {
     const link = {
-      href: address("files", { path }),
+      href: address("files", { path, view: tier === "deleted" && "history" }),
       title: path,
       "aria-current": path === chosen && "page",
       "data-key": path,
@@ -52,19 +54,27 @@ function fileList() {
   /** @param {{files: any[], warnings: string[]}} listing */
   function draw(listing) {
     const files = listing.files.filter((file) => file.path.toLowerCase().includes(filter.value.trim().toLowerCase()));
-    const groups = Object.entries(TIERS).map(([tier, name]) => {
-      const own = files.filter((file) => file.tier === tier);
-      if (NEWEST_FIRST.includes(tier))
-        own.reverse().sort((a, b) => a.path.split("/").length - b.path.split("/").length);
-      return own.length > 0 && h("section", {}, h("h2", {}, name), paged(own, row, tier, FILES_AT_FIRST));
-    });
+    const groups = Object.entries({ ...TIERS, deleted: t("Deleted, but backed up", "已删除（有备份）") }).map(
+      ([tier, name]) => {
+        const own = files.filter((file) => file.tier === tier);
+        if (NEWEST_FIRST.includes(tier))
+          own.reverse().sort((a, b) => a.path.split("/").length - b.path.split("/").length);
+        return own.length > 0 && h("section", {}, h("h2", {}, name), paged(own, row, tier, FILES_AT_FIRST));
+      },
+    );
     const none = listing.files.length
       ? t("No file has that in its name.", "没有符合的文件。")
       : t("No files yet. `jizhu init` makes the first ones.", "还没有文件，可用 `jizhu init` 生成。");
     return [files.length ? groups : meta(h("span", {}, prose(none))), warnings(listing.warnings)];
   }
 
-  const region = live(() => get("dashboard/files"), draw);
+  async function load() {
+    const lost = get("dashboard/deleted").catch(() => ({ paths: [] })); // Overview says why the backups fail
+    const [{ files, warnings }, { paths }] = await Promise.all([get("dashboard/files"), lost]);
+    return { files: [...files, ...paths.map((/** @type {string} */ path) => ({ path, tier: "deleted" }))], warnings };
+  }
+
+  const region = live(load, draw);
   const element = h(
     "aside",
     { class: "file-list card" },
@@ -107,7 +117,20 @@ function reader(path, line) {
         : empty(t("This file is empty", "这个文件是空的"), t("Choose Edit to write in it.", "点“编辑”开始写。")),
     ];
   }
-  return live(() => get("dashboard/file", { path }), draw);
+  /** @param {unknown} error */
+  function missing(error) {
+    if (!(error instanceof Failure && error.code === "not-found")) throw error;
+    return null;
+  }
+  const gone = empty(
+    t("This file is not there", "这个文件不存在"),
+    t("If it was archived, a search gives its new place.", "如果已经归档，搜索一下就能找到新位置。"),
+    h("a", { href: address("files", { path, view: "history" }) }, t("Restore it from a backup", "从备份恢复")),
+  );
+  return live(
+    () => get("dashboard/file", { path }).catch(missing),
+    (file) => (file ? draw(file) : gone),
+  );
 }
 
 /** @param {string} path */
@@ -116,16 +139,22 @@ function history(path) {
   /** @param {any} version */
   function compare(version) {
     const wanted = { path, at: version.commit };
-    const preview = live(
-      () => call("POST", "dashboard/restore", { ...wanted, dry_run: true }),
-      (result) => (result.diff ? diff(result.diff) : meta(t("It is the same as the file now.", "与现在的文件相同。"))),
-    );
+    const same = t("It is the same as the file now.", "与现在的文件相同。");
+    const seen = { diff: "" };
+    /** @param {{diff: string}} result */
+    function show(result) {
+      seen.diff = result.diff;
+      return result.diff ? diff(result.diff) : meta(same);
+    }
+    const preview = live(() => call("POST", "dashboard/restore", { ...wanted, dry_run: true }), show);
+    /** @param {import("../api.js").Written} written */
+    const done = ({ result }) => [result.changed ? t("Restored", "已恢复") : same];
     const help = t(
       "Restoring makes these changes. The present text is backed up first.",
       "恢复会作出以下改动。现在的内容会先备份。",
     );
-    const texts = { title: moment(version.at), confirm: t("Restore", "恢复"), done: t("Restored", "已恢复") };
-    ask(texts, [meta(help), preview], () => call("POST", "dashboard/restore", wanted));
+    const texts = { title: moment(version.at), confirm: t("Restore", "恢复"), done };
+    ask(texts, [meta(help), preview], () => send("POST", "dashboard/restore", { ...wanted, was: seen }));
   }
   /** @param {any} version */
   const row = (version) =>

@@ -1,32 +1,52 @@
-import { act } from "../actions.js";
-import { address, call, get } from "../api.js";
+import { actionButton } from "../actions.js";
+import { address, get, send } from "../api.js";
+import { changeRow } from "../changes.js";
 import { calendar, gauge } from "../charts.js";
-import { h } from "../dom.js";
+import { checkup, stillChecking } from "../checkup.js";
+import { fill, h } from "../dom.js";
 import { CHECKS, SEVERITIES, TIERS } from "../labels.js";
 import { counted, moment, number, size, t } from "../language.js";
 import { live } from "../live.js";
-import { badge, bar, button, card, empty, fileLink, meta, notice, prose, warnings } from "../widgets.js";
+import { firstSteps } from "../steps.js";
+import { badge, bar, card, empty, fileLink, meta, prose, warnings } from "../widgets.js";
 
-/** @param {{findings: any[]}} health */
-function findings({ findings }) {
-  const open = findings.filter((finding) => finding.severity !== "info");
-  const worst = open[0]?.severity ?? "good";
-  const verdict = open.length
-    ? t(`${number(open.length)} to look at`, `${number(open.length)} 项待处理`)
-    : t("All is well", "一切正常");
-  /** @param {string} check */
-  function times(check) {
-    const count = open.filter((finding) => finding.check === check).length;
-    return count > 1 && ` ×${number(count)}`;
+const CHANGES_SHOWN = 4;
+
+/** @param {import("../checkup.js").Checked} checked */
+function findings({ findings, checking }) {
+  /** @param {string} severity @param {string} noun @param {string} chinese */
+  function tally(severity, noun, chinese) {
+    const count = findings.filter((finding) => finding.severity === severity).length;
+    return count ? [counted(count, noun, chinese)] : [];
   }
-  const rows = open
-    .filter(({ check }, at) => open.findIndex((other) => other.check === check) === at)
-    .slice(0, 4)
-    .map(({ check, severity }) =>
-      h("li", {}, [CHECKS[check]?.[0] ?? check, times(check)], badge(SEVERITIES[severity], severity)),
-    );
-  const calm = t("No contradictions, stale tasks or exposed secrets.", "没有矛盾、停滞的任务或明文密钥。");
-  return [h("p", { class: `verdict ${worst}` }, verdict), rows.length ? h("ul", { class: "pairs" }, rows) : meta(calm)];
+  const open = [...tally("error", "error", "个错误"), ...tally("warning", "warning", "个警告")];
+  const calm = checking ? t("Checking…", "检查中…") : t("All is well", "一切正常");
+  const tone = open.length ? findings[0].severity : checking ? "" : "good";
+  const groups = Map.groupBy(findings, ({ check, severity }) => `${severity} ${check}`);
+  const rows = [...groups.values()].map(([{ check, severity }, ...others]) =>
+    h(
+      "li",
+      {},
+      h("span", {}, CHECKS[check]?.[0] ?? check, others.length > 0 && ` ×${number(others.length + 1)}`),
+      badge(SEVERITIES[severity], severity),
+    ),
+  );
+  const nothing = t("No contradictions, stale tasks or exposed secrets.", "没有矛盾、停滞的任务或明文密钥。");
+  return [
+    h("p", { class: `verdict ${tone}` }, open.join(t(", ", "，")) || calm),
+    rows.length ? h("ul", { class: "pairs" }, rows) : !checking && meta(nothing),
+    checking && stillChecking(),
+  ];
+}
+
+/** @param {{changes: any[]}} found */
+function latest({ changes }) {
+  const next = t(
+    "What is learned or changed appears here, with an Undo.",
+    "学到或改动的内容会列在这里，并且可以撤销。",
+  );
+  const rows = changes.map((change) => changeRow(change, true));
+  return rows.length ? h("ul", { class: "rows" }, rows) : empty(t("Nothing has changed yet", "还没有任何改动"), next);
 }
 
 /** @param {{hot: any[], hot_budget: number}} overview */
@@ -44,13 +64,13 @@ function hotBudget({ hot, hot_budget: budget }) {
   ];
 }
 
-/** @param {string} name @param {string} state @param {string} tone @param {string} detail */
-const safeguard = (name, state, tone, detail) =>
+/** @param {string} name @param {string} state @param {string} tone @param {string[]} details */
+const safeguard = (name, state, tone, ...details) =>
   h(
     "li",
     {},
     h("div", { class: "split" }, h("strong", {}, name), badge(state, tone)),
-    meta(h("span", {}, prose(detail))),
+    details.map((detail) => meta(h("span", {}, prose(detail)))),
   );
 
 /** @param {any} backup */
@@ -63,14 +83,23 @@ function backupRow(backup) {
       "warning",
       t("A backup lets you restore any file.", "备份之后，任何文件都能恢复。"),
     );
-  const error = backup.error ?? backup.push_error;
-  if (error) return safeguard(name, t("Failed", "失败"), "error", error);
-  return safeguard(
-    name,
-    backup.pushed_at ? t("Pushed", "已推送") : t("On this machine", "仅在本机"),
-    "good",
-    moment(backup.succeeded_at),
-  );
+  const cautions = [...new Set([backup.stopped ?? [], backup.warnings].flat())];
+  if (backup.error) return safeguard(name, t("Failed", "失败"), "error", backup.error);
+  const when = moment(backup.succeeded_at);
+  if (backup.push_error)
+    return safeguard(name, t("Push failed", "推送失败"), "error", when, backup.push_error, ...cautions);
+  const sent = backup.kept_home.length ? t("Pushed in part", "部分已推送") : t("Pushed", "已推送");
+  const whole = backup.pushed ? sent : t("On this machine", "仅在本机");
+  const state = backup.left_out.length ? t("Incomplete", "不完整") : whole;
+  return safeguard(name, state, cautions.length ? "warning" : backup.pushed ? "good" : "", when, ...cautions);
+}
+
+/** @param {import("../api.js").Written} written */
+function backedUp({ result }) {
+  const where = result.pushed
+    ? t("Backed up and pushed", "已备份并推送")
+    : t("Backed up on this machine", "已备份到本机");
+  return [result.left_out.length ? t("Backed up in part", "只备份了一部分") : where, ...result.warnings];
 }
 
 /** @param {any} sync */
@@ -86,13 +115,14 @@ function syncRow(sync) {
   if (sync.error) return safeguard(name, t("Failed", "失败"), "error", sync.error);
   if (!sync.last_sync)
     return safeguard(name, t("Never", "从未同步"), "warning", t("Run `jizhu sync`.", "请运行 `jizhu sync`。"));
-  const clashes = sync.clashes.length;
-  return safeguard(
-    name,
-    clashes ? counted(clashes, "conflict", "处冲突") : t("Synced", "已同步"),
-    clashes ? "warning" : "good",
-    moment(sync.last_sync),
-  );
+  const when = moment(sync.last_sync);
+  const reasons = sync.held.map((/** @type {any} */ file) => file.reason);
+  if (sync.clashes.length)
+    return safeguard(name, counted(sync.clashes.length, "conflict", "处冲突"), "error", when, ...reasons);
+  if (reasons.length) return safeguard(name, t("Incomplete", "不完整"), "error", when, ...reasons);
+  const unsent = counted(sync.unsent.length, "file", "个文件");
+  if (sync.unsent.length) return safeguard(name, t(`${unsent} to send`, `${unsent}待发送`), "info", when);
+  return safeguard(name, t("Synced", "已同步"), "good", when);
 }
 
 /** @param {any} index */
@@ -106,11 +136,6 @@ function indexRow({ model, embedded, passages }) {
 
 /** @param {any[]} tiers */
 function tierTable(tiers) {
-  if (!tiers.length)
-    return empty(
-      t("No files yet", "还没有文件"),
-      t("Each tier appears here with its first file.", "每一层有了文件就会出现在这里。"),
-    );
   const order = Object.keys(TIERS);
   const largest = Math.max(1, ...tiers.map((tier) => tier.bytes));
   const rows = tiers
@@ -135,51 +160,48 @@ function tierTable(tiers) {
   return h("table", { class: "tiers" }, h("thead", {}, head), h("tbody", {}, rows));
 }
 
-/** @param {string} workspace */
-function welcome(workspace) {
-  const next = t(
-    "Run `jizhu init` for the starting files, then `jizhu openclaw install` to connect your agent. For another folder, use `jizhu -w DIR serve`.",
-    "运行 `jizhu init` 生成初始文件，再用 `jizhu openclaw install` 接入智能体。要看别的目录，请用 `jizhu -w DIR serve`。",
-  );
-  return notice(
-    "info",
-    h("strong", {}, t(`There is no memory in ${workspace} yet`, `${workspace} 里还没有记忆`)),
-    h("p", {}, prose(next)),
-  );
+/** @param {{activity: any[], today: string}} overview */
+function activity({ activity, today }) {
+  const notes = activity.reduce((sum, day) => sum + day.notes, 0);
+  const total = meta(t(`${counted(notes, "note", "")} in the past year`, `过去一年记了 ${number(notes)} 条`));
+  return notes > 0 && card(t("Activity", "活跃度"), total, calendar(activity, today));
 }
 
 export function page() {
-  const review = h("a", { href: address("review") }, t("Review", "去审核"));
+  const owner = h("div", { class: "region" });
   const health = card(
     t("Health", "健康状况"),
-    review,
-    live(() => get("health"), findings),
+    h("a", { href: address("review") }, t("Review", "去审核")),
+    checkup(findings, owner),
   );
-  const backUp = () => act(() => call("POST", "dashboard/backups"), t("Backed up", "已备份"));
+  const changes = card(
+    t("Latest changes", "最近的改动"),
+    h("a", { href: address("changes") }, t("All changes", "全部改动")),
+    live(() => get("changes", { limit: CHANGES_SHOWN }), latest, { owner }),
+  );
+  const backUp = () => send("POST", "dashboard/backups");
+  const backUpNow = actionButton(t("Back up now", "立即备份"), "backup", backUp, backedUp, { class: "link" });
 
   /** @param {any} overview */
   function draw(overview) {
-    const notes = overview.activity.reduce((/** @type {number} */ sum, /** @type {any} */ day) => sum + day.notes, 0);
     const safeguards = [backupRow(overview.backup), syncRow(overview.sync), indexRow(overview.index)];
-    const backUpNow = button(t("Back up now", "立即备份"), backUp, { class: "link", "data-key": "backup" });
+    const top = [firstSteps(overview, region.redraw), ...warnings(overview.index.warnings)];
+    if (!overview.tiers.length) return top;
     return [
-      !overview.tiers.length && welcome(overview.workspace),
-      warnings(overview.index.warnings),
+      top,
       h(
         "div",
         { class: "columns three" },
         health,
         card(t("Hot budget", "热记忆预算"), null, hotBudget(overview)),
-        card(t("Upkeep", "维护"), overview.tiers.length > 0 && backUpNow, h("ul", { class: "stack" }, safeguards)),
+        card(t("Upkeep", "维护"), backUpNow, h("ul", { class: "stack" }, safeguards)),
       ),
-      card(
-        t("Activity", "活跃度"),
-        meta(t(`${counted(notes, "note", "")} in the past year`, `过去一年记了 ${number(notes)} 条`)),
-        calendar(overview.activity, overview.today),
-      ),
+      changes,
+      activity(overview),
       card(t("Tiers", "各层大小"), meta(overview.workspace), tierTable(overview.tiers)),
     ];
   }
 
-  return live(() => get("dashboard/overview"), draw, { timed: true });
+  const region = live(() => get("dashboard/overview"), draw, { timed: true });
+  return fill(owner, region);
 }

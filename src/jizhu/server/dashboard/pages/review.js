@@ -1,10 +1,10 @@
-import { act } from "../actions.js";
-import { call, get } from "../api.js";
+import { actionButton } from "../actions.js";
+import { send } from "../api.js";
+import { checkup, stillChecking } from "../checkup.js";
 import { h } from "../dom.js";
 import { CHECKS, SEVERITIES } from "../labels.js";
 import { day, language, number, t } from "../language.js";
-import { live } from "../live.js";
-import { badge, button, card, empty, fileLink, meta, pager, prose } from "../widgets.js";
+import { badge, card, empty, fileLink, meta, pager, prose } from "../widgets.js";
 
 const PAIRS_AT_FIRST = 10;
 const REFS_SHOWN = 6;
@@ -23,27 +23,36 @@ function explained(reason) {
   return known ? t(reason, known[1] + reason.slice(known[0].length).replace(/\.$/, "。")) : reason;
 }
 
+/** @param {{path: string}} note */
+const isShared = ({ path }) => /^(memory\/shared|shared-knowledge)\//.test(path);
+
 /** @param {any} own @param {any} other */
 function side(own, other) {
   const kept = t("Kept. The other is now an old version.", "已保留，另一条成为旧版本。");
-  const keep = () => act(() => call("POST", "dashboard/conflicts/keep", { keep: own.id, over: other.id }), kept);
+  const keep = () => send("POST", "dashboard/conflicts/keep", { keep: own.id, over: other.id });
+  const onlyYours = t(
+    "This note is private, so it cannot replace a shared one. To change the rule for everyone, edit the shared note.",
+    "这条是私有的，不能取代共享的那条。要为所有人修改规则，请编辑共享的那条。",
+  );
   return h(
     "div",
     { class: "side-of-pair" },
     h("p", { class: "text" }, own.text),
-    meta(fileLink(own.path, own.line), own.date && day(own.date)),
-    button(t("Keep this one", "保留这条"), keep),
+    meta(isShared(own) && badge(t("Shared", "共享"), "info"), fileLink(own.path, own.line), own.date && day(own.date)),
+    isShared(other) && !isShared(own)
+      ? meta(onlyYours)
+      : actionButton(t("Keep this one", "保留这条"), `keep:${own.id}:${other.id}`, keep, kept),
   );
 }
 
 /** @param {any} pair */
 function pairRow({ sure, reason, a, b }) {
   const dismissed = t("Both stay. You will not be asked again.", "两条都保留，不会再问你。");
-  const dismiss = () => act(() => call("POST", "dashboard/conflicts/dismiss", { a: a.id, b: b.id }), dismissed);
+  const dismiss = () => send("POST", "dashboard/conflicts/dismiss", { a: a.id, b: b.id });
   const verdict = sure
     ? badge(t("Contradiction", "矛盾"), "error")
     : badge(t("Possible contradiction", "可能矛盾"), "warning");
-  const both = button(t("Both are fine", "两条都没问题"), dismiss, { "data-key": `${a.id}:${b.id}` });
+  const both = actionButton(t("Both are fine", "两条都没问题"), `both:${a.id}:${b.id}`, dismiss, dismissed);
   return h(
     "li",
     { class: "pair" },
@@ -82,16 +91,21 @@ function findingRow({ check, severity, message, refs, remedy, alternatives }) {
 
 export function page() {
   const paged = pager();
-  /** @param {{conflicts: any[]}} found */
-  function pairs({ conflicts }) {
+  /** @param {import("../checkup.js").Checked} checked */
+  function pairs({ conflicts, checking }) {
     const next = t(
       "When two rules disagree, they appear here side by side for you to choose.",
       "两条规则不一致时，会并排出现在这里，由你来选。",
     );
     const body = conflicts.length
       ? paged(conflicts, pairRow, "pairs", PAIRS_AT_FIRST)
-      : empty(t("No contradictions", "没有矛盾"), next);
-    return card(t("Contradictions", "互相矛盾的记忆"), conflicts.length > 0 && badge(number(conflicts.length)), body);
+      : !checking && empty(t("No contradictions", "没有矛盾"), next);
+    return card(
+      t("Contradictions", "互相矛盾的记忆"),
+      conflicts.length > 0 && badge(number(conflicts.length)),
+      body,
+      checking && stillChecking(),
+    );
   }
   /** @param {{findings: any[]}} health */
   function others(health) {
@@ -103,5 +117,5 @@ export function page() {
     const body = findings.length ? paged(findings, findingRow) : empty(t("No other findings", "没有其他问题"), next);
     return card(t("Other findings", "其他检查结果"), findings.length > 0 && badge(number(findings.length)), body);
   }
-  return [live(() => get("dashboard/conflicts"), pairs), live(() => get("health"), others)];
+  return checkup((checked) => [pairs(checked), others(checked)]);
 }

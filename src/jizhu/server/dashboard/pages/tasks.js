@@ -1,5 +1,5 @@
-import { act, ask } from "../actions.js";
-import { call, get } from "../api.js";
+import { act, ask, maskedWarning } from "../actions.js";
+import { get, send } from "../api.js";
 import { h } from "../dom.js";
 import { day, moment, number, t } from "../language.js";
 import { live } from "../live.js";
@@ -15,9 +15,12 @@ const STATUSES = {
 /** @param {any} task */
 const isFinished = (task) => ["done", "cancelled"].includes(task.status);
 
-/** @param {any} task @param {object} change */
-const setTask = (task, change) =>
-  call("PUT", `tasks/${encodeURIComponent(task.project ?? "inbox")}/${encodeURIComponent(task.id)}`, change);
+/** @param {any} task @param {boolean} done */
+const setTask = ({ project, id, title, status }, done) =>
+  send("PUT", `tasks/${encodeURIComponent(project ?? "inbox")}/${encodeURIComponent(id)}`, {
+    done,
+    was: { title, status },
+  });
 
 /** @param {any} task */
 function taskRow(task) {
@@ -26,9 +29,9 @@ function taskRow(task) {
     const said = done
       ? t(`Reopened: ${task.title}`, `已重新打开：${task.title}`)
       : t(`Done: ${task.title}`, `已完成：${task.title}`);
-    const undo = () => act(() => setTask(task, { status: task.status }), t("Undone", "已撤销"));
-    if (!(await act(() => setTask(task, { done: !done }), said, undo))) box.checked = done;
+    if (!(await act(box, () => setTask(task, !done), said))) box.checked = done;
   }
+  /** @type {HTMLInputElement} */
   const box = h("input", { type: "checkbox", checked: done, onchange: tick, "data-key": task.id });
   const status = STATUSES[task.status];
   const about = meta(
@@ -48,9 +51,11 @@ function taskRow(task) {
 
 function board() {
   const paged = pager();
+  let known = new Set();
   const all = h("input", { type: "checkbox", onchange: () => region.redraw() });
   /** @param {{tasks: any[], warnings: string[]}} found */
   function draw(found) {
+    known = new Set(found.tasks.map((task) => task.id));
     const tasks = found.tasks
       .filter((task) => all.checked || !isFinished(task))
       .sort((a, b) => +isFinished(a) - +isFinished(b));
@@ -66,14 +71,27 @@ function board() {
     h("input", { name, required: name === "title", placeholder: label, "aria-label": label });
   /** @param {Record<string, string>} task */
   async function add(task) {
-    if (await act(() => call("POST", "tasks", task), t("Added", "已添加"))) adding.reset();
+    const before = known;
+    /** @param {import("../api.js").Written} written */
+    function report({ result: { id, title }, change }) {
+      if (!change) return [t(`Already on the board: ${title}`, `任务板上已经有了：${title}`)];
+      if (before.has(id)) return [t(`Reopened: ${title}`, `已重新打开：${title}`)];
+      return [t(`Added: ${title}`, `已添加：${title}`), ...maskedWarning(task.title, title)];
+    }
+    const write = () =>
+      send("POST", "tasks", task).then((written) => {
+        adding.reset();
+        return written;
+      });
+    await act(submit, write, report);
   }
+  const submit = h("button", { "data-key": "add" }, t("Add", "添加"));
   const adding = form(
     { class: "toolbar new-task" },
     add,
     input("title", t("A new task", "新任务")),
     input("project", t("Project", "项目")),
-    h("button", {}, t("Add", "添加")),
+    submit,
   );
   return card(
     t("Board", "任务板"),
@@ -94,7 +112,7 @@ function settling(claim) {
         done: t("Marked as published", "已标记为已发布"),
       },
       field(t("Its address (optional)", "文章链接（可选）"), h("input", { name: "url", type: "url" })),
-      ({ url }) => call("POST", `${route}/done`, { url: url || null }),
+      ({ url }) => send("POST", `${route}/done`, { url: url || null }),
     );
   const released = () =>
     ask(
@@ -107,13 +125,13 @@ function settling(claim) {
           "释放后智能体可以再次发布它。请先到渠道上确认，以免重复发布。",
         ),
       ),
-      () => call("POST", `${route}/release`),
+      () => send("POST", `${route}/release`),
     );
   return h(
     "div",
     { class: "toolbar" },
     button(t("It was published", "已经发了"), published, { "data-key": claim.id }),
-    button(t("It was not", "没有发"), released),
+    button(t("It was not", "没有发"), released, { "data-key": `release:${claim.id}` }),
   );
 }
 

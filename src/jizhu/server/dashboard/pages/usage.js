@@ -1,11 +1,11 @@
-import { act } from "../actions.js";
-import { address, get } from "../api.js";
+import { actionButton } from "../actions.js";
+import { address, get, send } from "../api.js";
 import { stackedDays } from "../charts.js";
 import { h } from "../dom.js";
 import { counted, day, t } from "../language.js";
 import { live } from "../live.js";
 import { unmarked } from "../markdown.js";
-import { badge, button, card, empty, meta, pager, tabs } from "../widgets.js";
+import { badge, card, empty, meta, pager, tabs, warnings } from "../widgets.js";
 
 const PERIODS = { 7: t("7 days", "7 天"), 30: t("30 days", "30 天"), 90: t("90 days", "90 天") };
 const COLOURED = 5;
@@ -48,7 +48,7 @@ function mostUsed({ days, totals, most_used: notes }) {
 
 /** @param {any} entry @param {string} today */
 function fadingRow(entry, today) {
-  const warm = () => act(() => get(`kb/${encodeURIComponent(entry.id)}`), t("It is warm again", "已保持活跃"));
+  const warm = () => send("GET", `kb/${encodeURIComponent(entry.id)}`);
   const state =
     entry.cold_on > today
       ? badge(t(`Cold on ${day(entry.cold_on)}`, `${day(entry.cold_on)}变冷`), "warning")
@@ -60,7 +60,7 @@ function fadingRow(entry, today) {
     "li",
     {},
     h("div", { class: "grow" }, entry.text, meta(state, last)),
-    button(t("Keep warm", "保持活跃"), warm, { "data-key": entry.id }),
+    actionButton(t("Keep warm", "保持活跃"), entry.id, warm, t("It is warm again", "已保持活跃")),
   );
 }
 
@@ -74,6 +74,13 @@ const questionRow = (asked) =>
       { class: "grow" },
       h("a", { class: "text", href: address("search", { q: asked.question }) }, asked.question),
       meta(day(asked.day), asked.count > 1 && t(`Asked ${asked.count} times`, `问过 ${asked.count} 次`)),
+    ),
+    actionButton(
+      t("Dismiss", "忽略"),
+      `question:${asked.question}`,
+      () => send("POST", "dashboard/questions/dismiss", { question: asked.question }),
+      t("Dismissed", "已忽略"),
+      { class: "quiet", "aria-label": t(`Dismiss: ${asked.question}`, `忽略：${asked.question}`) },
     ),
   );
 
@@ -92,13 +99,13 @@ export function page(asked) {
     const noneMissed = empty(
       t("No question went unanswered", "没有答不上的问题"),
       t(
-        "Questions that find no record appear here, so that you can fill the gap.",
+        "Questions that find no record appear here, until you fill the gap.",
         "找不到记录的问题会列在这里，方便你补上。",
       ),
     );
     const fading = report.going_cold.length
       ? paged(report.going_cold, (entry) => fadingRow(entry, report.days.at(-1)), "cold", ROWS_AT_FIRST)
-      : noneFading;
+      : !report.warnings.length && noneFading;
     const missed = report.unanswered.length
       ? paged(report.unanswered, questionRow, "missed", ROWS_AT_FIRST)
       : noneMissed;
@@ -107,7 +114,7 @@ export function page(asked) {
       h(
         "div",
         { class: "columns two" },
-        card(t("Going cold", "即将变冷"), null, fading),
+        card(t("Going cold", "即将变冷"), null, warnings(report.warnings), fading),
         card(t("Asked, but no record", "问过，但没有记录"), null, missed),
       ),
     ];
