@@ -79,8 +79,9 @@ def record_made(workspace: Workspace, summary: str, by: Actor, writes: Iterable[
     """Under the lock: list what sync has written in its own crash-safe way."""
     if steps := list[Write | Move](writes):
         made = _record_of(workspace, Draft(summary, steps=steps), by, True)
-        record.write(_pending(workspace), made)
-        _conclude(workspace, made)
+        # Never by way of the pending change: recovery would write again what the owner has since deleted.
+        record.write(_place_of(workspace, made), made)
+        _prune_now_and_then(workspace, made)
 
 
 def _record_of(workspace: Workspace, draft: Draft, by: Actor | None, listed: bool) -> Record:
@@ -181,9 +182,17 @@ def _conclude(workspace: Workspace, made: Record) -> None:
         if any(step.is_local for step in made.steps):
             record.write(pending, replace(made, steps=[step for step in made.steps if not step.is_local]))
         disk.make_folder(folder)
-        pending.rename(folder / f"{time.time_ns():016x}-{made.id}")
-        if int(made.id, 16) % _PRUNE_EVERY == 0:
-            record.prune(workspace)
+        pending.rename(_place_of(workspace, made))
+        _prune_now_and_then(workspace, made)
+
+
+def _place_of(workspace: Workspace, made: Record) -> Path:
+    return record.folder(workspace) / f"{time.time_ns():016x}-{made.id}"
+
+
+def _prune_now_and_then(workspace: Workspace, made: Record) -> None:
+    if int(made.id, 16) % _PRUNE_EVERY == 0:
+        record.prune(workspace)
 
 
 def recover(workspace: Workspace) -> None:
