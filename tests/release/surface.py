@@ -1,7 +1,11 @@
-"""All that a program may rely on, one fact a line. Run this file to add what is new to surface.txt."""
+"""What the user docs show, and so a program may rely on, one fact a line.
+
+Run this file to add what is new to surface.txt.
+"""
 
 import ast
 import inspect
+import re
 import typing
 from functools import cache
 from pathlib import Path
@@ -17,6 +21,8 @@ from jizhu.tools import TOOLS
 from jizhu.workspace.settings import Settings
 
 PINNED = Path(__file__).with_name("surface.txt")
+ROOT = Path(__file__).parents[2]
+NOT_FOR_USERS = {"benchmarks.md", "contributing.md"}
 
 
 def keys(shape, at=""):
@@ -106,9 +112,34 @@ def surface():
     }
 
 
+@cache
+def code_in_docs():
+    """What each page sets as code."""
+    pages = [ROOT / "README.md", *(page for page in ROOT.glob("docs/*.md") if page.name not in NOT_FOR_USERS)]
+    return ["\n".join(re.findall(r"(?s)```.*?```|`[^`]+`", page.read_text("utf-8"))) for page in pages]
+
+
+def shows(code, name):
+    """`task_add` is shown by `task add` too, and `dry_run` by `--dry-run`."""
+    pattern = "[ _-]".join(map(re.escape, re.split("[ _-]", name.lstrip("-"))))
+    return re.search(rf"(?<!\w){pattern}(?!\w)", code)
+
+
+def is_shown(fact):
+    """Whether one page has its names. Arguments go with their owner, as all fronts share them."""
+    subject, _, key = fact.partition(" ")[2].partition(" takes ")[0].partition(" gives ")
+    subject = subject.removeprefix("jizhu ").replace("__init__", "Memory")
+    names = [name for name in (*subject.split("."), *key.split(".")) if name]
+    return any(all(shows(code, name) for name in names) for code in code_in_docs())
+
+
+def documented():
+    return set(filter(is_shown, surface()))
+
+
 def pinned():
     return set(PINNED.read_text(encoding="utf-8").splitlines())
 
 
 if __name__ == "__main__":
-    PINNED.write_text("".join(f"{line}\n" for line in sorted(pinned() | surface())), encoding="utf-8")
+    PINNED.write_text("".join(f"{line}\n" for line in sorted(pinned() | documented())), encoding="utf-8")
