@@ -93,6 +93,11 @@ def test_a_judgement_on_a_private_note_stays_private(plain_space):
     [
         "## Staging\n- The API port is 8080\n## Production\n- The API port is 9090\n",
         "## heron\n- Port: 80\n- Disk: 1 TB\n## otter\n- Port: 81\n- Disk: 2 TB\n",
+        "## Shop\n- Path: /srv/www/shop\n## Blog\n- Path: /srv/www/blog\n",
+        "## 商城\n- 服务监听的端口是 8080\n## 博客\n- 服务监听的端口是 9090\n",
+        "## Shop\n- Nightly snapshots are kept for 14 days\n## Blog\n- Nightly snapshots are kept for 30 days\n",
+        "## 2026-03-01\n- 公众号阅读量 1200\n## 2026-03-02\n- 公众号阅读量 1350\n",
+        "### Stats for 2026-03-01\n- Daily active users: 120\n### Stats for 2026-03-02\n- Daily active users: 131\n",
         "| host | port |\n|---|---|\n| heron | 80 |\n| otter | 81 |\n",
         "- The API port is 8080\n```\n- The API port is 9090\n```\n",
         "- [ ] Set the API port to 8080\n- [ ] Set the API port to 9090\n",
@@ -102,6 +107,27 @@ def test_a_judgement_on_a_private_note_stays_private(plain_space):
 def test_layout_that_tells_two_subjects_apart_is_respected(plain_space, text):
     plain_space.write("MEMORY.md", text)
     assert raised(plain_space.memory) == []
+
+
+@pytest.mark.parametrize("rule", ["The {} service must listen on port {}", "{} 服务必须使用端口 {}"])
+@pytest.mark.parametrize("numbered", [False, True])
+def test_of_a_hundred_rules_of_one_form_only_the_twins_are_a_pair(plain_space, rule, numbered):
+    names = [
+        f"svc-{n}" if numbered else f"{'bcdfghjklm'[n // 10]}o{'bcdfghjklm'[n % 10]}ra" for n in range(100)
+    ]
+    rules = [rule.format(name, 8000 + n) for n, name in enumerate(names)]
+    plain_space.write(
+        "MEMORY.md", "".join(f"- {line}\n" for line in ["Be brief", *rules, rule.format(names[7], 9999)])
+    )
+    assert places(plain_space.memory) == [["MEMORY.md:102", "MEMORY.md:9"]]
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+@pytest.mark.parametrize("fixture", ["plain_space", pytest.param("space", marks=pytest.mark.slow)])
+def test_our_own_templates_raise_nothing(request, fixture, language):
+    memory = request.getfixturevalue(fixture).memory
+    memory.init(lang=language)
+    assert raised(memory) == []
 
 
 def test_rules_that_slim_moved_out_are_still_compared(plain_space):

@@ -2,20 +2,25 @@
 
 import re
 from collections import defaultdict
+from datetime import date
 from typing import NamedTuple
 
 from jizhu.conflicts.differences import name_other_settings
+from jizhu.language.dates import date_in
 from jizhu.notes.versions import is_standing
+from jizhu.records.statement import read_statement
 from jizhu.search.passage import Passage
-from jizhu.search.superseded import ending_of
+from jizhu.search.superseded import ending_of, is_within, subject_of
 from jizhu.search.survey import Survey
 from jizhu.text.markdown import table_cells
-from jizhu.text.normal import bare
+from jizhu.text.normal import HAN, bare, heading_key
 from jizhu.upkeep.warm_files import TOPICS
 from jizhu.workspace import layout
 
 _NO_STATEMENT = re.compile(r"^\[.?\]\s|[?？:：]\W*$|^\W*(?:last )?(?:updated|更新|最后更新)", re.IGNORECASE)
 _LABEL = re.compile(r"([^:：]{1,30})[:：](?!\d\d|//)")
+_NAME = re.compile(f"[a-z0-9]+(?: [a-z0-9]{{1,3}})?|[{HAN}]{{1,3}}")
+_FIGURE = re.compile(r"\d[\d.,]*")
 _NUMBERED = re.compile(r"\s*\d+[.)]")
 _NOT_NOTES = ("task", "account", "chat", "message", "activity", "incident")
 _COMPARED_TIERS = ("hot", "identity", "shared", "team", "warm", "daily", "cold")
@@ -80,6 +85,22 @@ def are_written_together(a: Passage, b: Passage) -> bool:
     return all(_NUMBERED.match(p.text) for p in (a, b)) or len({_label(a), _label(b)} - {""}) == 2
 
 
+def are_filed_apart(a: Passage, b: Passage) -> bool:
+    """Each stands under a subject that neither the other's headings nor its words name."""
+    ours, theirs = subject_of(a), subject_of(b)
+    return not is_within(ours, {*theirs, bare(b.words)}) and not is_within(theirs, {*ours, bare(a.words)})
+
+
+def have_namesake_sections(a: Passage, b: Passage) -> bool:
+    """Sister sections that are each headed by a name, as Shop and Blog are."""
+    titles = [p.context or "".join(p.headings[-1:]) for p in (a, b)]
+    return a.path == b.path and all(_NAME.fullmatch(heading_key(title)) for title in titles)
+
+
+def _section_day(passage: Passage) -> date | None:
+    return date_in(passage.context) or (None if read_statement(passage.text).day else passage.day)
+
+
 class Subjects:
     """What the layout of the files says about whom two notes speak of."""
 
@@ -104,6 +125,9 @@ class Subjects:
             return True  # a row is about its first cell
         if _place(a) == _place(b):
             return False
+        days = {_section_day(a), _section_day(b)}
+        if len(days - {None}) == 2 and _FIGURE.sub("", a.words) == _FIGURE.sub("", b.words):
+            return True  # each day's figure
         above = (" ".join([*p.headings[-2:], p.context]) for p in (a, b))
         return name_other_settings(*above) or self._are_twin_forms(a, b)
 

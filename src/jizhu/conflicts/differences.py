@@ -29,6 +29,8 @@ class Differences(Struct, frozen=True):
     exception: bool
     sweeping: bool
     translated: bool
+    other_values: int = 0
+    """How many figures each gives that the other does not."""
 
 
 def _are_partners(a: Term, b: Term) -> bool:
@@ -145,4 +147,5 @@ def differences(first: str, second: str) -> Differences:
         exception=a.excepts or b.excepts,
         sweeping=a.sweeping or b.sweeping,
         translated=translated,
+        other_values=min(sum(q[:2] not in same_values for q in claim.quantities) for claim in (a, b)),
     )

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from jizhu.conflicts.differences import Differences
 
 WORTH_READING = 0.04
-FAINT = 0.08
+FAINT = 0.12
 POSSIBLE = 0.3
 LIKELY = 0.6
 SURE = 0.8

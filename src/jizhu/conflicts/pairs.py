@@ -1,12 +1,18 @@
 """The pairs that are open: raised by the judge or confirmed by a reader, and not yet settled."""
 
 import datetime
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from msgspec import Struct
 
-from jizhu.conflicts.candidates import Subjects, are_written_together, candidates
+from jizhu.conflicts.candidates import (
+    Subjects,
+    are_filed_apart,
+    are_written_together,
+    candidates,
+    have_namesake_sections,
+)
 from jizhu.conflicts.differences import Differences, differences
 from jizhu.conflicts.inference import read_pairs
 from jizhu.conflicts.judge import (
@@ -30,7 +36,9 @@ from jizhu.search.survey import Survey
 from jizhu.workspace import layout
 
 MOST_PAIRS = 200
-_DOUBTFUL_PAIRS = 8
+_FEW = 3
+_CROWDED = 0.15
+_SOME_WORDS, _SAME_WORDS, _SAME_MEANING = 0.35, 0.6, 0.75
 _MOST_COMPARED = 1500
 
 
@@ -98,20 +106,32 @@ def _is_worth_reading(pair: Compared) -> bool:
     return chance >= SURE and not is_older and bool(found.other_value or found.other_choice or found.denied)
 
 
-def _verdict(pair: Compared, odds: float | None) -> Verdict | None:
-    verdict = judge(pair.found, pair.near, odds)
-    if pair.found.other_value and pair.a.path == pair.b.path and pair.a.headings != pair.b.headings:
-        # A short line may leave it to its heading to say whose value it gives.
-        verdict = verdict._replace(sure=verdict.sure and pair.found.partners > 2)
-    if are_written_together(pair.a, pair.b):
-        return verdict if verdict.chance >= SURE else None
-    if pair.both_rules:
-        return verdict if verdict.chance >= (POSSIBLE if odds is None else FAINT) else None
-    return (
-        verdict._replace(sure=False)
-        if (verdict.chance >= LIKELY and not pair.found.swaps) or verdict.chance >= SURE
-        else None
-    )
+def _is_about_one_thing(pair: Compared) -> bool:
+    """The same subject and the same attribute, headings included."""
+    a, b, found = pair.a, pair.b, pair.found
+    is_one_difference = not found.swaps and found.other_values < 2
+    if are_written_together(a, b) or found.other_setting:
+        return False
+    # One of a series, such as a port for each service: its twin differs in the value alone.
+    if found.other_value and not is_one_difference and found.shared >= _SAME_WORDS:
+        is_renamed = found.swaps == 1 and (found.other_lead or found.other_qualifier)
+        if pair.near.lead < _CROWDED or is_renamed or found.other_values > 1:
+            return False
+    if not are_filed_apart(a, b):
+        return True
+    is_alike = found.shared >= _SAME_WORDS or (pair.near.meaning or 0) >= _SAME_MEANING
+    return is_alike and (found.partners > 2 or found.translated) and not have_namesake_sections(a, b)
+
+
+def _is_plain(pair: Compared, verdict: Verdict, odds: float | None) -> bool:
+    """Whether the owner is to see it. Any other pair waits for a chat model."""
+    found = pair.found
+    if verdict.chance < POSSIBLE or not _is_about_one_thing(pair):
+        return False
+    if not pair.both_rules:
+        return verdict.chance >= LIKELY and not found.swaps
+    is_worded = found.other_value or found.other_choice or found.denied or found.opposed
+    return odds is not None or (bool(is_worded) and found.shared >= _SOME_WORDS)
 
 
 def _side(passage: Passage) -> Side:
@@ -137,47 +157,67 @@ def _confirmed(survey: Survey) -> Iterator[Pair]:
                 yield Pair(True, review.why or "A reader judged that they contradict.", *map(_side, sides))
 
 
-def _rank(entry: tuple[Verdict, Compared]) -> tuple[bool, float]:
+class _Raised(NamedTuple):
+    pair: Compared
+    verdict: Verdict
+    is_plain: bool
+
+
+def _rank(entry: _Raised) -> tuple[bool, float]:
     """Most rules in use are on no one topic, far more than of those that the weights were fitted to."""
-    verdict, pair = entry
+    pair, verdict, _ = entry
     return not verdict.sure, -verdict.chance * topic(pair.found, pair.near).chance()
 
 
-def _short_list(ranked: list[tuple[Verdict, Compared]]) -> Iterator[tuple[Verdict, Compared]]:
-    """The likely pairs, and the best doubtful ones that bring a further note to the owner's eye.
+def _sort_out(near: Sequence[Compared], odds: Sequence[float | None]) -> tuple[list[_Raised], list[_Raised]]:
+    """The pairs to show, and the subtler ones, each from the likeliest down.
 
-    Where few rules clearly clash, few doubtful ones do. Judged pairs count too, so that dismissing one does
-    not bring up the next.
+    Doubtful pairs fill a very short list. More are shown only where many rules clearly clash, since more
+    of them are then true. Judged pairs count too, so that dismissing one does not bring up the next.
     """
-    likely = sum(verdict.chance >= LIKELY for verdict, _ in ranked)
-    room, cited = max(2 * likely - _DOUBTFUL_PAIRS, _DOUBTFUL_PAIRS), set[str]()
-    for verdict, pair in ranked:
-        if verdict.chance < LIKELY:
-            is_faint = verdict.chance < POSSIBLE
-            if not room or (is_faint and (likely <= _DOUBTFUL_PAIRS or cited >= {pair.a.id, pair.b.id})):
-                continue
-            room -= 1
-        cited |= {pair.a.id, pair.b.id}
-        yield verdict, pair
+    raised: dict[tuple[str, ...], _Raised] = {}
+    for pair, reading in zip(near, odds, strict=True):
+        verdict = judge(pair.found, pair.near, reading)
+        is_plain = _is_plain(pair, verdict, reading)
+        if verdict.chance >= FAINT:
+            is_sure = verdict.sure and is_plain and pair.both_rules and not are_filed_apart(pair.a, pair.b)
+            raised.setdefault(_ids(pair.a, pair.b), _Raised(pair, verdict._replace(sure=is_sure), is_plain))
+    ranked = sorted(raised.values(), key=_rank)
+    likely = [entry for entry in ranked if entry.is_plain and entry.verdict.chance >= LIKELY]
+    doubtful = [entry for entry in ranked if entry.is_plain and entry.verdict.chance < LIKELY]
+    shown = [*likely, *doubtful[: abs(len(likely) - _FEW)]]
+    chosen = set(map(id, shown))
+    return shown, [entry for entry in ranked if id(entry) not in chosen]
 
 
-def open_conflicts(survey: Survey) -> Conflicts:
+def _open(survey: Survey, raised: Sequence[_Raised]) -> list[Pair]:
+    return [
+        Pair(verdict.sure, verdict.reason, _side(pair.a), _side(pair.b))
+        for pair, verdict, _ in raised
+        if _ids(pair.a, pair.b) not in survey.reviews
+    ][:MOST_PAIRS]
+
+
+def _all_pairs(survey: Survey) -> tuple[Conflicts, list[Pair]]:
     compared, degraded = compare(survey)
     near = list(filter(_is_worth_reading, compared))
     near.sort(key=lambda pair: -judge(pair.found, pair.near, None).chance)
     readings = read_pairs(survey, [(pair.a.words, pair.b.words) for pair in near])
-    raised: dict[tuple[str, ...], tuple[Verdict, Compared]] = {}
-    for pair, odds in zip(near, readings.odds, strict=True):
-        if verdict := _verdict(pair, odds):
-            raised.setdefault(_ids(pair.a, pair.b), (verdict, pair))
-    ranked = sorted(raised.values(), key=_rank)
-    pairs = [
-        Pair(verdict.sure, verdict.reason, _side(pair.a), _side(pair.b))
-        for verdict, pair in _short_list(ranked)
-        if _ids(pair.a, pair.b) not in survey.reviews
-    ][:MOST_PAIRS]
+    shown, subtle = _sort_out(near, readings.odds)
     if readings.failure and not degraded:
         degraded = (
             f"Rules were judged by their wording alone, which misses more conflicts. {readings.failure}"
         )
-    return Conflicts([*_confirmed(survey), *pairs], readings.waiting, degraded)
+    return Conflicts([*_confirmed(survey), *_open(survey, shown)], readings.waiting, degraded), _open(
+        survey, subtle
+    )
+
+
+def open_conflicts(survey: Survey) -> Conflicts:
+    return _all_pairs(survey)[0]
+
+
+def pairs_for_a_chat_model(survey: Survey) -> list[Pair]:
+    """Those that are shown as possible, then those that are too subtle to be shown."""
+    found, subtle = _all_pairs(survey)
+    return [*(pair for pair in found.conflicts if not pair.sure), *subtle]
