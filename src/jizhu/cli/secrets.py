@@ -67,13 +67,18 @@ def _names(result: Secrets) -> str:
     return "\n".join(entry.name for entry in result.secrets)
 
 
+def _listing(result: Secrets) -> str:
+    masked = [f"{one.name}  {one.at:%Y-%m-%d %H:%M}  {one.text}" for one in result.masked]
+    return "\n".join(filter(None, [_names(result), *masked])) or "No secrets."
+
+
 @secret.command("list", example="jizhu secret list")
 @click.pass_obj
 def secret_list(app: App) -> None:
-    """Show the names."""
+    """Show the names, also of the values that were masked out of messages and notes."""
     result = app.memory.secret_list()
     app.warn(result.warnings)
-    app.show(result, lambda result: _names(result) or "No secrets.")
+    app.show(result, _listing)
 
 
 @secret.command("rm", example="jizhu secret rm github-token")

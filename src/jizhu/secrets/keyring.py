@@ -52,10 +52,11 @@ def unseal(keys: list[Identity], ciphertext: str) -> str | None:
 
 
 class Keyring:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace, self.path = workspace, key_file()
+    def __init__(self, workspace: Workspace, path: Path | None = None, *, may_be_inside: bool = False) -> None:
+        self._workspace, self.path = workspace, path or key_file()
         team = workspace.settings.team.folder
-        if any(map(self.path.is_relative_to, [workspace.root, *([workspace.folder(team)] if team else [])])):
+        copied = [workspace.root, *([workspace.folder(team)] if team else [])]
+        if not may_be_inside and any(map(self.path.is_relative_to, copied)):
             raise Forbidden(
                 f"The key file {self.path} lies inside the workspace, and would be copied with the secrets. "
                 "Set JIZHU_KEY_FILE to a path outside it."

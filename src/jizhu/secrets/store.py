@@ -11,12 +11,13 @@ from jizhu.errors import Ambiguous, BadInput, Forbidden, NotFound, Unreadable
 from jizhu.secrets import accounts
 from jizhu.secrets.accounts import Exposed, Sealed, name_key, sealed_in, sealed_line
 from jizhu.secrets.keyring import Keyring, parse_keys, seal, unseal
+from jizhu.secrets.masked_values import PREFIX, Masked, list_masked, masked_value, remove_masked
 from jizhu.text.document import Document
 from jizhu.text.inert import one_line
 from jizhu.text.limits import MAX_QUERY_BYTES, checked
 from jizhu.text.masking import mask
 from jizhu.workspace import Workspace
-from jizhu.workspace.layout import ACCOUNTS, is_accounts_file
+from jizhu.workspace.layout import ACCOUNTS, LOCAL, is_accounts_file
 
 
 class SecretName(Struct, frozen=True):
@@ -41,6 +42,8 @@ class StoredSecret(SecretName, frozen=True):
 class Secrets(Struct, frozen=True):
     secrets: list[SecretName]
     warnings: list[str]
+    masked: list[Masked] = []
+    """The values that were masked out of texts on this machine."""
 
 
 class AddedKeys(Struct, frozen=True):
@@ -65,6 +68,10 @@ def _checked_name(name: str) -> str:
 
 def _named(entries: list[Sealed], name: str) -> list[Sealed]:
     return [entry for entry in entries if name_key(entry.name) == name_key(name)]
+
+
+def _is_masked(workspace: Workspace, name: str) -> bool:
+    return name.casefold().startswith(PREFIX) and not _named(sealed_in(workspace.read(ACCOUNTS)), name)
 
 
 def _found(workspace: Workspace, document: Document, name: str) -> list[Sealed]:
@@ -169,7 +176,9 @@ def new_key_notice(keyring: Keyring, is_new: bool) -> list[str]:
 
 def get_secret(workspace: Workspace, name: str) -> Secret:
     workspace.require()
-    entries, keyring = _found(workspace, workspace.read(ACCOUNTS), _checked_name(name)), Keyring(workspace)
+    if _is_masked(workspace, name := _checked_name(name)):
+        return Secret(name, masked_value(workspace, name))
+    entries, keyring = _found(workspace, workspace.read(ACCOUNTS), name), Keyring(workspace)
     value, *others = {value_of(keyring, entry) for entry in entries}
     if others:
         lines = " and ".join(str(entry.line) for entry in entries)
@@ -183,12 +192,16 @@ def get_secret(workspace: Workspace, name: str) -> Secret:
 def list_secrets(workspace: Workspace) -> Secrets:
     workspace.require()
     entries = sealed_in(workspace.read(ACCOUNTS))
-    return Secrets([SecretName(mask(e.name), ACCOUNTS, e.line) for e in entries], _offer(workspace))
+    names = [SecretName(mask(e.name), ACCOUNTS, e.line) for e in entries]
+    return Secrets(names, _offer(workspace), list_masked(workspace))
 
 
 def remove_secret(workspace: Workspace, name: str) -> SecretName:
     workspace.require()
-    name, keyring = _checked_name(name), Keyring(workspace)
+    if _is_masked(workspace, name := _checked_name(name)):
+        remove_masked(workspace, name)
+        return SecretName(name, f"{LOCAL}/masked.json", 1)
+    keyring = Keyring(workspace)
 
     def edit(document: Document) -> SecretName:
         entries = _found(workspace, document, name)

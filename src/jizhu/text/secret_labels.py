@@ -8,24 +8,32 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
-from jizhu.text.secret_shapes import Span, is_stand_in
+from jizhu.text.secret_nearby import Label, below, is_other_pin, near
+from jizhu.text.secret_values import GROUPS, Span, is_mixed, is_no_secret, is_ordinary, look_of, phrase_in
 
-Label = Literal["password", "credential", "token", "key", "pin", "phrase"]
 Link = Literal["sign", "verb", "space"]
 
 # Lower-case words, found with str.find: far quicker over a whole workspace than one large pattern.
-_STEMS = ("pass", "pw", "secret", "token", "key", "pin", "cvv", "phrase", "mnemonic", "密", "口令", "令牌", "秘钥",
-          "秘鑰", "私钥", "私鑰", "授权码", "授權碼", "助记词", "助記詞")  # fmt: skip
+_STEMS = (  # noqa: SIM905
+    "pass|pw|psk|p/w|secret|token|key|pin|cvv|cvc|phrase|mnemonic|seed| words| code|combination|combo|cred|api|auth|mima"
+    "|login|logon|sign in|log in|user|admin|root|account|ssh|wifi|wi-fi|lock|zip|opens|sudo|vpn|cookie|sk|密|口令|令牌|秘|私钥|私鑰|授权码|授權碼|助记词"
+    "|助記詞|恢复|备用码|安全码|凭|锁|鎖|门禁|門禁|保险|账|帐|帳|用户名|登录|登陆|登入|解压"
+).split("|")
 _LONGER_THAN_ANY_WORD = 200
 _LABEL = r"""(?xi)
-    (?P<phrase>(?:seed|recovery)\ phrase|mnemonic|助记词|助記詞)
-  | (?P<password>pass(?:word|wd|phrase|code)|(?<![a-z])pwd?|(?<=[a-z]_)pass|requirepass|密[码碼]|口令)
-  | (?P<credential>(?:api|app|access|secret|private|deploy|licen[cs]e|master|signing|encryption|auth)[ _-]?key
-      | (?:client|app|api|webhook|jwt)[ _-]?secret|(?<=_)secret|(?:access|auth|api|bot|refresh)[ _-]?token
-      | [密秘私][钥鑰]|授权码|授權碼)
-  | (?P<token>token|secret|令牌)
-  | (?P<pin>(?<![a-z])(?:pin|cvv)(?:\ code|\ number|\ ?[码碼])?)
-  | (?P<key>(?<![a-z])key)"""
+    (?P<phrase>(?:seed|recovery|backup|wallet)\ (?:phrase|words)|(?<![a-z])seed(?=:|\ is)|mnemonic|助记词|助記詞|恢复(?:短语|词))
+  | (?P<password>(?<!1)pass\ ?(?:word|wd|wrd|phrase|code)|(?<![a-z])(?:pwd?|p/w|psk|mima)(?![a-z])|(?<=[a-z]_)pass|(?:require|store|key)pass|(?-i:(?<=[a-z])P(?:wd|ass))
+      | (?:wi-?fi|wpa2?|network|pre-?shared)\ key|(?:backup|recovery)\ code|(?<!流量|财富)密[码碼](?:短语)?|口令|恢复码|备用码)
+  | (?P<credential>(?:api|app|access|secret|private|deploy|licen[cs]e|master|signing|encryption|auth|account|recovery|product|stream)[ _-]?key
+      | (?:client|app|api|webhook|jwt|totp|2fa|signing|shared)[ _-]?secret|(?<=_)secret|(?:access|auth|api|bot|refresh)[ _-]?token
+      | [密秘私][钥鑰匙]|授权码|授權碼|凭[证据])
+  | (?P<token>(?<!page_)(?<!page)token|secret|令牌|cookie|(?-i:(?<![A-Za-z])SK(?![A-Za-z-])))
+  | (?P<pin>(?<![a-z])(?:pin|cvv|cvc)(?:\ code|\ number|\ ?[码碼])?(?![a-z])|安全码)
+  | (?P<lock>keypad|combination|combo|lock\ ?(?:box|screen)|padlock|unlocks?(?=\ with)|(?:alarm|safe|unlock|lock|disarm|security|access|door|garage|entry)\ code|code(?=\ (?:for|to)\ (?:the|my|our)\ (?:\w+\ )?(?:safe|alarm|lock|door))|[门門]禁[码碼]?|锁屏|鎖屏|[解门門][锁鎖]|保险[柜箱])
+  | (?P<key>(?<![a-z])(?:key|auth)(?=s?(?![a-z]))|api(?=[*`]*\ ?[:：|=]))
+  | (?P<pass>(?<![a-z])pass(?![a-z]))
+  | (?P<login>(?<![a-z])(?:cred(?:ential)?s?|log\ ?[io]n|sign\ in|user(?:name)?|admin|root|account|ssh|wi-?fi|unlock|(?:un)?zip|opens|sudo|vpn)(?![a-z])
+      | [账帐帳][号號户密]|用户名|登[录陆入]|解压)"""
 _LINK = r"""(?xi)(?![a-z])["'`*」”]{0,3}
     (?:\ ?[(（][^)）\n]{1,30}[)）]\**)?
     (?:\ (?:for|of|to|on)(?:\ [\w.@'-]{1,40}){1,4}?(?=\ (?:is|was|to)\b|:))?
@@ -37,37 +45,15 @@ _LINK = r"""(?xi)(?![a-z])["'`*」”]{0,3}
 _VALUE = r"""(?x)\*{0,2}(?:\\?["'`“‘「『](?P<quoted>[^\n"`”’」』]{1,200}?)\\?["'`”’」』](?![A-Za-z0-9])
     | (?P<bare>(?:(?!\\[n"]|<!--)[!\#-_a-~０-９Ａ-Ｚａ-ｚ])++))"""
 _URL_VALUE = r"(?P<bare>[\w%.~+/=!@$*-]++)"
-_NO_SECRET = r"""(?xi)
-    (?:~|\.{1,2})?/[\w.~/-]* | [a-z]:\\.* | \w+://.* | age[:1].* | ssh-\w+ | [\w./-]+\.(?:md|txt|json|ya?ml|toml|env|pem|key|kdbx|conf)
-  | \.env\S* | (?:os|process|env|self|config|settings|secrets|args|req|request)[.:\[].* | [a-z_.]+\((?:\w*\).*)?
-  | (?-i:[A-Z]+(?:_[A-Z0-9]+)+) | \d{4}[-/.]\d\d?[-/.]\d\d? | \d\d?:\d\d | [^@]+@[\w-]+\.[a-z]{2,4} | \W+
-  | 1password | bitwarden | vaultwarden | keepass\w* | lastpass | keychain | vault | jizhu | ed25519 | rsa-?\d* | aes-?\d\S*
-  | sha-?\d+ | bcrypt | argon2\w* | base64 | oauth2? | \d+-?(?:char\w*|digits?|days?|bits?)"""
-_ORDINARY = r"""(?xi)[a-z]{3,}(?:ed|ing|ly|able|less|ive) | [a-z]+-(?:protected|based|only|less|sensitive)
-  | none | null | nil | true | false | yes | empty | blank | unset | unknown | same | different | wrong | right
-  | (?:in)?correct | (?:in)?valid | weak | strong | long | short | fine | good | okay | safe | (?:in)?secure | secret
-  | private | public | optional | mandatory | default | hidden | lost | gone | forgotten | broken | stale | ready | done
-  | todo | tbd | here | there | below | above | elsewhere | this | that | what | string | text | bytes | manager | reset
-  | set | new | old | login | work | expire | change | rotate | simple | easy | random | unique | necessary | mine"""
 _HARMLESS_KEY = (
-    r"(?i)(?:public|primary|foreign|cache|sort|partition|idempotency|session|object|redis|s3|host|gpg)[ _-]?$"
+    r"(?i)(?:public|primary|foreign|cache|sort|partition|idempotency|session|object|redis|s3|host|gpg|pub|site|publishable|license_?plate)[ _-]?$"
 )
 _CLAUSE_END = r"[ \t]*(?:$|[\r\n,.;!)|#(]|[^\x00-\x7f]|-->|<!--|\\n|[\"`]|(?:and|but|now|for|if|so)\b)"
-_COLUMN = r"(?i)\W*[\w ]{0,12}(?:(?P<password>password|pwd|密[码碼]|口令)|api[ _-]?key|[密秘][钥鑰]|secret|token)\W*"
-
-
-def _is_mixed(value: str, shortest: int) -> bool:
-    """Letters with digits, or a long run that is no word."""
-    if len(value) < shortest or " " in value:
-        return False
-    if re.fullmatch(r"(?:[a-z]{1,12}|\d{1,4}|v\d+)(?:[-_.:/](?:[a-z]{1,12}|\d{1,4}|v\d+))+", value):
-        return False
-    has_both = re.search(r"\d", value) and re.search(r"[^\W\d]", value)
-    return bool(has_both or re.fullmatch(r"[A-Za-z]{24,}", value))
+_COLUMN = r"(?i)\W*[\w ]{0,12}(?:(?P<password>password|(?<![a-z])(?:pwd?|pass(?!\W*fail))|密[码碼]|口令)|api[ _-]?key|[密秘][钥鑰]|secret|token|(?<![a-z])key|授权码|(?P<pin>(?<![a-z])pin码?|cvv))\W*"
 
 
 def _is_password(value: str, link: Link, stands_alone: bool) -> bool:
-    if len(value) < 4 or re.fullmatch(_ORDINARY, value):
+    if len(value) < 4 or is_ordinary(value):
         return False
     if link == "space":
         return len(value) >= 6 and bool(re.search(r"\d|\w[!@#$%^&*]+\w", value))
@@ -77,35 +63,38 @@ def _is_password(value: str, link: Link, stands_alone: bool) -> bool:
 def _is_secret(label: Label, link: Link, value: str, stands_alone: bool) -> bool:
     if len(value) > _LONGER_THAN_ANY_WORD:
         return True
-    if is_stand_in(value) or re.fullmatch(_NO_SECRET, value):
+    if is_no_secret(value):
         return False
     match label:
         case "password":
             return _is_password(value, link, stands_alone)
         case "credential":
             is_stated = link == "sign" and len(value) >= 8 and _is_password(value, link, stands_alone)
-            return is_stated or _is_mixed(value, 16 if link == "space" else 8)
+            return is_stated or is_mixed(value, 16 if link == "space" else 8)
         case "token":
-            return _is_mixed(value, 16 if link == "space" else 8)
+            return is_mixed(value, 16 if link == "space" else 8)
         case "key":
-            return link != "space" and _is_mixed(value, 20)
+            return link != "space" and is_mixed(value, 20) and look_of(value) is not None
         case "pin":
-            return link != "space" and value.isdigit() and 3 <= len(value) <= 8
+            return (link != "space" or stands_alone) and value.isdigit() and 3 <= len(value) <= 8
     return False
+
+
+def _passphrase(text: str, at: int, link: Link) -> Span | None:
+    if groups := re.compile(GROUPS).match(text, at):
+        return groups.span() if link != "space" or look_of(groups[0]) else None
+    words = re.compile(r"[A-Za-z]{2,12}(?: [a-z]{1,12}\b(?![-_/.@:]\w)){2,11}").match(text, at)
+    phrase = phrase_in(words[0], 3) if words and link != "space" else None
+    return (at, at + len(phrase)) if phrase else None
 
 
 def _value_after(text: str, label: Label, start: int, end: int) -> Span | None:
     linked = re.compile(_LINK).match(text, end)
-    if not linked or (label == "key" and re.search(_HARMLESS_KEY, text[max(start - 14, 0) : start])):
+    if not linked or label in ("login", "lock", "phrase"):
         return None
     link: Link = "sign" if linked["sign"] else "verb" if linked["verb"] else "space"
-    if link != "space" and (label == "phrase" or text[start:end].lower() == "passphrase"):
-        least = 11 if label == "phrase" else 3
-        words = re.compile(rf"[a-z]{{3,9}}(?: [a-z]{{3,9}}){{{least},23}}(?![\w ]*\w)").match(
-            text, linked.end()
-        )
-        if words and not re.search(r"\b(?:the|see|ask|with|same|stored|kept|safe|and)\b", words[0]):
-            return words.span()
+    if label == "password" and (phrase := _passphrase(text, linked.end(), link)):
+        return phrase
     in_url = text[start - 1 : start] in ("?", "&")
     if not (found := re.compile(_URL_VALUE if in_url else _VALUE).match(text, linked.end())):
         return None
@@ -120,7 +109,13 @@ def _value_after(text: str, label: Label, start: int, end: int) -> Span | None:
         link = "space"
         if text[stop : stop + 80].partition("\n")[0].strip():
             return None
+    if label == "pin" and is_other_pin(text, start, end, value):
+        return None
     stands_alone = re.compile(_CLAUSE_END).match(text, stop) is not None
+    if link == "space" and label == "password" and value.isalpha() and len(value) >= 6 and not linked["below"]:
+        # A plain word is the value in a Chinese sentence, or right after a user's name.
+        after_name = re.search(r"(?i)\b(?:login|user(?:name)?):? \S+ $", text[max(start - 50, 0) : start])
+        link = "sign" if value.islower() and (after_name or not text[start:end].isascii()) else link
     return (found.start("bare"), stop) if _is_secret(label, link, value, stands_alone) else None
 
 
@@ -134,7 +129,9 @@ def _labels(text: str) -> Iterator[re.Match[str]]:
             at = lower.find(stem, at + 1)
     read_to = 0
     for at in sorted(places):
-        if at >= read_to and (found := re.compile(_LABEL).search(text, max(at - 12, read_to), at + 16)):
+        while at >= read_to and (found := re.compile(_LABEL).search(text, max(at - 12, read_to), at + 40)):
+            if found.start() > at:
+                break
             read_to = found.end()
             yield found
 
@@ -146,7 +143,7 @@ def _columns(text: str) -> Iterator[Span]:
     for row in re.finditer(r"(?m)^[ \t]*\|.*\n?", text):
         if re.fullmatch(r"[\s|:-]+", row[0]):
             heads = ((n, re.fullmatch(_COLUMN, cell.strip()[:60])) for n, cell in enumerate(above.split("|")))
-            labels = {n: "password" if head["password"] else "token" for n, head in heads if head}
+            labels = {n: "password" if head["password"] else "pin" if head["pin"] else "token" for n, head in heads if head}
         else:
             at = row.start()
             for n, cell in enumerate(row[0].split("|") if labels else ()):
@@ -155,6 +152,7 @@ def _columns(text: str) -> Iterator[Span]:
                     n in labels
                     and re.fullmatch("[!-~]+", value)
                     and _is_secret(labels[n], "sign", value, True)
+                    and (labels[n] == "password" or look_of(value))
                 ):
                     yield at + cell.index(value), at + cell.index(value) + len(value)
                 at += len(cell) + 1
@@ -163,13 +161,39 @@ def _columns(text: str) -> Iterator[Span]:
             labels = {}
 
 
+def _label_of(text: str, found: re.Match[str]) -> Label | None:
+    before = text[max(found.start() - 40, 0) : found.start()]
+    if found.lastgroup == "pass":  # tests pass too, and so do trains
+        is_other = re.search(r"(?i)(?:\b(?:tests?|checks?|all|to|will|boarding|day|season|bus|rail|ski|first|second)|用例|测试)\W?$", before)
+        return None if is_other or re.match(r"(?i)\W*(?:rate|率|了)", text[found.end() : found.end() + 6]) else "password"
+    if found.lastgroup == "key":
+        if re.search(_HARMLESS_KEY, before):
+            return None
+        return "password" if re.search(r"(?i)wi-?fi|network|ssid|wpa|无线", before.rpartition("\n")[2]) else "key"
+    return found.lastgroup  # type: ignore[return-value]
+
+
+def _is_owned(text: str, found: re.Match[str]) -> bool:
+    """Whether "pass" is a noun here: "my netflix pass", "user lin pass …"."""
+    before = text[max(found.start() - 40, 0) : found.start()].rpartition("\n")[2]
+    return re.search(r"(?i)\b(?:my|the|our|your|new|user\w*|login|wi-?fi)\b|[^\x00-\x7f]", before) is not None
+
+
 def labelled_secrets(text: str) -> Iterator[Span]:
     read_to, any_label = 0, False
     for found in _labels(text):
         any_label = True
-        label: Label = found.lastgroup  # type: ignore[assignment]
-        if found.start() >= read_to and (span := _value_after(text, label, *found.span())):
+        if found.start() < read_to or not (label := _label_of(text, found)):
+            continue
+        is_loose = label == "password" and found.lastgroup != "password"
+        span = _value_after(text, label, *found.span())
+        if is_loose and not re.compile(r"\W{0,3}(?:[:：=|]|is\b|是)").match(text, found.end()):
+            span, label = None, "password" if found.lastgroup == "key" or _is_owned(text, found) else "login"
+        if span and (not is_loose or look_of(text[span[0] : span[1]])):
             read_to = span[1]
             yield span
+        else:
+            yield from near(text, label, found.span())
+            yield from below(text, label, found.span())
     if any_label and "|" in text:
         yield from _columns(text)

@@ -4,7 +4,7 @@
 import re
 from collections.abc import Iterator
 
-Span = tuple[int, int]
+from jizhu.text.secret_values import Span, is_stand_in
 
 _START = r"(?<![A-Za-z0-9])"
 _B64 = r"[A-Za-z0-9_-]"
@@ -13,7 +13,7 @@ _ARGUMENT = r"""["']?(?P<value>(?<=")[^"\n]+|(?<=')[^'\n]+|[!#-&(-,.-_a-~][!#-&(
 # Each pattern is compiled, and run, only for a text that holds one of its hints: all indexed text passes here.
 _SHAPES: tuple[tuple[tuple[str, ...], str], ...] = (
     # The unbroken run tells a key from a name such as sk-learn-upgrade-notes-for-march.
-    (("k-", "k_"), rf"{_START}[sprg]s?k[-_](?={_B64}{{0,40}}?(?:[A-Za-z0-9]{{16}}|[a-z][A-Z]\w*\d)){_B64}{{16,}}"),
+    (("k-", "k_"), rf"{_START}[sprg]s?k[-_](?![xX]{{16,31}}(?!{_B64}))(?={_B64}{{0,40}}?(?:[A-Za-z0-9]{{16}}|[a-z][A-Z]\w*\d)){_B64}{{16,}}"),
     (("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "hf_", "npm_", "r8_", "whsec_", "ntn_", "secret_", "shpat_"),
      rf"{_START}(?:gh[pousr]|hf|npm|r8|whsec|ntn|secret|shpat)_[A-Za-z0-9]{{24,}}"),
     (("github_pat_", "glpat-", "pypi-Ag", "dop_v1_", "tvly-", "pplx-", "xai-", "GOCSPX-", "tskey-", "lin_api_"),
@@ -22,6 +22,9 @@ _SHAPES: tuple[tuple[tuple[str, ...], str], ...] = (
     (("xox", "xapp-"), rf"{_START}(?:xox[abeprs]|xapp)-[A-Za-z0-9-]{{10,}}"),
     (("AKI", "ASIA", "LTAI"), rf"{_START}(?:A[KS]IA[A-Z0-9]{{16}}|AKID[A-Za-z0-9]{{28,}}|LTAI[A-Za-z0-9]{{12,}})"),
     (("AIza", "ya29."), rf"{_START}(?:AIza|ya29\.){_B64}{{30,}}"),
+    (("dckr_pat_", "sntry", "PMAK-", "dp.pt.", "hvs.", "glsa_", "figd_", "sbp_", "sq0", "ATATT3", "nvapi-", "pcsk_", "dapi", "shpss_", "glrt-"),
+     rf"{_START}(?:dckr_pat_|sntry[su]_|PMAK-|dp\.pt\.|hvs\.|glsa_|figd_|sbp_|sq0(?:atp|csp)-|ATATT3|nvapi-|pcsk_|dapi(?=[0-9a-f]{{32}})|shpss_|glrt-)"
+     rf"(?={_B64}{{0,40}}?\d){_B64}{{20,}}"),
     (("SG.",), rf"{_START}SG\.{_B64}{{16,64}}\.{_B64}{{16,}}"),
     (("AGE-SECRET-KEY-",), r"AGE-SECRET-KEY-[A-Z0-9-]{20,}"),
     (("eyJ",), rf"(?<!{_B64})eyJ{_B64}{{8,}}+\.{_B64}{{8,}}+\.{_B64}{{8,}}"),
@@ -32,25 +35,22 @@ _SHAPES: tuple[tuple[tuple[str, ...], str], ...] = (
     (("?",), r"(?i)[?&](?:(?:access_|auth_|api_?|app_?|corp|client_)?(?:token|key|secret)|sig|(?:x-amz-)?signature)="
              r"(?=[a-z_-]{0,60}\d)(?P<value>[A-Za-z0-9%._~+/=-]{16,})"),
     (("earer ",), r"[Bb]earer +(?=[A-Za-z._-]{0,60}\d|[A-Za-z]{20})(?P<value>[A-Za-z0-9._~+/=-]{11,}[\w=])"),
-    (("uthorization",), r"""uthorization["']?: *["']?(?:Basic|Token|token|Bot) +(?P<value>[A-Za-z0-9._+/=-]{12,})"""),
+    (("uthorization",), r"""uthorization["']?: *["']?(?:Basic|Token|token|Bot|Api[Kk]ey) +(?P<value>[A-Za-z0-9._+/=-]{12,})"""),
     (("ookie:", "ookie："), r"[Cc]ookie[:：] *(?P<value>[\w.-]+=[!#-&(-:<-_a-~]{8,}(?:; ?[!#-&(-:<-_a-~]+)*)"),
     (("mysql", "mariadb"), rf"\b(?:mysql\w*|mariadb) [^\n]{{0,200}}?(?<= )-p{_ARGUMENT}"),
-    (("sshpass", "docker login"), rf"(?:sshpass|docker login[^\n]{{0,100}}?) -p *{_ARGUMENT}"),
+    (("sshpass", " login ", "mongo"), rf"(?:sshpass|\b(?:(?:docker|podman|helm registry|az|oc) login|mongo(?:sh|dump|restore)?(?= ))[^\n]{{0,100}}?) -p *{_ARGUMENT}"),
+    (("zip ", "sqlcmd", "mosquitto_", "ipmitool"), rf"\b(?:(?:un)?zip|sqlcmd|mosquitto_[ps]ub|ipmitool)\b[^\n]{{0,100}}? -P *{_ARGUMENT}"),
+    (("7z", "rar "), rf"\b(?:7z[az]?|(?:un)?rar) [^\n]{{0,100}}?(?<= )-p{_ARGUMENT}"),
+    (("chpasswd", "sudo -S"), r"""echo +["']?(?:\w+:)?(?P<value>[!#-&(-{}~]+)["']? *\| *(?:sudo -S|(?:sudo )?chpasswd)"""),
+    (("</",), r"(?i)<(\w*(?:password|passwd|secret|api_?key|token))>(?P<value>[!-;=?-~]{6,200})</\1>"),
     (("redis-cli",), rf"redis-cli\b[^\n]{{0,200}}? -a +{_ARGUMENT}"),
     (("curl ",), r"""curl\b[^\n]{0,300}? (?:-u|--user) +["']?[^\s:]{1,100}:(?P<value>[!#-&(-_a-~]+)"""),
-    (("DENTIFIED BY", "dentified by '"), r"(?i)identified by '(?P<value>[^'\n]+)"),
+    (("DENTIFIED ", "dentified "), r"(?i)identified (?:with \w+ )?by '(?P<value>[^'\n]+)"),
 )  # fmt: skip
 
 _KEY_BLOCK = r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
 _KEY_PIECE = r"(?:[\s>]|\\[nr])*+(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*|([A-Za-z0-9+/=]++))"
 _KEY_LINE_LENGTH = 20
-_STAND_IN = r"""(?xi)\$[{(]?[a-z_]+[})]? | (?-i:\$[A-Z_][A-Z0-9_]*) | \$[{(].* | %\w+% | %s | <.*>? | \{.*\}? | \[.*
-    | .*(?:\*{3}|x{4}|\.{3}|…|•).* | (?:your|my)[-_].*(?:key|token|password|secret|here) | pass(?:word)? | pwd"""
-
-
-def is_stand_in(value: str) -> bool:
-    """A variable, a blank to fill in, or a value that is hidden already."""
-    return len(value) < 80 and re.fullmatch(_STAND_IN, value) is not None and not re.search(r"x{16}", value)
 
 
 def _private_keys(text: str) -> Iterator[Span]:
