@@ -25,11 +25,14 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture(autouse=True)
-def _own_environment(monkeypatch):
+def _own_environment(monkeypatch, tmp_path_factory):
     """No test may find, or write to, the developer's real workspace."""
     for name in [name for name in os.environ if name.startswith(("JIZHU_", "OPENCLAW_"))]:
         if name != "JIZHU_CACHE_DIR":
             monkeypatch.delenv(name)
+    monkeypatch.setenv(
+        "JIZHU_KEY_FILE", str(tmp_path_factory.getbasetemp() / os.urandom(6).hex() / "secrets.key")
+    )
 
 
 @pytest.fixture

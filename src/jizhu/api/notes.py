@@ -18,7 +18,9 @@ class NotesApi(Base):
     def log(self, text: str, *, title: str | None = None, slug: str | None = None) -> Written:
         """Add an entry to today's log."""
         from jizhu.records.daily_log import log
+        from jizhu.secrets import keep_masked
 
+        keep_masked(self._workspace, text, title)
         return log(self._workspace, text, title, slug)
 
     def remember(
@@ -36,8 +38,10 @@ class NotesApi(Base):
         """Keep one fact, rule, decision, lesson or incident, once."""
         from jizhu.notes.placement import make_note
         from jizhu.notes.remember import remember
+        from jizhu.secrets import keep_masked
 
         note = make_note(text, kind, about, confidence, core, shared)
+        keep_masked(self._workspace, text, why)
         return remember(self._workspace, self._searcher, note, replaces, why)
 
     def recall(

@@ -82,7 +82,7 @@ class StoredText(Text):
 
         text = super().convert(value, param, ctx)
         if ctx and len(text) <= MAX_WRITE_BYTES and mask(text) != text:
-            warning = f"Passwords and keys are stored as {MASK}. Keep this one with `jizhu secret set NAME`."
+            warning = f"A password or key is stored as {MASK}. To get it back, see `jizhu secret list`."
             ctx.ensure_object(App).warn([warning])
         return text
 

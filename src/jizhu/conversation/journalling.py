@@ -14,7 +14,8 @@ from jizhu.language.privacy import off_the_record
 from jizhu.records import journal
 from jizhu.records.erased import keep_off_the_record, without_erased
 from jizhu.records.journal import Entry
-from jizhu.text.masking import mask
+from jizhu.secrets import keep_masked
+from jizhu.text.masking import MASK, mask
 from jizhu.text.tokens import count_tokens
 from jizhu.workspace import Workspace
 
@@ -77,6 +78,8 @@ def on_the_record(workspace: Workspace, said: Sequence[Said], last: Entry | None
         is_idle = is_polite and (not one.is_reply or count_tokens(text) <= _PLEASANTRY_TOKENS)
         if text and not is_dropped and not is_idle:
             kept.append(one._replace(text=cut(text) if one.is_reply else text))
+            if MASK in text:
+                keep_masked(workspace, one.text, stored=kept[-1].text)
     return kept
 
 

@@ -20,6 +20,7 @@ from jizhu.language.messages import ends_of, is_courtesy, is_small_talk, typed_t
 from jizhu.language.privacy import is_off_the_record
 from jizhu.records import journal, ledger, session_state
 from jizhu.records.session_state import Captured, Kind
+from jizhu.secrets import keep_masked
 from jizhu.tasks import Task, list_tasks, set_status
 from jizhu.tasks.record import record_path
 from jizhu.tasks.reports import Reports, close_reported
@@ -128,6 +129,8 @@ def _record(workspace: Workspace, talk: Talk, raw: str, message_id: str | None, 
             journal.append(workspace, [entry])
         return nothing
     else:
+        if not dry_run and text != raw:
+            keep_masked(workspace, raw)
         if not dry_run and (message_id or not last or last.is_reply or not last.says(text)):
             closing = close_reported(workspace, ends_of(text), dry_run=True).closed
             journal.append(workspace, [replace(entry, closes=tuple(task.id for task in closing))])

@@ -11,8 +11,19 @@ from jizhu.changes import change
 from jizhu.errors import Ambiguous, BadInput, NotFound, Unreadable
 from jizhu.records import ledger
 from jizhu.records.json_entries import CONTENT, CREATED, NOT_PROSE, TITLE, UPDATED, entries_in, id_of, map_key
-from jizhu.records.json_fields import key_among, label, masked_under, stamp, stores, tags_of, text_of, time_of
+from jizhu.records.json_fields import (
+    key_among,
+    label,
+    masked_under,
+    stamp,
+    stores,
+    strings_in,
+    tags_of,
+    text_of,
+    time_of,
+)
 from jizhu.records.json_file import JsonFile, edit_json, read_json
+from jizhu.secrets import keep_masked
 from jizhu.secrets.unmasking import unmasked
 from jizhu.text.jsontext import JsonPath
 from jizhu.text.limits import checked
@@ -166,11 +177,32 @@ def _append(file: JsonFile, path: str, record: dict[str, Any]) -> None:
     raise Unreadable(f'{path} holds no list of entries, and is left as it is. Give it {{"entries": []}}.')
 
 
+def _twin(workspace: Workspace, given: dict[str, Any]) -> Entry | None:
+    """The entry that says the same, unless it says it of another project."""
+    title, content, project = fold(given["title"]), given["content"].split(), fold(given["project"])
+    for entry in read_entries(workspace):
+        is_same = entry.content.split() == content and fold(entry.title) == title
+        if is_same and (not project or fold(entry.project or project) == project):
+            return entry
+    return None
+
+
+def _completed(workspace: Workspace, entry: Entry, given: dict[str, Any]) -> Entry:
+    """With the tags and the fields that it lacked."""
+    fields = {name: given[name] for name in ("category", "project", "source") if not getattr(entry, name)}
+    return edit_entry(workspace, entry.id, fields | {"tags": [*entry.tags, *given["tags"]]})
+
+
 def add_entry(workspace: Workspace, title: str, content: str, fields: Fields) -> Entry:
-    title = label(title, "title")
+    """Adding the same title and content again gives the entry that is there."""
+    typed, title = title, label(title, "title")
     given: dict[str, Any] = {"title": title, "content": masked_under(title, checked(content, "content"))}
     given |= {"category": "", "tags": [], "project": "", "source": ""} | _storable_fields(fields)
     with change(workspace, f"Added to the knowledge base: {title}"):
+        keep_masked(workspace, typed, *strings_in(list(fields.values())))
+        keep_masked(workspace, content, under=title)
+        if twin := _twin(workspace, given):
+            return _completed(workspace, twin, given)
         path = stores(workspace, layout.KNOWLEDGE_BASE)[0]
 
         def add(file: JsonFile) -> Entry:
@@ -207,7 +239,9 @@ def edit_entry(workspace: Workspace, entry_id: str, fields: Fields) -> Entry:
         }
         if content is not None and content != old.content.strip():
             typed = masked_under(given.get("title", old.title), content)
-            lines = unmasked(*(text.split("\n") for text in (_content(record), old.content, typed)))
+            lines = unmasked(
+                workspace, *(text.split("\n") for text in (_content(record), old.content, typed))
+            )
             changes[key_among(record, CONTENT)] = "\n".join(lines)
         if changes:
             # An id that came from the words must outlive them.
@@ -220,6 +254,8 @@ def edit_entry(workspace: Workspace, entry_id: str, fields: Fields) -> Entry:
     with change(workspace) as draft:
         entry = find_entry(workspace, entry_id)
         draft.summary = f"Edited in the knowledge base: {entry.title}"
+        keep_masked(workspace, *strings_in([value for name, value in fields.items() if name != "content"]))
+        keep_masked(workspace, content, under=given.get("title", entry.title))
         return edit_json(workspace, entry.path, edit)
 
 

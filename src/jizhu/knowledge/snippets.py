@@ -9,6 +9,7 @@ from jizhu.changes import change
 from jizhu.errors import NotFound, Unreadable
 from jizhu.records.json_fields import key_among, label, masked_under, stamp, stores, text_of, time_of
 from jizhu.records.json_file import JsonFile, edit_json, read_json
+from jizhu.secrets import keep_masked
 from jizhu.secrets.unmasking import unmasked
 from jizhu.text.jsontext import JsonPath
 from jizhu.text.limits import checked
@@ -95,7 +96,7 @@ def _path_of(workspace: Workspace, key: str) -> str | None:
 
 def set_snippet(workspace: Workspace, key: str, value: str) -> Snippet:
     key = label(key, "key")
-    checked(value, "value")
+    checked(typed := value, "value")
     # Spaces are part of a command or a template. Only the line ends around it, as from a pipe, are not.
     value = masked_under(key, value.lstrip("\ufeff").strip("\r\n"))
 
@@ -106,7 +107,9 @@ def set_snippet(workspace: Workspace, key: str, value: str) -> Snippet:
             old = _snippet(path, name, record)
             if old.value == value:
                 return old
-            stored = "\n".join(unmasked(*(text.split("\n") for text in (_value(record), old.value, value))))
+            stored = "\n".join(
+                unmasked(workspace, *(text.split("\n") for text in (_value(record), old.value, value)))
+            )
             if not isinstance(record, dict):
                 file.set(at, stored)
                 return _snippet(path, name, stored)
@@ -120,6 +123,7 @@ def set_snippet(workspace: Workspace, key: str, value: str) -> Snippet:
         return _snippet(path, key, _add(workspace, file, path, key, value))
 
     with change(workspace, f"Set the snippet {key}"):
+        keep_masked(workspace, typed, under=key)
         path = _path_of(workspace, key) or stores(workspace, layout.SNIPPETS)[0]
         return edit_json(workspace, path, edit)
 

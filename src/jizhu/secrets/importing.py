@@ -6,6 +6,7 @@ from itertools import count, groupby
 from pathlib import PurePosixPath
 
 from jizhu.changes import change
+from jizhu.changes.scrub import scrub
 from jizhu.errors import Conflict, NotFound, Unreadable
 from jizhu.secrets import accounts
 from jizhu.secrets.accounts import Exposed, name_key, sealed_in, sealed_line
@@ -22,15 +23,20 @@ from jizhu.secrets.store import (
     value_of,
 )
 from jizhu.text.document import Document
-from jizhu.text.masking import mask, secret_lines
+from jizhu.text.masking import MASK, mask, secret_lines, secret_spans
+from jizhu.text.secret_values import is_mixed
 from jizhu.workspace import Workspace
 from jizhu.workspace.layout import ACCOUNTS, is_accounts_file
 from jizhu.workspace.refs import memory_path
 
 
+def _is_accounts(path: str) -> bool:
+    return is_accounts_file(f"/{path}")
+
+
 def _exposed(path: str, document: Document) -> list[Exposed]:
     """In an ordinary note, whole lines are kept, so a value is not lost if it was found only in part."""
-    if is_accounts_file(f"/{path}"):
+    if _is_accounts(path):
         return accounts.exposed_in(document)
     runs = groupby(enumerate(secret_lines(document.text)), lambda found: found[1] - found[0])
     return [
@@ -44,7 +50,7 @@ def _exposed(path: str, document: Document) -> list[Exposed]:
 
 
 def _new_lines(keyring: Keyring, document: Document, moving: list[Exposed]) -> list[tuple[str, list[str]]]:
-    """Each value's name, and its line unless an interrupted run has stored it already."""
+    """Each value's name, and its line unless it is stored already."""
     entries = sealed_in(document)
     key, keys = key_in_use(keyring, entries), keyring.keys()
     taken = {name_key(e.name): value_of(keyring, e) if opens(keys, e) else None for e in entries}
@@ -80,8 +86,6 @@ def _seal_in_place(keyring: Keyring, document: Document) -> list[str]:
 
 
 def _move(workspace: Workspace, keyring: Keyring, path: str, moving: list[Exposed]) -> list[str]:
-    """Stored first and removed second, so that a kill in between loses nothing."""
-
     def store(document: Document) -> list[str]:
         named = _new_lines(keyring, document, moving)
         append_sealed(document, [line for _, lines in named for line in lines])
@@ -90,7 +94,7 @@ def _move(workspace: Workspace, keyring: Keyring, path: str, moving: list[Expose
     def remove(document: Document) -> None:
         if _exposed(path, document) != moving:
             raise Conflict(f"{path} was edited meanwhile. Run the import again.")
-        if is_accounts_file(f"/{path}"):
+        if _is_accounts(path):
             _swap(document, moving, [[] for _ in moving])
             if accounts.INTRODUCTION not in document.lines:
                 document.append([accounts.INTRODUCTION])
@@ -111,6 +115,26 @@ def _named_files(workspace: Workspace, names: Sequence[str]) -> dict[str, list[E
     return {path: found for path in paths if (found := _exposed(path, workspace.read(path)))}
 
 
+def _clear_change_record(workspace: Workspace, files: dict[str, list[Exposed]]) -> None:
+    """Earlier changes quote the lines that they touched, also where upkeep has moved them since."""
+    values: set[str] = set()
+    for path, moving in files.items():
+        text = workspace.read(path).text
+        values.update(text[start:end] for start, end in secret_spans(text))
+        values.update(line.strip() for one in moving if _is_accounts(path) for line in one.value.split("\n"))
+    # A short value, such as a user's name, would also be found in other notes' words.
+    telling = sorted((value for value in values if is_mixed(value, 6)), key=len, reverse=True)
+
+    def clean(path: str, line: str) -> str | None:
+        if _is_accounts(path):
+            return None if accounts.plaintext_lines(Document(line.encode(errors="replace"))) else line
+        for value in [*telling, *(values if path in files else ())]:
+            line = line.replace(value, MASK) if value else line
+        return mask(line) if path in files else line
+
+    scrub(workspace, clean, "A change to a line whose secret was later encrypted")
+
+
 def import_secrets(workspace: Workspace, paths: Sequence[str], dry_run: bool) -> Secrets:
     # A record of this change would hold the plain text.
     with change(workspace, listed=False):
@@ -121,6 +145,7 @@ def import_secrets(workspace: Workspace, paths: Sequence[str], dry_run: bool) ->
             return Secrets([SecretName(e.name, path, e.lines[0]) for path in files for e in files[path]], [])
         keyring, names = Keyring(workspace), []
         is_first_key = not keyring.keys()
+        _clear_change_record(workspace, files)
         if ACCOUNTS in files:
             names += workspace.edit(ACCOUNTS, partial(_seal_in_place, keyring))
         for path in (path for path in files if path != ACCOUNTS):

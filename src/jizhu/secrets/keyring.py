@@ -52,7 +52,9 @@ def unseal(keys: list[Identity], ciphertext: str) -> str | None:
 
 
 class Keyring:
-    def __init__(self, workspace: Workspace, path: Path | None = None, *, may_be_inside: bool = False) -> None:
+    def __init__(
+        self, workspace: Workspace, path: Path | None = None, *, may_be_inside: bool = False
+    ) -> None:
         self._workspace, self.path = workspace, path or key_file()
         team = workspace.settings.team.folder
         copied = [workspace.root, *([workspace.folder(team)] if team else [])]

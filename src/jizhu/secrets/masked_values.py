@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from jizhu.errors import Forbidden, JizhuError, NotFound
+from jizhu.errors import Forbidden, JizhuError, NotFound, Unreadable
 from jizhu.text.limits import MAX_WRITE_BYTES
 from jizhu.text.masking import MASK, mask, replaced, secret_spans
 from jizhu.text.normal import bare
@@ -85,14 +85,17 @@ def _values(text: str, lead: str) -> list[tuple[str, str]]:
     return values if len(values) <= _MOST_VALUES else [(values[0][0], text)]
 
 
-def keep_masked(workspace: Workspace, *texts: str | None, under: str = "") -> None:
+def keep_masked(workspace: Workspace, *texts: str | None, under: str = "", stored: str | None = None) -> None:
     """Keep the secrets of texts that are about to be stored masked. `under` is the title that they go by.
 
+    If only a part is `stored`, the secrets of the rest are not kept.
     Inside a change this waits for it, so a dry run keeps nothing. The same text again adds nothing.
     """
     lead = f"{under}: " if under else ""
     fit = (text.encode(errors="replace").decode() for text in texts if text and len(text) <= MAX_WRITE_BYTES)
     values = [one for text in fit for one in (lead and _values(text, lead)) or _values(text, "")]
+    if values and stored is not None:
+        values = [one for one in values if bare(one[0]) in bare(stored)]
     if not values:
         return
     import hmac
@@ -140,7 +143,9 @@ def forget_masked(workspace: Workspace, erased: Iterable[str]) -> None:
             # "Password: …" is within "NAS password: …", but is another note's.
             gone |= {one for one in within if not any(one != other and one in other for other in within)}
             if not within:
-                gone |= {sentence for sentence in sentences if sentence.endswith(line) or _is_part(line, sentence)}
+                gone |= {
+                    sentence for sentence in sentences if sentence.endswith(line) or _is_part(line, sentence)
+                }
         _KEPT.write(workspace, [one for one in kept if bare(one.text) not in gone])
 
 
@@ -164,7 +169,7 @@ def masked_value(workspace: Workspace, name: str) -> str:
 
     found = _named(workspace, name)
     for keyring in _keyrings(workspace):
-        with suppress(ValueError):
+        with suppress(ValueError, Unreadable):
             if (keys := keyring.keys()) and (value := unseal(keys, found.ciphertext)) is not None:
                 return value
     raise Forbidden(f"No key in {key_file().with_name(_KEY)} opens {name}. Put back the file that was there.")

@@ -5,10 +5,14 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 
 from jizhu.errors import BadInput
+from jizhu.secrets.masked_values import keep_masked
 from jizhu.text.masking import MASK, mask
+from jizhu.workspace import Workspace
 
 
-def unmasked(real: Sequence[str], shown: Sequence[str], edited: Sequence[str]) -> list[str]:
+def unmasked(
+    workspace: Workspace, real: Sequence[str], shown: Sequence[str], edited: Sequence[str]
+) -> list[str]:
     """The edited lines to store. Those left as `shown` are the `real` ones again; new secrets are masked."""
     result = mask("\n".join(edited)).split("\n") if edited else []
     displaced: defaultdict[str, deque[str]] = defaultdict(deque)
@@ -32,4 +36,5 @@ def unmasked(real: Sequence[str], shown: Sequence[str], edited: Sequence[str]) -
             f"Line {reworded[0]} holds a hidden secret, shown as {MASK}, and saving would destroy it. "
             f"Leave that line as it was, or take {MASK} out to drop the secret."
         )
+    keep_masked(workspace, "\n".join(edited))
     return result

@@ -6,6 +6,7 @@ from datetime import date
 
 from jizhu.changes import change
 from jizhu.errors import BadInput, Conflict, NotFound, TooLarge
+from jizhu.secrets import keep_masked
 from jizhu.tasks.adding import NewTask, additions, next_own_id
 from jizhu.tasks.board import Board, Entry, title_key
 from jizhu.tasks.due import DUE_MARK, dated_title, due_date, due_mark, undated
@@ -177,12 +178,13 @@ def add_task(
 
     "Tomorrow" in the title counts from `said_on`, which is today unless given.
     """
-    said = _line_of_text(title, "title", MAX_TITLE)
+    typed, said = title, _line_of_text(title, "title", MAX_TITLE)
     title = dated_title(said, said_on or workspace.today(), due)
     project = (
         _line_of_text(project, "project's name", MAX_PROJECT) if project and project != "inbox" else None
     )
     with change(workspace, f"Added the task: {title}"):
+        keep_masked(workspace, typed)
         boards = read_boards(workspace).by_path.values()
         entries = [entry for board in boards for entry in board.entries if not entry.parent]
         entries = [entry for entry in entries if title_key(entry.project) == title_key(project)]

@@ -45,9 +45,7 @@ _LINK = r"""(?xi)(?![a-z])["'`*」”]{0,3}
 _VALUE = r"""(?x)\*{0,2}(?:\\?["'`“‘「『](?P<quoted>[^\n"`”’」』]{1,200}?)\\?["'`”’」』](?![A-Za-z0-9])
     | (?P<bare>(?:(?!\\[n"]|<!--)[!\#-_a-~０-９Ａ-Ｚａ-ｚ])++))"""
 _URL_VALUE = r"(?P<bare>[\w%.~+/=!@$*-]++)"
-_HARMLESS_KEY = (
-    r"(?i)(?:public|primary|foreign|cache|sort|partition|idempotency|session|object|redis|s3|host|gpg|pub|site|publishable|license_?plate)[ _-]?$"
-)
+_HARMLESS_KEY = r"(?i)(?:public|primary|foreign|cache|sort|partition|idempotency|session|object|redis|s3|host|gpg|pub|site|publishable|license_?plate)[ _-]?$"
 _CLAUSE_END = r"[ \t]*(?:$|[\r\n,.;!)|#(]|[^\x00-\x7f]|-->|<!--|\\n|[\"`]|(?:and|but|now|for|if|so)\b)"
 _COLUMN = r"(?i)\W*[\w ]{0,12}(?:(?P<password>password|(?<![a-z])(?:pwd?|pass(?!\W*fail))|密[码碼]|口令)|api[ _-]?key|[密秘][钥鑰]|secret|token|(?<![a-z])key|授权码|(?P<pin>(?<![a-z])pin码?|cvv))\W*"
 
@@ -112,7 +110,13 @@ def _value_after(text: str, label: Label, start: int, end: int) -> Span | None:
     if label == "pin" and is_other_pin(text, start, end, value):
         return None
     stands_alone = re.compile(_CLAUSE_END).match(text, stop) is not None
-    if link == "space" and label == "password" and value.isalpha() and len(value) >= 6 and not linked["below"]:
+    if (
+        link == "space"
+        and label == "password"
+        and value.isalpha()
+        and len(value) >= 6
+        and not linked["below"]
+    ):
         # A plain word is the value in a Chinese sentence, or right after a user's name.
         after_name = re.search(r"(?i)\b(?:login|user(?:name)?):? \S+ $", text[max(start - 50, 0) : start])
         link = "sign" if value.islower() and (after_name or not text[start:end].isascii()) else link
@@ -143,7 +147,11 @@ def _columns(text: str) -> Iterator[Span]:
     for row in re.finditer(r"(?m)^[ \t]*\|.*\n?", text):
         if re.fullmatch(r"[\s|:-]+", row[0]):
             heads = ((n, re.fullmatch(_COLUMN, cell.strip()[:60])) for n, cell in enumerate(above.split("|")))
-            labels = {n: "password" if head["password"] else "pin" if head["pin"] else "token" for n, head in heads if head}
+            labels = {
+                n: "password" if head["password"] else "pin" if head["pin"] else "token"
+                for n, head in heads
+                if head
+            }
         else:
             at = row.start()
             for n, cell in enumerate(row[0].split("|") if labels else ()):
@@ -164,12 +172,23 @@ def _columns(text: str) -> Iterator[Span]:
 def _label_of(text: str, found: re.Match[str]) -> Label | None:
     before = text[max(found.start() - 40, 0) : found.start()]
     if found.lastgroup == "pass":  # tests pass too, and so do trains
-        is_other = re.search(r"(?i)(?:\b(?:tests?|checks?|all|to|will|boarding|day|season|bus|rail|ski|first|second)|用例|测试)\W?$", before)
-        return None if is_other or re.match(r"(?i)\W*(?:rate|率|了)", text[found.end() : found.end() + 6]) else "password"
+        is_other = re.search(
+            r"(?i)(?:\b(?:tests?|checks?|all|to|will|boarding|day|season|bus|rail|ski|first|second)|用例|测试)\W?$",
+            before,
+        )
+        return (
+            None
+            if is_other or re.match(r"(?i)\W*(?:rate|率|了)", text[found.end() : found.end() + 6])
+            else "password"
+        )
     if found.lastgroup == "key":
         if re.search(_HARMLESS_KEY, before):
             return None
-        return "password" if re.search(r"(?i)wi-?fi|network|ssid|wpa|无线", before.rpartition("\n")[2]) else "key"
+        return (
+            "password"
+            if re.search(r"(?i)wi-?fi|network|ssid|wpa|无线", before.rpartition("\n")[2])
+            else "key"
+        )
     return found.lastgroup  # type: ignore[return-value]
 
 

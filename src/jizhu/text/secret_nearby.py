@@ -123,6 +123,14 @@ def _is_given(text: str, label: Span, value: Value, line: Span) -> bool:
     return ends_clause and _words_in(gap) <= (2 if value.look == "digits" else 5)
 
 
+def _is_other_number(text: str, kind: Label, label: Span, value: Value, gap: str) -> bool:
+    word = text[value.start : value.end]
+    is_year = re.fullmatch(r"(?:19|20)\d\d(?:[01]\d[0-3]\d)?", word) and _words_in(gap) > 1
+    if is_year or re.compile(_UNIT_AFTER).match(text, value.end):
+        return True
+    return kind == "pin" and is_other_pin(text, *label, word)
+
+
 def _fits(text: str, kind: Label, label: Span, value: Value, line: Span) -> bool:
     is_after, word = value.start >= label[1], text[value.start : value.end]
     gap = text[label[1] : value.start] if is_after else text[value.end : label[0]]
@@ -133,7 +141,10 @@ def _fits(text: str, kind: Label, label: Span, value: Value, line: Span) -> bool
         return not (_is_claimed(before) and re.search(r"(?i)(?:ssid|name|名称?|叫)\W*(?:is|是)?\W*$", before))
     if kind in ("login", "password") and value.look in ("capital", "mixed", "random"):
         # After a user's name comes the password: `admin/…`, `lin@example.org and …`, `root …`.
-        follows_name = re.search(r"(?i)(?:(?:@[\w.-]+|\b(?:root|admin)|\d{11})(?: and|[,，])?|\b(?:opens?|unlocks?|unzip)(?: it)? with) +$", text[line[0] : value.start])
+        follows_name = re.search(
+            r"(?i)(?:(?:@[\w.-]+|\b(?:root|admin)|\d{11})(?: and|[,，])?|\b(?:opens?|unlocks?|unzip)(?: it)? with) +$",
+            text[line[0] : value.start],
+        )
         if value.is_paired and (value.look != "mixed" or re.search(r"[a-z]{3}.*\d\d|\d.*[a-z]\d", word)):
             return _words_in(gap) <= 8
         if follows_name and value.look == "capital":
@@ -146,12 +157,8 @@ def _fits(text: str, kind: Label, label: Span, value: Value, line: Span) -> bool
         return False
     if re.compile(_NOT_ALONE).match(text, value.end):
         return False
-    if value.look == "digits":
-        is_year = re.fullmatch(r"(?:19|20)\d\d(?:[01]\d[0-3]\d)?", word) and _words_in(gap) > 1
-        if is_year or re.compile(_UNIT_AFTER).match(text, value.end):
-            return False
-        if kind == "pin" and is_other_pin(text, *label, word):
-            return False
+    if value.look == "digits" and _is_other_number(text, kind, label, value, gap):
+        return False
     is_given = _is_given(text, label, value, line)
     if re.search(_SENTENCE_END, gap):
         return is_given and is_after and value.look in WANTS[kind].anywhere
@@ -186,16 +193,24 @@ def near(text: str, kind: Label, label: Span) -> Iterator[Span]:
             continue
         gap = text[last.end : value.start] if last and last.end <= value.start else None
         is_next = gap is not None and re.fullmatch(_INSTEAD, gap) and value.look in sum(WANTS[kind], ())
-        is_former = value.start >= label[1] and re.search(r"(?:from |[从從由])$", text[label[1] : value.start])
+        is_former = value.start >= label[1] and re.search(
+            r"(?:from |[从從由])$", text[label[1] : value.start]
+        )
         is_former = is_former and kind in ("password", "pin") and re.compile(_INSTEAD).match(text, value.end)
-        if is_next or is_former or ((not last or value.look == "ornate") and _fits(text, kind, label, value, line)):
+        if (
+            is_next
+            or is_former
+            or ((not last or value.look == "ornate") and _fits(text, kind, label, value, line))
+        ):
             yield value.start, value.end
             last = value
 
 
 def below(text: str, kind: Label, label: Span) -> Iterator[Span]:
     """Under a heading or a line that ends with the label: values that end a line and have few words before them."""
-    ending = re.compile(r"(?i)s?(?: ?[(（][^)）\n]{0,30}[)）]|列表|清单|汇总|如下| list| below)?[ \t*:：]*\r?\n").match(text, label[1])
+    ending = re.compile(
+        r"(?i)s?(?: ?[(（][^)）\n]{0,30}[)）]|列表|清单|汇总|如下| list| below)?[ \t*:：]*\r?\n"
+    ).match(text, label[1])
     if not ending or kind == "phrase":
         return
     lead = text[line_around(text, *label)[0] : label[0]].lstrip()

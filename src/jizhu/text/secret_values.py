@@ -16,7 +16,9 @@ Look = Literal["ornate", "random", "capital", "mixed", "hex", "groups", "digits"
 HIDDEN = "\x01"
 """Stands for each character of a value that is masked already."""
 
-GROUPS = r"(?<![\w-])(?:[a-z]{4}([ -])[a-z]{4}(?:\1[a-z]{4}){2}|[A-Z2-7]{4}(?: [A-Z2-7]{4}){3,7})(?![A-Za-z0-9-])"
+GROUPS = (
+    r"(?<![\w-])(?:[a-z]{4}([ -])[a-z]{4}(?:\1[a-z]{4}){2}|[A-Z2-7]{4}(?: [A-Z2-7]{4}){3,7})(?![A-Za-z0-9-])"
+)
 _STAND_IN = r"""(?xi)\$[{(]?[a-z_]+[})]? | (?-i:\$[A-Z_][A-Z0-9_]*) | \$[{(].* | %\w+% | %s | <.*>? | \{.*\}? | \[.*
     | .*(?:\*{3}|x{4}|\.{3}|…|•|\x01).* | (?:your|my)[-_].*(?:key|token|password|secret|here) | pass(?:word)? | pwd
     | .*(?:placeholder|replace[-_]?(?:me|with|this)|[-_]here\b).*"""
@@ -74,9 +76,13 @@ def is_mixed(value: str, shortest: int) -> bool:
 
 def _is_gibberish(value: str) -> bool:
     """Letters that nobody could say."""
-    if not re.fullmatch("[A-Za-z]{12,}", value) or re.fullmatch(r"[a-z]{2,9}(?:[A-Z][a-z]{0,3}[aeiouy][a-z]{0,7})+", value):
+    if not re.fullmatch("[A-Za-z]{12,}", value) or re.fullmatch(
+        r"[a-z]{2,9}(?:[A-Z][a-z]{0,3}[aeiouy][a-z]{0,7})+", value
+    ):
         return False
-    return len(re.findall("(?i)[aeiouy]", value)) < 0.2 * len(value) or bool(re.search(r"(?i)q[^ui]|[^aeiouy]{6}", value))
+    return len(re.findall("(?i)[aeiouy]", value)) < 0.2 * len(value) or bool(
+        re.search(r"(?i)q[^ui]|[^aeiouy]{6}", value)
+    )
 
 
 def _is_scrambled(value: str) -> bool:
@@ -106,18 +112,31 @@ def look_of(value: str) -> Look | None:
     if len(value) < 6 or is_no_secret(value[:200]):
         return None
     if re.fullmatch(GROUPS, value):
-        return "groups" if " " not in value or value.isupper() or _is_gibberish(value.replace(" ", "")) else None
-    if re.fullmatch(r"(?:[a-z]{2,8}[-_])?[0-9a-f]{16,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", value, re.I):
+        return (
+            "groups" if " " not in value or value.isupper() or _is_gibberish(value.replace(" ", "")) else None
+        )
+    if re.fullmatch(
+        r"(?:[a-z]{2,8}[-_])?[0-9a-f]{16,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", value, re.I
+    ):
         return None if value.isdigit() else "hex"
     has_digit, has_letter = re.search(r"\d", value), re.search("[A-Za-z]", value)
-    if len(value) >= 16 and re.fullmatch(r"[\w+/.~:=-]+", value) and re.search(r"[^\W_]{10}", value):
-        if _is_scrambled(value) or (not has_digit and _is_gibberish(value)):
-            return "random"
+    is_long_run = (
+        len(value) >= 16 and re.fullmatch(r"[\w+/.~:=-]+", value) and re.search(r"[^\W_]{10}", value)
+    )
+    if is_long_run and (_is_scrambled(value) or _is_gibberish(value)):
+        return "random"
     if has_digit and re.fullmatch(r"([0-9A-Za-z]{4,6})(?:-[0-9A-Za-z]{4,6}){3,}", value):
         return "groups"
-    if not has_letter or len(value) > 64 or re.fullmatch(_NAME, value) or re.search(r"[=/\\(){}\[\]<>,]", value):
+    if (
+        not has_letter
+        or len(value) > 64
+        or re.fullmatch(_NAME, value)
+        or re.search(r"[=/\\(){}\[\]<>,]", value)
+    ):
         return None
-    if re.search(r"[!@#$%^&*~+?]", value.rstrip("!?+")) and (has_digit or re.search("[a-z].*[A-Z]|^[A-Z].*[!@#$%^*].", value)):
+    if re.search(r"[!@#$%^&*~+?]", value.rstrip("!?+")) and (
+        has_digit or re.search("[a-z].*[A-Z]|^[A-Z].*[!@#$%^*].", value)
+    ):
         return "ornate"
     if not has_digit:
         return "mixed" if _is_gibberish(value) else None

@@ -11,7 +11,7 @@ from jizhu.memory import Memory
 from jizhu.text.masking import MASK, mask
 from jizhu.workspace.audience import Role
 
-_MASKED = f"A password or key was stored as {MASK}. Tell the owner to keep it with `jizhu secret set NAME`."
+_MASKED = f"A password or key was stored as {MASK}. The owner can get it back: see `jizhu secret list`."
 
 
 class Caller(NamedTuple):

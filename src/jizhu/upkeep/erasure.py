@@ -13,6 +13,7 @@ from jizhu.notes.look_alikes import look_alikes
 from jizhu.notes.versions import Forgotten, named_notes, record_hand_edits
 from jizhu.search.passage import Passage
 from jizhu.search.searcher import Searcher
+from jizhu.secrets import forget_masked
 from jizhu.sync.node import drop_unsent
 from jizhu.upkeep.reflect.reflection import refresh_derived
 from jizhu.upkeep.rounds import clear_drafts
@@ -91,6 +92,7 @@ def erase_everywhere(workspace: Workspace, searcher: Searcher, ref: str, dry_run
             refresh_derived(workspace, searcher)
             for erasure in erasures:
                 erasure.from_echoes()
+                forget_masked(workspace, [erasure.text, *(line.text for line in erasure.removed)])
                 _from_local_state(workspace, erasure)
                 if not dry_run:
                     _from_local_records(workspace, searcher, erasure)

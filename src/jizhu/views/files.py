@@ -122,10 +122,10 @@ def read_file(workspace: Workspace, path: str) -> File:
     )
 
 
-def _rewrite(document: Document, shown: list[str], edited: list[str]) -> None:
+def _rewrite(workspace: Workspace, document: Document, shown: list[str], edited: list[str]) -> None:
     """Only the lines that differ, so that all others keep their bytes."""
     real = document.exact_lines(1, len(shown))
-    wanted = unmasked(real, shown, edited)
+    wanted = unmasked(workspace, real, shown, edited)
     for action, start, end, new_start, new_end in reversed(SequenceMatcher(None, real, wanted).get_opcodes()):
         if action != "equal":
             document.replace(start + 1, end, wanted[new_start:new_end])
@@ -146,7 +146,7 @@ def save_file(workspace: Workspace, path: str, text: str, version: str | None) -
             raise Conflict(
                 f"{path} was changed meanwhile, and nothing was saved. Merge the two versions first."
             )
-        _rewrite(document, shown, edited)
+        _rewrite(workspace, document, shown, edited)
         if path.endswith(".json") and document.text.strip():
             try:
                 parse_json(document.text, "The text")

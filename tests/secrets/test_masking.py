@@ -81,8 +81,20 @@ mysql -u root -p«letmein» shop
 sshpass -p '«let me in»' ssh -p 2222 kiln
 redis-cli -h cache -a «letmein» ping
 backup --password «letmein1» --all
+Gmail app password: «abcd efgh ijkl mnop»
+root密码«Abc@12345»
+门禁密码 «2580#»
+The wifi password is «correct horse battery staple»
+账号 admin/«Passw0rd123»
+use «Zebra!2026» as the password
+«Heron_4410» 这个是后台密码
+邮箱授权码 «QWERTYUIOPASDFGH»
+| 搜索 | SerpAPI: «{HEX}{HEX[:24]}» |
+密码从«123456»改成«654321»了
+the password for the pdf that Ann sent is «holt1974q», for Ubuntu2204
 | 密码 | «abc12345» |""".split("\n")
 MARKED += [
+    "### 邮件授权码\n- QQ邮箱: «qwhzkdnvbtrplmxa»\n- 端口: 4650\n## 其他\n- 机型: Pixel8Pro",
     "密码：\n«hunter22»\n下一行",
     "| 系统 | 账号 | 密码 |\r\n|---|---|---|\r\n| NAS | admin | «swordfish» |\r\n| 博客 | lin | 见保险箱 |\r\n\r\n| a | b | cdefg |",
     f"-----BEGIN OPENSSH PRIVATE KEY-----\n«{RANDOM}»\n«{RANDOM}»\n«Ab==»\n-----END OPENSSH PRIVATE KEY-----\nafter",
@@ -95,6 +107,12 @@ fixed in commit {HEX}
 sha256: {HEX}{HEX[:24]}
 request 3f2b8c1e-7a4d-4e0b-9c55-1d2e3f4a5b6c failed
 gate code 4471
+GPIO pin = 1234
+LED_PIN=1013
+Pin: 560001 (Bangalore)
+token: USDT-TRC20
+引脚 pin: 1013
+password ticket is HELP-20931
 see sk-learn-upgrade-notes-for-march and task-{HEX}
 密码在 1Password 里
 密码是1Password里那个
