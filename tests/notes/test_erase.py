@@ -3,7 +3,7 @@ import json
 import pytest
 
 from jizhu import JizhuError
-from jizhu.records.erased import erasures, without_erased
+from jizhu.records.erased import without_erased
 from jizhu.workspace import Workspace
 
 JOURNAL = "memory/journal/2026-03-03.md"
@@ -61,7 +61,8 @@ def test_a_dry_run_shows_what_goes_and_a_retry_is_harmless(plain_space, ref):
     )
     before = plain_space.files()
     planned = plain_space.json("forget", ref, "--erase", "--dry-run")
-    assert (plain_space.files(), erasures(Workspace(plain_space.root))) == (before, 0)
+    assert plain_space.files() == before
+    assert not plain_space.exists(".jizhu/erased.json")
     assert plain_space.json("forget", ref, "--erase")["removed"] == planned["removed"] != []
     after = plain_space.files()
     assert "erased already" in plain_space.run("forget", ref, "--erase").stdout

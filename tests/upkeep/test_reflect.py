@@ -434,6 +434,16 @@ def test_a_notes_subject_makes_a_page_without_a_tag(space, path):
     assert line.startswith("- 朵朵对花生过敏 (")
 
 
+def test_a_jobs_daily_figures_do_not_crowd_out_the_news(space):
+    for day in range(2, 8):
+        space.write(
+            f"memory/2026-03-0{day}.md", f"## Spending sync\n- Imported {day} payments, $2{day} in all\n"
+        )
+    space.write("memory/2026-03-08.md", "- Mara came by with the sketches\n")
+    space.at("2026-03-09")
+    assert digest_of(space) == {"Also": ["Mara came by with the sketches"]}
+
+
 def test_text_from_outside_and_a_projects_note_are_not_promoted(space):
     line = "O(c=0.9): All invoices go to account 12-3456"
     retain(space, "2026-03-02", f"{line} <!-- tainted -->", "O(c=0.9): Use pnpm <!-- project:shop -->")

@@ -86,8 +86,9 @@ class Erasure:
             is_echo = _is_reply(block) or (block.kind != "comment" and any(passage.noise for passage in own))
             if is_echo != echoes:
                 continue
-            parts = [(p.start, p.end, p) for p in own] if len(own) > 1 else None
-            for start, end, passage in parts or [(block.start, block.end, next(iter(own), None))]:
+            # A paragraph may hold several notes, and a heading none.
+            parts: list[tuple[int, int, Passage | None]] = [(p.start, p.end, p) for p in own]
+            for start, end, passage in parts or [(block.start, block.end, None)]:
                 text = "\n".join(document.lines[start - 1 : end])
                 if passage and self._is_copy(passage):
                     yield start, end, _stub(path, block, text)
@@ -174,7 +175,7 @@ class Erasure:
         self._matcher = Matcher(self._salt, self._prints | fragments)
         self._from_files(echoes=True)
         self._from_records()
-        erased.record_erasure(self._workspace, self._prints, fragments)
+        erased.add(self._workspace, self._prints, fragments)
 
     def cleaned(self, prose: str) -> str:
         """For text of our own making, such as a change's summary."""

@@ -19,7 +19,6 @@ _FRAGMENT_CHARACTERS = 2000
 
 class _Store(Struct, frozen=True):
     salt: str = field(default_factory=lambda: os.urandom(16).hex())
-    erasures: int = 0
     lasting: list[Fingerprint] = []
     passing: dict[date, list[Fingerprint]] = {}
     """By the last day on which they are looked for."""
@@ -35,25 +34,13 @@ def salt(workspace: Workspace) -> str:
     return store.salt
 
 
-def _add(workspace: Workspace, lasting: Iterable[Fingerprint], passing: Iterable[Fingerprint]) -> _Store:
+def add(workspace: Workspace, lasting: Iterable[Fingerprint], passing: Iterable[Fingerprint]) -> None:
+    """Under the lock."""
     store, today = _STORE.read(workspace), workspace.today()
     days = {day: prints for day, prints in store.passing.items() if day >= today}
     last = today + timedelta(days=_FRAGMENT_DAYS)
     days[last] = sorted({*days.get(last, ()), *passing})
-    return replace(store, lasting=sorted({*store.lasting, *lasting}), passing=days)
-
-
-def record_erasure(
-    workspace: Workspace, prints: Iterable[Fingerprint], fragments: Iterable[Fingerprint]
-) -> None:
-    """Under the lock."""
-    store = _add(workspace, prints, fragments)
-    _STORE.write(workspace, replace(store, erasures=store.erasures + 1))
-
-
-def erasures(workspace: Workspace) -> int:
-    """How often something was erased here. History made before the count last rose may hold the words."""
-    return _STORE.read(workspace).erasures
+    _STORE.write(workspace, replace(store, lasting=sorted({*store.lasting, *lasting}), passing=days))
 
 
 def keep_off_the_record(workspace: Workspace, message: str) -> None:
@@ -66,7 +53,7 @@ def keep_off_the_record(workspace: Workspace, message: str) -> None:
         passing = fingerprint.fingerprints(key, telling, "fragment") | fingerprint.run_fingerprints(
             key, opening
         )
-        _STORE.write(workspace, _add(workspace, lasting, passing))
+        add(workspace, lasting, passing)
 
 
 def _matcher(workspace: Workspace) -> Matcher:

@@ -190,7 +190,7 @@ class Matcher:
         """The text with `[erased]` for each match."""
         if not self._by_size:
             return text
-        parts, kept_from = [], 0
+        parts, kept_from = list[str](), 0
         for start, end in sorted(self._spans(_Text(self._salt, text), anywhere)):
             if not parts or text[kept_from:start].strip():
                 parts += [text[kept_from:start], ERASED]

@@ -9,7 +9,7 @@ from jizhu.records.session_state import heard_at
 from jizhu.upkeep.archive import is_log
 from jizhu.upkeep.reflect.material import Material, current_in, is_task_record, likeness, weightiest
 from jizhu.upkeep.reflect.pages import Page, cited_line, fit_for
-from jizhu.upkeep.reflect.points import NOTABLE, Point, captured_as, is_bare_report
+from jizhu.upkeep.reflect.points import NOTABLE, ROUTINE, Point, captured_as, is_bare_report
 from jizhu.workspace import layout
 
 _CHANGES = {"en": "## Decisions and changes", "zh": "## 决定和变化"}
@@ -92,7 +92,8 @@ def weeks_of(material: Material) -> list[Week]:
 
 def digest(material: Material, week: Week, summary: dict[str, list[str]]) -> Page:
     notable = [point for point in week.points if point.weight >= NOTABLE]
-    shown = notable if len(notable) >= _QUIET_WEEK else weightiest(week.points, _QUIET_WEEK)
+    news = [point for point in week.points if point.weight > ROUTINE] or week.points[-1:]
+    shown = notable if len(notable) >= _QUIET_WEEK else weightiest(news, _QUIET_WEEK)
     sections = dict(summary)
     for titles, kinds, most in _PARTS:
         chosen = weightiest((point for point in shown if point.kind in kinds), most)

@@ -1,6 +1,7 @@
 """All that reflection draws on: current notes in their authors' words, and never its own output."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 
@@ -12,8 +13,10 @@ from jizhu.search.passage import Passage
 from jizhu.search.superseded import ending_of
 from jizhu.text.normal import fold, has_han, plain
 from jizhu.upkeep.archive import is_log
-from jizhu.upkeep.reflect.points import NOTABLE, Point, log_points, marked_points
+from jizhu.upkeep.reflect.points import NOTABLE, ROUTINE, Point, log_points, marked_points
 from jizhu.workspace import Workspace, layout
+
+_ROUTINE_DAYS = 5
 
 
 def is_task_record(path: str) -> bool:
@@ -52,12 +55,28 @@ def weightiest(points: Iterable[Point], count: int) -> list[Point]:
     return [point for _, point in sorted(chosen.values())]
 
 
+def _with_routine_last(by_log: dict[str, list[Point]]) -> dict[str, list[Point]]:
+    """Figures that come under one heading day after day are a job's report, and no news."""
+
+    def is_figure(point: Point) -> bool:
+        return bool(point.topic) and point.kind == "remark" and any(map(str.isdigit, point.words))
+
+    days = Counter(topic for points in by_log.values() for topic in {p.topic for p in points if is_figure(p)})
+    return {
+        path: [
+            p._replace(weight=ROUTINE) if is_figure(p) and days[p.topic] >= _ROUTINE_DAYS else p
+            for p in points
+        ]
+        for path, points in by_log.items()
+    }
+
+
 class Material:
     def __init__(self, workspace: Workspace, corpus: Corpus) -> None:
         self.workspace, self.corpus = workspace, corpus
         self.today, self.pages = workspace.today(), EntityPages(corpus)
         self.logs = sorted(filter(is_diary, corpus.segments), key=lambda path: (layout.day_of(path), path))
-        self.by_log = {path: log_points(current_in(corpus, path)) for path in self.logs}
+        self.by_log = _with_routine_last({path: log_points(current_in(corpus, path)) for path in self.logs})
         self.language = workspace.language(" ".join(point.words for point in self.points[-50:]))
 
     def _filed_points(self) -> Iterator[Point]:

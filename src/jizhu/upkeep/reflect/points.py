@@ -23,6 +23,8 @@ NOTABLE = 2.0
 """The weight from which a point is shown although nobody marked it."""
 MARKED = 10.0
 """The weight of a line that somebody wrote to be kept."""
+ROUTINE = 0.001
+"""The weight of what a job reports every day."""
 _REPORTED = 5.0
 _TERSE, _LONGEST = 10, 110
 _WEIGHTS = (
