@@ -2,10 +2,10 @@ import time
 
 import pytest
 
-from jizhu.notes.placement import make_note
+from jizhu.notes.placement import make_note, marks_of
 from jizhu.notes.remember import keep_note
 from jizhu.records.session_state import captured_lines
-from jizhu.records.statement import Marks, read_marks
+from jizhu.records.statement import Marks
 from jizhu.text.document import Document
 
 
@@ -104,5 +104,5 @@ def test_a_project_note_keeps_its_marks_and_is_replaced_in_place(plain_space):
     first = keep("Use npm")
     second = keep("Use pnpm", first.id)
     assert (second.path, second.line) == ("memory/projects/my-shop.md", first.line)
-    assert read_marks(plain_space.line(second.path, second.line)) == Marks(("tests", "测试"), None, "Shop")
+    assert marks_of(plain_space.line(second.path, second.line)) == Marks(("tests", "测试"), None, "Shop")
     assert "Use npm" not in plain_space.read(second.path)

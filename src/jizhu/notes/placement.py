@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, get_args
 from jizhu.errors import BadInput
 from jizhu.records.daily_log import Written, append_retain
 from jizhu.records.statement import Marks, Statement, entity_name
+from jizhu.search.marks import read_marks
 from jizhu.text.document import Document
 from jizhu.text.inert import inert_line, one_line
 from jizhu.text.limits import storable
@@ -69,6 +70,13 @@ class Note(NamedTuple):
             "" if layout.scope_of(path) == "private" else f" <!-- by {entity_name(workspace.agent)} -->"
         )
         return f"- {stamp}{words}{signature}{self.marks.comments()}"
+
+
+def marks_of(line: str) -> Marks:
+    marks = read_marks(line)
+    return Marks(
+        tuple(filter(None, re.split(r" ?[,，] ?", marks.cues))), marks.until, "、".join(marks.about) or None
+    )
 
 
 def _project_file_name(project: str) -> str:

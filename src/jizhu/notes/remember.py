@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Struct
 
 from jizhu.changes import change
-from jizhu.notes.placement import NOTE_KINDS, Note, write_note
+from jizhu.notes.placement import NOTE_KINDS, Note, marks_of, write_note
 from jizhu.notes.versions import (
     is_standing,
     named_notes,
@@ -18,7 +18,7 @@ from jizhu.notes.versions import (
 )
 from jizhu.records import ledger
 from jizhu.records.daily_log import Written, append_retain
-from jizhu.records.statement import RETAIN_KINDS, Marks, read_marks, read_statement, without_marks
+from jizhu.records.statement import RETAIN_KINDS, Marks, read_statement, without_marks
 from jizhu.search.corpus import Corpus
 from jizhu.search.keywords import content_words
 from jizhu.search.passage import Passage
@@ -159,7 +159,7 @@ def _remark(workspace: Workspace, note: Note, held: Passage) -> None:
     *lines, last = workspace.read(held.path).lines[held.start - 1 : held.end]
     has_lapsed = held.until and held.until < workspace.today()
     if (any(note.marks) or has_lapsed) and held.form in ("item", "paragraph"):
-        old = read_marks(last)
+        old = marks_of(last)
         marks = Marks(old.cues or note.marks.cues, note.marks.until, old.about or note.marks.about)
         if marks != old:
             rewrite_note(workspace, held, [*lines, without_marks(last) + marks.comments()])

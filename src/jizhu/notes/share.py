@@ -4,10 +4,10 @@ from msgspec import Struct
 
 from jizhu.changes import change
 from jizhu.errors import BadInput, Conflict
-from jizhu.notes.placement import NOTE_KINDS, Note, make_note
+from jizhu.notes.placement import NOTE_KINDS, Note, make_note, marks_of
 from jizhu.notes.remember import keep_note
 from jizhu.notes.versions import markdown_notes_at, rewrite_note, whole_text
-from jizhu.records.statement import read_marks, read_statement
+from jizhu.records.statement import read_statement
 from jizhu.search.passage import Passage
 from jizhu.search.searcher import Searcher
 from jizhu.search.superseded import ending_of
@@ -32,7 +32,7 @@ def as_note(workspace: Workspace, passage: Passage, kind: str | None, *, shared:
     is_retained = passage.kind in ("world", "activity", "opinion", "fact")
     statement = read_statement(whole_text(workspace, passage), in_retain=is_retained)
     kind = kind or (passage.kind if passage.kind in NOTE_KINDS else None)
-    marks = read_marks(workspace.read(passage.path).lines[passage.end - 1])
+    marks = marks_of(workspace.read(passage.path).lines[passage.end - 1])
     note = make_note(statement.text, kind, None, statement.confidence, core=False, shared=shared, marks=marks)
     return note._replace(statement=note.statement._replace(entities=statement.entities))
 

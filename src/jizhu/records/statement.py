@@ -106,17 +106,6 @@ def without_marks(line: str) -> str:
     return re.sub(f" ?{_MARK.pattern}", "", line)
 
 
-def read_marks(line: str) -> Marks:
-    found = dict(_MARK.findall(line)) if "<!--" in line else {}
-    try:
-        until = date.fromisoformat(found["until"]) if "until" in found else None
-    except ValueError:
-        until = None
-    return Marks(
-        tuple(filter(None, re.split(r" ?[,，] ?", found.get("cues", "")))), until, found.get("about")
-    )
-
-
 def entity_name(name: str) -> str:
     """A name as it stands after `@`."""
     return "-".join(re.sub(r"[@＠:：/<>]", " ", name).split())
