@@ -117,7 +117,7 @@ def faults(root: Path, acknowledged: dict[str, str]) -> list[str]:
     found, present = [], set()
     for file in filter(Path.is_file, root.rglob("*")):
         path = file.relative_to(root)
-        if path.parts[0] in (".git", ".jizhu") or file.name.startswith(".jizhu-"):
+        if path.parts[0] in (".jizhu-backup", ".jizhu") or file.name.startswith(".jizhu-"):
             continue
         text = file.read_text(encoding="utf-8")
         if not text.endswith("\n"):

@@ -67,3 +67,12 @@ def test_an_owner_who_keeps_them_here_is_not_told_again(old):
     assert space.memory.backup().warnings
     space.run("backup", "leave")
     assert space.memory.backup().warnings == []
+
+
+@pytest.mark.parametrize(("name", "branch"), [("own", "main"), ("branch", "jizhu-backup")])
+def test_a_remote_in_the_settings_goes_on_getting_memory(old, git, name, branch):
+    space = old(name)
+    space.settings(space.read("jizhu.toml") + f'[backup]\nremote = "../{name}.git"\n')
+    space.write("MEMORY.md", "- gate code 3333\n")
+    assert ("--whole-branch" in "".join(space.memory.backup().warnings)) == (name == "branch")
+    assert "3333" in git("show", f"{branch}:MEMORY.md", folder=f"{space.root}.git")

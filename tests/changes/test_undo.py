@@ -141,7 +141,7 @@ def test_any_run_of_commands_undone_in_reverse_gives_the_starting_bytes(plain_sp
     assert memory_files(plain_space) != before
     for change in memory.changes(limit=1000).changes:
         memory.undo(change.id)
-    assert {p: d for p, d in memory_files(plain_space).items() if not p.startswith(".git")} == before
+    assert {p: d for p, d in memory_files(plain_space).items() if not p.startswith(".jizhu-backup")} == before
 
 
 KILLED_AT_A_SYNC = """

@@ -66,9 +66,19 @@ def _push(repository: Repository, head: str, outcome: Outcome, is_asked: bool) -
             return head
         if outcome.remote not in (None, str(remote)):
             outcome.unlink_remote()
-        outcome.remote, outcome.stopped = str(remote), None
+        outcome.stopped = None
         if is_asked:
+            is_upgrade, outcome.remote = bool(outcome.pushed_at and not outcome.remote), str(remote)
             head = _send(repository, remote, head, outcome)
+            if (
+                is_upgrade
+                and repository.is_apart
+                and sending.branch_used(repository, remote) == sending.BESIDE
+            ):
+                outcome.warnings.append(
+                    f"Your own branch is no longer pushed to {remote}: memory alone goes to the branch "
+                    "jizhu-backup there. To go on as before, run `jizhu backup setup --whole-branch`."
+                )
             outcome.pushed = not repository.git.tree(head).keys() <= set(outcome.kept_home)
             outcome.pushed_at, outcome.push_error = outcome.at if outcome.pushed else None, None
     except JizhuError as error:

@@ -59,10 +59,15 @@ def _ends_in_a_backup(remote: Remote, branch: str) -> bool:
         return TRAILER in git.run("log", "-1", "--format=%B", "FETCH_HEAD").text
 
 
+def branch_used(repository: Repository, remote: Remote) -> str:
+    """Empty before the first push."""
+    return repository.configured(f"jizhu.{remote}.branch")
+
+
 def _branch_on(repository: Repository, remote: Remote, heads: dict[str, str]) -> str:
     """One that holds backups and nothing else. A plain clone gets it, unless the remote has other work."""
     theirs = users(repository.workspace)
-    if repository.exists() and (earlier := repository.configured(f"jizhu.{remote}.branch")):
+    if earlier := branch_used(repository, remote):
         return earlier
     if BESIDE in heads or (remote.name and not (theirs.head() and theirs.is_all_ours("HEAD"))):
         return BESIDE
