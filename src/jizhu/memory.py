@@ -5,6 +5,7 @@ from jizhu.api.changes import ChangesApi
 from jizhu.api.conversation import SessionApi
 from jizhu.api.health import HealthApi
 from jizhu.api.knowledge import KnowledgeApi
+from jizhu.api.learning import LearningApi
 from jizhu.api.notes import NotesApi
 from jizhu.api.publishing import PublishingApi
 from jizhu.api.secrets import SecretsApi
@@ -18,6 +19,7 @@ class Memory(
     SessionApi,
     NotesApi,
     ChangesApi,
+    LearningApi,
     TasksApi,
     PublishingApi,
     KnowledgeApi,

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from jizhu.api.base import Base, Day
 
 if TYPE_CHECKING:
+    from jizhu.learning.status import Status
     from jizhu.notes.remember import Remembered
     from jizhu.notes.versions import Forgotten, History
     from jizhu.records.daily_log import Written
@@ -124,6 +125,10 @@ class NotesApi(Base):
         """Read and embed everything now. Other calls do so as needed."""
         return self._searcher.index(rebuild=rebuild)
 
-    def status(self) -> IndexStatus:
-        """How much is indexed, and which files could not be read."""
-        return self._searcher.status()
+    def status(self) -> Status:
+        """How much is indexed, which files could not be read, and how learning stands."""
+        from msgspec.structs import asdict
+
+        from jizhu.learning.status import Status, status
+
+        return Status(**asdict(self._searcher.status()), learning=status(self._workspace))

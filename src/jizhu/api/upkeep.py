@@ -29,8 +29,12 @@ class UpkeepApi(Base):
     def reflect(self, *, dry_run: bool = False, extract_only: bool = False) -> Reflection:
         """Distil the logs into Retain lines, entity pages, digests, reflections and MEMORY.md.
 
-        If a chat model is set and fails, nothing is changed. `extract_only` does without it.
+        With `[models.chat]` and `[learning] enabled`, it learns first. If the model then fails, nothing more
+        is changed. `extract_only` and a dry run send it nothing.
         """
         from jizhu.upkeep.reflect.reflection import reflect
+        from jizhu.upkeep.reflect.with_model import learn_and_reflect
 
-        return reflect(self._workspace, self._searcher, dry_run, extract_only, hurried=self._background)
+        if dry_run or extract_only:
+            return reflect(self._workspace, self._searcher, dry_run, None, hurried=self._background)
+        return learn_and_reflect(self._workspace, self._searcher, hurried=self._background)

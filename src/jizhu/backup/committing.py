@@ -37,7 +37,7 @@ class _Taken(NamedTuple):
 def is_backed_up(path: str) -> bool:
     """Publish locks are memory too: without them, a restored workspace would post everything again."""
     is_lock = path.startswith(f"{layout.PUBLISH_LOCKS}/") and "/." not in path
-    return is_lock or path in layout.REVIEWS.values() or layout.is_memory_file(path)
+    return is_lock or path in layout.SIDE_RECORDS or layout.is_memory_file(path)
 
 
 def named(paths: Collection[str]) -> str:
@@ -49,7 +49,7 @@ def _listing(workspace: Workspace) -> Listing:
     files, skipped = workspace.scan()
     unsearched = [
         *(workspace.root / layout.PUBLISH_LOCKS).rglob("*"),
-        *(workspace.root / p for p in layout.REVIEWS.values()),
+        *(workspace.root / p for p in layout.SIDE_RECORDS),
     ]
     for file in unsearched:
         path = file.relative_to(workspace.root).as_posix()

@@ -67,7 +67,7 @@ def as_change(made: Record) -> Change:
     lines = list(islice((line for step in ordered for line in _diff(step)), _DIFF_LINES + 1))
     diff = "\n".join(lines[:_DIFF_LINES] + ["…"] * (len(lines) > _DIFF_LINES))
     paths = list(dict.fromkeys(step.moved_to or step.path for step in ordered))
-    return Change(made.id, made.at, made.by, made.summary, diff, made.undone, made.quote, paths)
+    return Change(made.id, made.at, made.by, made.summary, diff, bool(made.undone_at), made.quote, paths)
 
 
 def list_changes(
@@ -119,13 +119,13 @@ def undo(workspace: Workspace, change_id: str) -> Change:
         made = _find(workspace, change_id)[1]
         draft.undoes = made.id
         try:
-            for step in () if made.undone else reversed(made.steps):
+            for step in () if made.undone_at else reversed(made.steps):
                 _take_back(workspace, step.reversed())
         except Conflict as error:
             raise Conflict(
                 f"Cannot undo {made.id}. {error} Undo the later change first, or edit the file by hand."
             ) from None
-    if draft.record is None and not made.undone:  # nothing was left of it
+    if draft.record is None and not made.undone_at:  # nothing was left of it
         with workspace.locked():
             record.mark_undone(workspace, made.id)
-    return as_change(replace(made, undone=True))
+    return replace(as_change(made), undone=True)

@@ -48,7 +48,7 @@ class Record(Struct, frozen=True, omit_defaults=True):
     steps: list[Step]
     quote: str = ""
     """The words that caused it."""
-    undone: bool = False
+    undone_at: datetime | None = None
     undoes: str | None = None
     listed: bool = True
 
@@ -104,7 +104,7 @@ def find(workspace: Workspace, change_id: str) -> tuple[Path, Record] | None:
 
 def mark_undone(workspace: Workspace, change_id: str) -> None:
     if found := find(workspace, change_id):
-        write(found[0], replace(found[1], undone=True))
+        write(found[0], replace(found[1], undone_at=workspace.now()))
 
 
 def prune(workspace: Workspace) -> None:

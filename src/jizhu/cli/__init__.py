@@ -8,6 +8,7 @@ from jizhu.cli import (  # noqa: F401
     health,
     hosts,
     knowledge,
+    learning,
     notes,
     publishing,
     secrets,

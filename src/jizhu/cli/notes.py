@@ -159,8 +159,9 @@ def forget(app: App, /, ref: str, **options: Any) -> None:
 
 def _version_text(version: Version) -> str:
     span = f"{version.since} to" if version.since else "until"
+    source = f"\n    > {version.source}" if version.source else ""
     why = f" (ended: {version.why})" if version.why else ""
-    return f"{span} {version.until or 'now'}: {version.text}{why}"
+    return f"{span} {version.until or 'now'}: {version.text}{why}{source}"
 
 
 @cli.command(example="jizhu history MEMORY.md:7")
@@ -194,11 +195,12 @@ def entity(app: App, name: str, limit: int, audience: str) -> None:
     app.show(app.memory.entity(name, audience=audience, limit=limit), _entity_text)
 
 
-def _show_status(app: App, status: IndexStatus) -> None:
+def _show_status(app: App, status: IndexStatus, more: str = "") -> None:
     model = f"{status.embedded} embedded with {status.model}" if status.model else "keywords only"
     app.warn(status.warnings)
     app.show(
-        status, lambda _: f"{app.memory.path}: {status.files} files, {status.passages} passages, {model}"
+        status,
+        lambda _: f"{app.memory.path}: {status.files} files, {status.passages} passages, {model}{more}",
     )
 
 
@@ -214,4 +216,7 @@ def index(app: App, rebuild: bool) -> None:
 @click.pass_obj
 def status(app: App) -> None:
     """Show the workspace, how much of it is indexed, and what could not be read."""
-    _show_status(app, app.memory.status())
+    from jizhu.cli.learning import learning_text
+
+    found = app.memory.status()
+    _show_status(app, found, f"\n{learning_text(found.learning)}")

@@ -44,12 +44,14 @@ class Endpoint:
         self._lock = threading.Lock()
         self._client: httpx2.Client | None = None
 
-    def post(self, body: object) -> httpx2.Response:
+    def post(self, body: object, patience: float = _LONGEST_PAUSE) -> httpx2.Response:
+        """`patience` is the longest Retry-After that is waited for. Unattended work also retries a 500."""
+        busy = (*_BUSY, 500) if patience > _LONGEST_PAUSE else _BUSY
         response = self._send(body)
         for pause in _PAUSES:
             asked = response.headers.get("Retry-After", "")
             wait = int(asked) if asked.isdecimal() else pause
-            if response.status_code not in _BUSY or wait > _LONGEST_PAUSE:
+            if response.status_code not in busy or wait > patience:
                 break
             time.sleep(wait)
             response = self._send(body)
@@ -72,10 +74,15 @@ class Endpoint:
             cause = f"cannot be reached ({self.quote(str(error))})"
             raise self.failure(cause, "Check that it is running, and its URL in jizhu.toml") from None
 
-    def quote(self, text: str) -> str:
-        """The start of what the other side said. Some servers repeat the key that they refuse."""
+    def without_key(self, text: str) -> str:
+        """Some servers repeat the key that they refuse."""
         for secret in self._secrets:
             text = text.replace(secret, "***")
+        return text
+
+    def quote(self, text: str) -> str:
+        """The start of what the other side said."""
+        text = self.without_key(text)
         return "".join(filter(str.isprintable, " ".join(text[:1000].split())))[:200] or "no detail"
 
     def failure(self, cause: str, remedy: str) -> Unavailable:

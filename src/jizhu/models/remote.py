@@ -32,7 +32,7 @@ class RemoteEncoder:
             url, "/embeddings", api_key, timeout, kind="embedding", command="jizhu index"
         )
         self._model = model
-        self._width = 0
+        self._width, self._batch = 0, _BATCH
         self.name = f"{model}@{self._endpoint.shown_url}"
 
     def encode(self, texts: Sequence[str]) -> "Floats":
@@ -40,7 +40,7 @@ class RemoteEncoder:
         inputs = [_cut(text, _MAX_BYTES) or " " for text in texts]
         rows: list[Floats] = []
         while len(rows) < len(inputs):
-            rows.extend(self._embed(inputs[len(rows) : len(rows) + _BATCH]))
+            rows.extend(self._embed(inputs[len(rows) : len(rows) + self._batch]))
         return np.array(rows, np.float32).reshape(len(rows), self._width)
 
     def _embed(self, texts: list[str]) -> "Floats":
@@ -51,7 +51,10 @@ class RemoteEncoder:
         if _may_be_too_large(response):
             if len(texts) > 1:
                 half = len(texts) // 2
-                return np.concatenate([self._embed(texts[:half]), self._embed(texts[half:])])
+                rows = np.concatenate([self._embed(texts[:half]), self._embed(texts[half:])])
+                # Not below 8: one long text is refused in a batch of any size.
+                self._batch = min(self._batch, max(half, 8))
+                return rows
             if (size := len(texts[0].encode())) > _MIN_BYTES:
                 return self._embed([_cut(texts[0], size * 2 // 3)])
         raise self._endpoint.refusal(response)

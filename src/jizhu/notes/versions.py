@@ -10,6 +10,7 @@ from jizhu.changes import change
 from jizhu.errors import Ambiguous, BadInput, Conflict
 from jizhu.notes.look_alikes import Line, alike_in_meaning, look_alikes
 from jizhu.records import ledger
+from jizhu.records.sources import read_sources, words_of
 from jizhu.records.statement import read_statement, without_comments
 from jizhu.search.excerpts import notes_at
 from jizhu.search.passage import Passage
@@ -38,6 +39,8 @@ class Version(Struct, frozen=True):
     since: date | None = field(name="from")
     until: date | None
     why: str | None = None
+    source: str | None = None
+    """The words that it was learned from. Only the owner is shown them."""
 
 
 class History(Struct, frozen=True):
@@ -223,7 +226,10 @@ def history(workspace: Workspace, searcher: Searcher, ref: str, audience: Audien
     note, corpus, zone = notes_at(workspace, searcher, ref, audience)[0], searcher.corpus(), workspace.zone
     versions: list[Version] = []
     began: dict[str, date | None] = {}
-    events = corpus.versions.family(note.id)
+    # A message that said the old value is its source, and no version of its own.
+    events = [
+        e for e in corpus.versions.family(note.id) if e.id == note.id or layout.tier_of(e.path) != "journal"
+    ]
     for event in {
         (event.at, event.id, event.by): event
         for event in events
@@ -245,4 +251,6 @@ def history(workspace: Workspace, searcher: Searcher, ref: str, audience: Audien
         ]
         if places and note_id not in corpus.versions.ended:
             versions.append(Version(note_id, mask(places[0].words), since, None))
-    return History(versions)
+    sources = read_sources(workspace) if audience.role == "owner" else {}
+    quoted = {v.id: words_of(workspace, sources[v.id]) for v in versions if v.id in sources}
+    return History([replace(version, source=quoted.get(version.id)) for version in versions])

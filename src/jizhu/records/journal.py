@@ -136,7 +136,7 @@ def _parse(path: str, text: str, zone: tzinfo | None, since: int = 0) -> Iterato
         yield _entry(found, path, line, day, zone)
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=40)
 def _parsed(path: str, text: str, zone: tzinfo | None) -> tuple[Entry, ...]:
     return tuple(_parse(path, text, zone))
 

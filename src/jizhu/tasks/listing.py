@@ -45,7 +45,7 @@ def board_paths(workspace: Workspace) -> list[str]:
         try:
             found.setdefault((file.stat().st_dev, file.stat().st_ino), path)
         except OSError:
-            if file.is_symlink():
+            if file.is_symlink() or workspace.exists(path):  # a dead link, or a board that is only planned
                 found[path] = path
     return list(found.values())
 

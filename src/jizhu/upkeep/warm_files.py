@@ -15,9 +15,9 @@ from jizhu.upkeep.derived import START, find_derived
 from jizhu.upkeep.exposure import outside_readers
 from jizhu.upkeep.pieces import Heading, Piece, pieces_of, title_of
 from jizhu.workspace import Workspace
+from jizhu.workspace.layout import PROMOTED_TITLES
 
 TOPICS = "bank/topics"
-PROMOTED_TITLES = {"en": "From the logs", "zh": "从日志提炼"}
 
 _BY_SUBJECT = {
     "bank/lessons-learned.md": re.compile(

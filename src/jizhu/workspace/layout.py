@@ -26,6 +26,9 @@ TEAM = "shared-knowledge"
 STANDARDS = "shared-knowledge/standards"
 EXTRA = "extra"
 PUBLISH_LOCKS = ".publish-locks"
+SOURCES = "memory/sources.jsonl"
+PROMOTED_TITLES = {"en": "From the logs", "zh": "从日志提炼"}
+"""The section of MEMORY.md that `reflect` fills."""
 LOCAL = ".jizhu"
 PENDING_CHANGE = "pending-change"
 
@@ -40,6 +43,8 @@ LEDGERS: dict[Scope, str] = {
     "team": "shared-knowledge/history/versions.jsonl",
 }
 REVIEWS: dict[Scope, str] = {scope: path.replace("versions", "reviews") for scope, path in LEDGERS.items()}
+SIDE_RECORDS = (*REVIEWS.values(), SOURCES)
+"""Backed up, but not searched."""
 
 _ROOT_TIERS: dict[str, Tier] = {name.lower(): "identity" for name in IDENTITY}
 _ROOT_TIERS |= {MEMORY.lower(): "hot", STATE.lower(): "hot", BOARD: "tasks", "dreams.md": "derived"}

@@ -46,6 +46,7 @@ def find_workspace() -> Path:
 class _Thread(threading.local):
     snapshot: Snapshot | None = None
     holds_lock = False
+    moment: datetime | None = None
 
 
 class Workspace:
@@ -139,7 +140,16 @@ class Workspace:
         return self.once(clock.owners_zone, lambda: clock.owners_zone(self.settings.timezone, self.root))
 
     def now(self) -> datetime:
-        return clock.now(self.zone)
+        return self._thread.moment or clock.now(self.zone)
+
+    @contextmanager
+    def as_of(self, moment: datetime) -> Iterator[None]:
+        """Within it, what this thread writes is dated so."""
+        outer, self._thread.moment = self._thread.moment, moment.astimezone(self.zone)
+        try:
+            yield
+        finally:
+            self._thread.moment = outer
 
     def today(self) -> date:
         return self.now().date()

@@ -1,7 +1,7 @@
 """`jizhu.toml`: every setting is optional."""
 
 import tomllib
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct, field
@@ -49,6 +49,18 @@ class Endpoint(_Section, frozen=True):
     timeout_seconds: Annotated[float, Meta(gt=0)] = 60
 
 
+class ChatEndpoint(Endpoint, frozen=True):
+    parameters: dict[str, Any] = {}
+    """Sent with every request, such as a provider's `enable_thinking = false`."""
+
+
+class Learning(_Section, frozen=True):
+    enabled: bool | None = None
+    """Unset, a host's own model learns by itself, and `[models.chat]` only when asked."""
+    daily_tokens: Positive = 150_000
+    quiet_minutes: Annotated[float, Meta(ge=0, le=1440)] = 3
+
+
 class Models(_Section, frozen=True):
     encoder: str | None = None
     """A hub name or a folder; "none" for keywords alone."""
@@ -58,7 +70,7 @@ class Models(_Section, frozen=True):
     judge: str | None = None
     """The model that reads two rules for a contradiction; "none" to go by their wording."""
     embeddings: Endpoint | None = None
-    chat: Endpoint | None = None
+    chat: ChatEndpoint | None = None
 
 
 class Team(_Section, frozen=True):
@@ -117,6 +129,7 @@ class Settings(_Section, frozen=True):
     budgets: Budgets = field(default_factory=Budgets)
     retention: Retention = field(default_factory=Retention)
     models: Models = field(default_factory=Models)
+    learning: Learning = field(default_factory=Learning)
     team: Team = field(default_factory=Team)
     sync: Sync = field(default_factory=Sync)
     backup: Backup = field(default_factory=Backup)

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from jizhu.errors import JizhuError
+from jizhu.hosts.openclaw.borrowing import HOST
 from jizhu.hosts.openclaw.callers import Kind, Origin
 from jizhu.hosts.openclaw.flush_plan import FlushPlan, flush_plan
 from jizhu.hosts.openclaw.publish_gate import publishing_tools
 from jizhu.hosts.spaces import Space
-from jizhu.language.messages import is_small_talk, typed_text
+from jizhu.language.messages import is_courtesy, typed_text
 from jizhu.text.inert import one_line
 from jizhu.text.normal import is_chinese
 from jizhu.text.tokens import clip
@@ -44,10 +45,14 @@ def _titles(tasks: Sequence["Task"]) -> str:
 
 
 def _write(space: Space, origin: Origin, text: str, message_id: str | None) -> list[str]:
-    turn = space.memory.turn(text, session=origin.session, message_id=message_id, recall=False)
+    turn = space.memory.turn(text, session=origin.session, message_id=message_id, recall=False, host=HOST)
     if turn.kept or turn.closed:
         space.back_up_soon()
     notes = [f"Marked done just now, from this message: {_titles(turn.closed)}."] if turn.closed else []
+    if turn.off_record:
+        notes.append(
+            "This message is off the record: nothing of it was kept. Say so, and do not write it down."
+        )
     if turn.maybe_done:
         notes.append(f"Perhaps reported done; settle with memory_task, or ask: {_titles(turn.maybe_done)}.")
     return notes
@@ -64,7 +69,7 @@ def hear(open_space: Callable[[], Space], origin: Origin, text: str, message_id:
     heard = Heard(role=origin.role(), kind=origin.kind)
     is_recorded = heard.role == "owner" and not origin.is_incognito
     heard.flushes = is_recorded and heard.kind in ("person", "relay")
-    must_write = is_recorded and heard.kind == "person" and not is_small_talk(typed_text(text))
+    must_write = is_recorded and heard.kind == "person" and not is_courtesy(typed_text(text))
     try:
         space = open_space()
         heard.role = origin.role(space.files.settings.openclaw.cron_audience)
@@ -77,8 +82,8 @@ def hear(open_space: Callable[[], Space], origin: Origin, text: str, message_id:
     return heard
 
 
-def conclude(space: Space, session: str, said: str, replies: Sequence[str]) -> None:
+def conclude(space: Space, session: str, said: str, replies: Sequence[str], tainted: bool) -> None:
     """Only this run's own words: in a conversation that others share, the history holds theirs too."""
-    messages = [{"role": "user", "content": said}, *({"role": "assistant", "content": r} for r in replies)]
-    if space.memory.flush(messages, session=session).written:
+    answered = ({"role": "assistant", "content": reply, "tainted": tainted} for reply in replies)
+    if space.memory.flush([{"role": "user", "content": said}, *answered], session=session, host=HOST).written:
         space.back_up_soon()

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from jizhu import tools
 from jizhu.errors import Forbidden, JizhuError
-from jizhu.hosts.openclaw import context, jobs, publish_gate, runs
+from jizhu.hosts.openclaw import borrowing, context, jobs, publish_gate, runs
 from jizhu.hosts.openclaw.callers import Origin
 from jizhu.hosts.openclaw.media import own_words
 from jizhu.hosts.spaces import Space, Spaces
@@ -34,6 +34,8 @@ class Conclusion(Struct, frozen=True):
     session: str
     said: str
     replies: list[str]
+    tainted: bool = True
+    """Whether the run read the web or another outside source."""
 
 
 class ToolCall(Struct, frozen=True):
@@ -85,6 +87,7 @@ def _probe(space: Space) -> str:
 class Service:
     def __init__(self) -> None:
         self._spaces, self._readers = Spaces(), context.Readers()
+        self._errands = borrowing.Errands()
 
     def hear(self, message: Message) -> runs.Heard:
         origin, text = message.origin, own_words(message.text)
@@ -98,7 +101,11 @@ class Service:
         return self._readers.context(self._spaces[asked.workspace], asked)
 
     def conclude(self, run: Conclusion) -> None:
-        runs.conclude(self._spaces[run.workspace], run.session, own_words(run.said), run.replies)
+        runs.conclude(self._spaces[run.workspace], run.session, own_words(run.said), run.replies, run.tainted)
+
+    def learn(self, visit: borrowing.Visit) -> borrowing.Step:
+        space = self._spaces[visit.workspace]
+        return self._errands.visit(space.memory, visit, space.back_up_soon)
 
     def tool(self, call: ToolCall) -> ToolResult:
         space, origin = self._spaces[call.origin.workspace], call.origin

@@ -1,12 +1,13 @@
 """A chat model's view of the pairs that may contradict. It never chooses between two notes."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
 from jizhu.conflicts import settling
 from jizhu.conflicts.pairs import Pair, Side
+from jizhu.models.chat import Chat, ask
 from jizhu.search.searcher import Searcher
 from jizhu.text.inert import one_line, quoted_block
 from jizhu.text.masking import mask
@@ -14,9 +15,6 @@ from jizhu.text.tokens import clip
 from jizhu.upkeep.reflect.summaries import NOTICE
 from jizhu.upkeep.results import Action
 from jizhu.upkeep.rounds import Round
-
-if TYPE_CHECKING:
-    from jizhu.models.chat import ChatModel
 
 _INSTRUCTIONS = """You judge numbered pairs of notes from an assistant's memory.
 "conflict": both are about the same thing in the same circumstances, and cannot both hold.
@@ -46,14 +44,14 @@ class Judged(NamedTuple):
     why: str
 
 
-def judge_pairs(model: "ChatModel", pairs: Sequence[Pair]) -> Iterator[Judged]:
+def judge_pairs(model: Chat, pairs: Sequence[Pair]) -> Iterator[Judged]:
     """Raises `Unavailable`."""
     for start in range(0, min(len(pairs), _MOST_PAIRS), _AT_ONCE):
         asked = dict(enumerate(pairs[start : start + _AT_ONCE], 1))
         listed = "\n".join(f"{n}. A {_side(pair.a)}\n   B {_side(pair.b)}" for n, pair in asked.items())
-        for said in model.ask(_INSTRUCTIONS, quoted_block(NOTICE, listed), _Judgements).pairs:
+        for said in ask(model, _INSTRUCTIONS, quoted_block(NOTICE, listed), _Judgements).pairs:
             if (pair := asked.pop(said.pair, None)) and said.verdict != "unsure":
-                why = f"{model.name}: {clip(mask(one_line(said.why)), 60) or said.verdict}"
+                why = f"The chat model: {clip(mask(one_line(said.why)), 60) or said.verdict}"
                 yield Judged(pair, said.verdict == "conflict", why)
 
 

@@ -27,8 +27,9 @@ from jizhu.upkeep.reflect.material import Material, current_in, likeness
 from jizhu.upkeep.reflect.points import MARKED, Point
 from jizhu.upkeep.results import Action
 from jizhu.upkeep.rounds import Round
-from jizhu.upkeep.warm_files import PROMOTED_TITLES, WarmFiles
+from jizhu.upkeep.warm_files import WarmFiles
 from jizhu.workspace import layout
+from jizhu.workspace.layout import PROMOTED_TITLES
 from jizhu.workspace.local_state import LocalState
 
 if TYPE_CHECKING:

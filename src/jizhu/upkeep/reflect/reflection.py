@@ -1,11 +1,11 @@
 """One round of reflection. The chat model is heard out before anything is written."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from jizhu.conflicts.pairs import Pair, open_conflicts
 from jizhu.errors import Forbidden, TooLarge, Unavailable, Unreadable
-from jizhu.models.keys import key_for
+from jizhu.learning.metering import CapReached
+from jizhu.models.chat import Chat
 from jizhu.search.searcher import Searcher
 from jizhu.search.survey import Survey
 from jizhu.upkeep.derived import START
@@ -22,18 +22,7 @@ from jizhu.upkeep.results import Reflection
 from jizhu.upkeep.rounds import Round, run_round
 from jizhu.workspace import Workspace
 
-if TYPE_CHECKING:
-    from jizhu.models.chat import ChatModel
-
 _SUMMARISED_WEEKS = 4
-
-
-def _chat_model(workspace: Workspace) -> "ChatModel | None":
-    if (chat := workspace.settings.models.chat) is None:
-        return None
-    from jizhu.models.chat import ChatModel
-
-    return ChatModel(chat.url, chat.model, key_for(chat), chat.timeout_seconds)
 
 
 def _pages(material: Material, weeks: list[tuple[Week, Summary]]) -> Iterator[Page]:
@@ -43,7 +32,7 @@ def _pages(material: Material, weeks: list[tuple[Week, Summary]]) -> Iterator[Pa
     yield reflections(material)
 
 
-def _summarise(model: "ChatModel", weeks: list[tuple[Week, Summary]]) -> Iterator[str]:
+def _summarise(model: Chat, weeks: list[tuple[Week, Summary]]) -> Iterator[str]:
     for week, summary in weeks[-_SUMMARISED_WEEKS:]:
         if summary.is_due and (dropped := summary.write(model)):
             yield f"{week.path}: {dropped} of the chat model's lines had no real source, and were dropped."
@@ -63,7 +52,7 @@ def _weeks(material: Material, fresh: Sequence[Summary] = ()) -> list[tuple[Week
 
 
 def reflect(
-    workspace: Workspace, searcher: Searcher, dry_run: bool, extract_only: bool, *, hurried: bool
+    workspace: Workspace, searcher: Searcher, dry_run: bool, model: Chat | None, *, hurried: bool
 ) -> Reflection:
     workspace.require()
     weeks, judged, warnings = list[tuple[Week, Summary]](), list[Judged](), list[str]()
@@ -74,10 +63,12 @@ def reflect(
         ]
 
     try:
-        if model := None if dry_run or extract_only else _chat_model(workspace):
+        if model:
             weeks = _weeks(Material(workspace, searcher.corpus()))
             warnings += _summarise(model, weeks)
             judged += judge_pairs(model, open_pairs())
+    except CapReached as error:
+        warnings.append(str(error))
     except Unavailable as error:
         raise Unavailable(
             f"{error} Nothing was changed; `jizhu reflect --extract-only` does without the model."

@@ -3,6 +3,7 @@
 import { flushPlan } from "./flush.js";
 import { workspaces } from "./host.js";
 import { registerUpkeep } from "./jobs.js";
+import { registerLearning } from "./learning.js";
 import { child, reason, state } from "./state.js";
 import { registerGate, registerTools } from "./tools.js";
 import { registerTurns } from "./turns.js";
@@ -60,6 +61,7 @@ export default {
     registerTools(api);
     registerGate(api);
     registerUpkeep(api);
+    registerLearning(api);
     api.registerGatewayMethod("jizhu.status", async ({ respond }) => {
       try {
         const probe = await child(api).ask("probe", { workspaces: workspaces(api) });

@@ -8,7 +8,7 @@ import { child, conversation, reason, state } from "./state.js";
 /** @typedef {import("./state.js").Api} Api */
 /** @typedef {import("./state.js").Message} Message */
 /** @typedef {import("./state.js").Run} Run */
-/** @typedef {{ role?: string, content?: unknown, timestamp?: number, stopReason?: string }} Entry */
+/** @typedef {{ role?: string, content?: unknown, timestamp?: number, stopReason?: string, __openclaw?: { turnTainted?: boolean } }} Entry */
 
 // OpenClaw gives up on a hook after 15 s.
 const HOOK_MS = 11_000;
@@ -223,7 +223,8 @@ export function registerTurns(api) {
       workspace: origin.workspace,
       session: origin.session ?? "",
       said: heard.kind === "person" ? text : "",
-      replies: replies.map((reply) => textOf(reply.content)),
+      replies: replies.filter((reply) => reply.stopReason !== "toolUse").map((reply) => textOf(reply.content)),
+      tainted: replies.some((reply) => reply.__openclaw?.turnTainted),
     });
   });
 
