@@ -128,10 +128,8 @@ def test_turn_twenty_has_the_rules_the_tasks_and_a_reminder_and_the_prefix_of_tu
     assert "都用克来写" in last.with_turn
     beat = claw.heartbeat()
     for request in (last, beat):
-        assert (
-            "Due today: 给朵朵买礼物" in request.with_turn,
-            "Figma" in request.with_turn.partition("Reminders.")[2],
-        ) == (True, False)
+        assert "Due today: 给朵朵买礼物" in request.with_turn
+        assert request.with_turn.count("Due today") == 1
     assert beat.standing == last.standing
     claw.say("给朵朵的礼物已经买了")
     claw.say("Thanks a lot")
