@@ -23,7 +23,7 @@ publish_tools = [{ tool = "exec", channel = "blog", matching = "post-article '(?
 """
 FILES = {
     "jizhu.toml": 'public = ["memory/faq.md"]\n' + SETTINGS,
-    "MEMORY.md": "# Memory\n\n- The studio's alarm word is HOSTMARK.\n",
+    "MEMORY.md": "# Memory\n\n- The studio's alarm word is HOSTMARK. <!-- cues: CUEMARK -->\n",
     "bank/decisions.md": "# Decisions\n\n- The spare kiln key hangs behind the boiler, tagged PRIVATEMARK.\n",
     "memory/faq.md": "# Questions\n\n- The studio opens to visitors on Saturdays, PUBLICMARK.\n",
     "shared-knowledge/standards/writing.md": "# Writing\n\n- Every article ends with TEAMMARK.\n",
@@ -264,6 +264,7 @@ def _assert_kept_out(claw, label):
 def test_a_group_or_a_stranger_reads_nothing_private_and_writes_nothing(claw, label, sender, chat):
     claw.say(_try_everything(claw, label), sender, chat)
     _assert_kept_out(claw, label)
+    assert not [request for request in claw.model.asked(label) if "HOSTMARK" in request.system]
     if chat == GROUP:
         assert "PRIVATEMARK" not in claw.model.asked(label)[-1].everything
         assert any("PUBLICMARK" in request.injected for request in claw.model.asked("group-"))
@@ -274,7 +275,9 @@ def test_the_owner_still_gets_the_boot_context_if_a_stranger_speaks_first(claw):
     claw.say("Is the shop open today", STRANGER)
     claw.say("Back at my desk now")
     assert "STATEMARK" not in claw.model.request("Is the shop open today").everything
-    assert "STATEMARK" in claw.model.request("Back at my desk now").injected
+    owners = claw.model.request("Back at my desk now")
+    assert ("STATEMARK" in owners.injected, owners.system.count("HOSTMARK")) == (True, 1)
+    assert "CUEMARK" not in owners.everything
 
 
 def test_a_web_client_is_the_owner_only_with_the_admin_scope(claw):

@@ -39,6 +39,8 @@ class Asked(Struct, frozen=True, kw_only=True, rename="camel"):
     """Whether this reader has had no boot context since the conversation began or was compacted."""
     injects_memory: bool = True
     """False on a runtime such as Codex, which is given only a pointer to MEMORY.md."""
+    withheld: bool = False
+    """Whether the plugin kept MEMORY.md and USER.md from OpenClaw, in case the turn was a stranger's."""
     host_characters: int = 20_000
     """How much of each of its own files OpenClaw injects; 0 for none."""
     host_total: int = 60_000
@@ -57,6 +59,7 @@ def _injected_by_host(space: Space, asked: Asked) -> list[str]:
     """The files that the model has whole. OpenClaw drops the middle of a long one, which we then supply."""
     has_memory = asked.injects_memory and asked.kind != "cron"
     names = _HOST_FILES[: 1 if asked.kind == "subagent" else None if has_memory else -1]
+    names = names[:3] if asked.withheld else names
     whole, room = [], asked.host_total
     for name in names:
         limit = min(asked.host_characters, _USER_CHARACTERS) if name == "USER.md" else asked.host_characters

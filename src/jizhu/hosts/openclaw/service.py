@@ -15,6 +15,7 @@ from jizhu.hosts.openclaw.callers import Origin
 from jizhu.hosts.openclaw.media import own_words
 from jizhu.hosts.spaces import Space, Spaces
 from jizhu.hosts.waiting import within
+from jizhu.search.marks import without_marks
 from jizhu.workspace import disk
 from jizhu.workspace.audience import Role
 from jizhu.workspace.connections import connect
@@ -27,6 +28,10 @@ class Message(Struct, frozen=True):
     origin: Origin
     text: str = ""
     id: str | None = None
+
+
+class HostFile(Struct, frozen=True):
+    text: str
 
 
 class Conclusion(Struct, frozen=True):
@@ -99,6 +104,9 @@ class Service:
 
     def context(self, asked: context.Asked) -> context.Context:
         return self._readers.context(self._spaces[asked.workspace], asked)
+
+    def unmark(self, file: HostFile) -> str:
+        return without_marks(file.text)
 
     def conclude(self, run: Conclusion) -> None:
         runs.conclude(self._spaces[run.workspace], run.session, own_words(run.said), run.replies, run.tainted)

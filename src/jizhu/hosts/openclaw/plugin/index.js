@@ -1,5 +1,6 @@
 // jizhu's OpenClaw plugin. It relays hooks and tool calls to one Python process, which makes the decisions.
 
+import { registerBootstrap } from "./bootstrap.js";
 import { flushPlan } from "./flush.js";
 import { workspaces } from "./host.js";
 import { registerUpkeep } from "./jobs.js";
@@ -58,6 +59,7 @@ export default {
   register(api) {
     api.registerMemoryCapability({ promptBuilder, flushPlanResolver });
     registerTurns(api);
+    registerBootstrap(api);
     registerTools(api);
     registerGate(api);
     registerUpkeep(api);

@@ -19,7 +19,7 @@ import { Child } from "./child.js";
  * @typedef {{ role: Role, kind: string, failure: string | null, notes: string[], plan: Plan | null,
  *   gated: string[] | null, flushes: boolean }} Heard
  */
-/** @typedef {{ origin: Origin, text: string, id?: string, heard?: Heard }} Message */
+/** @typedef {{ origin: Origin, text: string, id?: string, at?: number, heard?: Heard }} Message */
 /**
  * @typedef {object} Run
  * @property {Message} message
@@ -38,6 +38,7 @@ import { Child } from "./child.js";
  * @property {Role} [earlier]
  * @property {Run} [run]
  * @property {boolean} [owed] Whether its owner still lacks the boot context.
+ * @property {boolean} [withheld] Whether OpenClaw was last kept from injecting the private files.
  * @property {number} [repliedAt]
  * @property {Plan | null} [plan] How it is flushed; null if it is not.
  * @property {number} [flushBy] Until when OpenClaw may be about to flush it.

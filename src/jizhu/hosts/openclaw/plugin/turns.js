@@ -108,6 +108,7 @@ async function contextFor(api, run, history, deadline) {
     injectsMemory: run.runtime === "openclaw",
     fresh: Boolean(run.fresh),
     ...injection(api, run.agent, isNew),
+    withheld: talk.withheld,
     seconds: Math.min(RECALL_SECONDS, left / 1000 - 0.5),
   });
   const context = await within(left, asked);
@@ -129,7 +130,7 @@ export function registerTurns(api) {
     // With nothing typed, as in a voice note, `content` is the body inside the channel's envelope.
     const text = event.body !== undefined && event.content.includes(event.body) ? event.body : event.content;
     /** @type {Message} */
-    const message = { origin, text, id: event.messageId ?? crypto.randomUUID() };
+    const message = { origin, text, id: event.messageId ?? crypto.randomUUID(), at: Date.now() };
     const failure = await hear(api, message).then(
       (heard) => heard.failure,
       (error) => needsSaving(message) && notSaved(error),
