@@ -16,9 +16,10 @@ const QUEUED_MS = 600_000;
 function mayBeForStranger(api, session) {
   const hasOwner = config(api).commands?.ownerAllowFrom?.some((owner) => owner !== "*");
   if (!hasOwner || /:(?:group|channel):/.test(session)) return false;
-  const { inbox, earlier } = conversation(session);
+  const { inbox, earlier, run } = conversation(session);
   const waiting = inbox.filter(({ text, at = 0 }) => !text.startsWith("/") && Date.now() - at < QUEUED_MS);
-  return waiting.length ? waiting.some(({ heard }) => heard?.role !== "owner") : earlier === "group";
+  const goesOn = run !== undefined || !waiting.length;
+  return (goesOn && earlier === "group") || waiting.some(({ heard }) => heard?.role !== "owner");
 }
 
 /** @param {Api} api @param {File} file */
