@@ -3,6 +3,7 @@
 import shutil
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -93,8 +94,10 @@ def _workspaces(host: Host) -> dict[str, Workspace]:
 
 
 def _take_over(host: Host, plugins: dict[str, Any], result: Changes) -> None:
-    config = {"plugins": plugins, "memory": host.section("memory"), "agents": host.section("agents")}
-    workspaces = _workspaces(host)
+    with ThreadPoolExecutor() as pool:  # each takes OpenClaw several seconds
+        sections = {name: pool.submit(host.section, name) for name in ("memory", "agents")}
+        workspaces = _workspaces(host)
+    config = {"plugins": plugins} | {name: section.result() for name, section in sections.items()}
     if (displaced := _slot(plugins) or _DEFAULT_SLOT) != "jizhu":
         result.warnings += takeover.losses(config, list(workspaces), host.state, displaced)
     for changed, warnings in (
