@@ -17,7 +17,7 @@ random.Random(2).shuffle(_TEXTS)
 UNSEEN, LOGGED = _TEXTS[:400], _TEXTS[400:]
 
 
-def _fill(root: Path, passages: int) -> None:
+def fill(root: Path, passages: int) -> None:
     choose = random.Random(1).choice
     for day in range(passages // LINES_A_DAY):
         lines = (f"- {choose(LOGGED)} ({day}.{n})\n" for n in range(LINES_A_DAY))
@@ -30,6 +30,6 @@ def make(root: Path, passages: int, keep: Path | None) -> Path:
     """Embedding takes a few minutes. A folder to `keep` holds the result for the next run."""
     with Memory(keep or root, progress=True) as memory:
         if memory.init(lang="zh").created:
-            _fill(memory.path, passages)
+            fill(memory.path, passages)
         print(f"{memory.index().passages} passages, {os.cpu_count()} cores", flush=True)
     return Path(shutil.copytree(keep, root)) if keep else root

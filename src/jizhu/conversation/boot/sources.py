@@ -121,7 +121,8 @@ class Reader:
         """The file of this name, in any case."""
         if name in self.skipped:
             self.problems[name] = self.skipped[name]
-        return [path for path in self.files if path.lower() == name.lower()]
+        wanted = name.lower()
+        return [path for path in self.files if len(path) == len(wanted) and path.lower() == wanted]
 
     def document(self, path: str) -> Document:
         try:
