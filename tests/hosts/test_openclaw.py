@@ -95,8 +95,8 @@ def test_a_warm_turn_gets_what_is_related_and_small_talk_recalls_nothing(claw):
     assert "PRIVATEMARK" in injected
     assert "STATEMARK" not in injected
     assert count_tokens(injected) <= 800
-    claw.say("好的，谢谢")
-    assert "PRIVATEMARK" not in claw.model.request("好的，谢谢").injected
+    claw.say("辛苦了，谢谢")
+    assert "PRIVATEMARK" not in claw.model.request("辛苦了，谢谢").injected
     assert "谢谢" not in claw.journal()
 
 
