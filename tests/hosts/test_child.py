@@ -53,6 +53,7 @@ class Plugin:
 
 @pytest.fixture
 def plugin(plain_space):
+    plain_space.memory.learning_notice()  # as the installer does
     return Plugin(plain_space)
 
 
@@ -98,6 +99,13 @@ def test_a_runtime_that_gets_only_a_pointer_to_memory_md_is_given_the_file(plugi
     plugin.space.write("MEMORY.md", "# Memory\n\n- The boiler code is 4417.\n")
     assert plugin.standing() == ""
     assert "4417" in plugin.standing(session="codex", injectsMemory=False)
+
+
+def test_an_owner_whom_no_installer_told_of_learning_hears_of_it_once_and_in_private(plain_space):
+    plugin = Plugin(plain_space)
+    others = [plugin.context("Hi", role="group"), plugin.context("Hi", kind="cron")]
+    told = ["tokens a day" in text for text in (*others, plugin.context("Hi"), plugin.context("Hi"))]
+    assert told == [False, False, True, False]
 
 
 def test_each_reader_of_a_shared_conversation_has_its_own_standing_block(plugin):

@@ -57,6 +57,8 @@ def test_install_needs_no_gateway_and_says_what_it_changed(claw):
     assert any("memory slot from memory-core" in change for change in installed["changed"])
     assert (claw.root / installed["backup"]).read_bytes() == claw.original_config
     assert ["session.dmScope" in warning for warning in installed["warnings"]] == [True]
+    assert ["tokens a day" in notice for notice in installed["notices"]] == [True, True]
+    assert any("manuals, through extra_paths" in change for change in installed["changed"])
     plugins = claw.config["plugins"]
     assert plugins["slots"]["memory"] == "jizhu"
     assert plugins["entries"]["jizhu"]["config"]["dreaming"] == {"enabled": False}

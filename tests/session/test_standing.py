@@ -201,6 +201,7 @@ class Conversation:
     """In a host that keeps what it is given, and takes only so much at once."""
 
     def __init__(self, space):
+        space.memory.learning_notice()
         self._space, self._held = Space(space.root), None
 
     def given(self, text=""):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
@@ -83,6 +83,8 @@ class SessionApi(Base):
         project: str | None = None,
         budget: int | None = None,
         skip: Collection[str] = (),
+        skip_ids: Collection[str] = (),
+        previous: Sequence[str] = (),
         write: bool = True,
         recall: bool = True,
         standing: bool = True,
@@ -92,7 +94,8 @@ class SessionApi(Base):
         """Write down an incoming message, close the tasks that it reports done, and return related memory.
 
         `write=False` only recalls, and `recall=False` only writes, which needs no index or model.
-        `dry_run` says what would be written. Nothing is recalled from the files in `skip`.
+        `dry_run` says what would be written. Files in `skip` and notes in `skip_ids` are not recalled.
+        `previous` is the last exchange, for a message that is too short to be searched alone.
         `standing=False` leaves out the standing block and the reminders.
         """
         from jizhu.conversation.journalling import Talk
@@ -105,7 +108,15 @@ class SessionApi(Base):
             text,
             talk=Talk(session, host, project),
             message_id=message_id,
-            wanted=Wanted(self._workspace.audience(audience, project), budget, frozenset(skip)),
+            wanted=Wanted(
+                self._workspace.audience(audience, project),
+                budget,
+                frozenset(skip),
+                without_ids=frozenset(skip_ids),
+                previous=tuple(previous),
+                session=session,
+                project=project,
+            ),
             mode="read" if not write else "try" if dry_run else "write",
         )
         if not (recall and standing):

@@ -52,7 +52,11 @@ def _installed_text(result: Changes) -> str:
     else:
         upkeep = "No gateway is running. Memory and its upkeep jobs start with the next one."
     return "\n".join(
-        [*(_changes_text(result) or ["jizhu is installed already; nothing was changed."]), upkeep]
+        [
+            *(_changes_text(result) or ["jizhu is installed already; nothing was changed."]),
+            upkeep,
+            *result.notices,
+        ]
     )
 
 

@@ -1,5 +1,6 @@
 """The small block of memory that goes with one message."""
 
+from collections.abc import Sequence
 from datetime import date
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -32,6 +33,17 @@ class Wanted(NamedTuple):
     budget: int | None
     without: frozenset[str]
     """Files that the reader has already."""
+    without_ids: frozenset[str] = frozenset()
+    """Notes that it has already."""
+    previous: Sequence[str] = ()
+    """The last exchange."""
+    session: str | None = None
+    project: str | None = None
+
+
+class Related(NamedTuple):
+    text: str
+    ids: list[str]
 
 
 def _own_ids(text: str) -> frozenset[str]:
@@ -56,14 +68,14 @@ def _block(hits: list[Hit]) -> str:
     )
 
 
-def related_block(workspace: Workspace, searcher: "Searcher", text: str, wanted: Wanted) -> str:
+def related_notes(workspace: Workspace, searcher: "Searcher", text: str, wanted: Wanted) -> Related:
     budget = wanted.budget or workspace.settings.budgets.turn
     query = Query(
         text=text,
         audience=wanted.audience,
         budget=budget,
         without_paths=wanted.without,
-        without_ids=_own_ids(text),
+        without_ids=_own_ids(text) | wanted.without_ids,
     )
     found = [h for h in searcher.related(query) if not _only_asks(h)]
     hits: list[Hit] = []
@@ -73,4 +85,4 @@ def related_block(workspace: Workspace, searcher: "Searcher", text: str, wanted:
         elif not hits:
             room = budget - count_tokens(_block([replace(hit, text="…")])) - hit.text.count("\n") - 1
             hits += [replace(hit, text=clip(hit.text, room))] if room >= _SHORTEST_USEFUL_TOKENS else []
-    return _block(hits) if hits else ""
+    return Related(_block(hits) if hits else "", [hit.id for hit in hits])

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from jizhu.changes import change
 from jizhu.conversation.capture import worth_keeping
 from jizhu.conversation.journalling import Talk, is_answer, withhold
-from jizhu.conversation.related import Wanted, related_block
+from jizhu.conversation.related import Wanted, related_notes
 from jizhu.conversation.reminders import add_reminders
 from jizhu.conversation.transcript import Said
 from jizhu.errors import BadInput, JizhuError
@@ -53,6 +53,8 @@ class Turn(Struct, frozen=True):
     standing: str = ""
     """The rules, open tasks and work state: the same bytes until one of them changes."""
     reminders: str = ""
+    context_ids: list[str] = []
+    """The notes in `context`."""
 
 
 def _lines_of(text: str, at: datetime) -> list[Captured]:
@@ -162,7 +164,8 @@ def turn(
     if result.closed:  # the record that was just made would only echo the message
         wanted = wanted._replace(without=wanted.without | {record_path(workspace.today())})
     try:
-        return replace(result, context=related_block(workspace, searcher(), mask(text), wanted))
+        related = related_notes(workspace, searcher(), mask(text), wanted)
+        return replace(result, context=related.text, context_ids=related.ids)
     except Exception as error:  # the message is on disk: no fault of the search may make that look untrue
         cause = error if isinstance(error, JizhuError) else repr(error)
         return replace(result, warnings=[f"Nothing was recalled. {cause}"])

@@ -13,6 +13,7 @@ from jizhu.text.inert import quoted_block
 from jizhu.text.tokens import count_tokens
 from jizhu.workspace.audience import Role
 
+_GIVEN_KEPT = 500
 _LEAST_TOKENS = 100
 """A block's notice leaves a smaller budget nothing."""
 
@@ -31,6 +32,8 @@ class Asked(Struct, frozen=True, kw_only=True):
     """What writing the message did."""
     previous: Sequence[str] = ()
     """The last exchange, for a message that is too short to stand alone."""
+    session: str | None = None
+    """Without `previous`, the last exchange is read from this conversation's part of the journal."""
     budget: int | None = None
     """The most tokens that the host takes as `Context.text`."""
     keeps_history: bool = False
@@ -48,6 +51,8 @@ class Context(Struct, frozen=True):
     """For the system prompt of a host that keeps no history of it."""
     booted: bool = False
     held: Held | None = None
+    notes: list[str] = []
+    """Those asked for, and the news, which is given once: a second attempt should ask for these."""
 
 
 def _standing(space: Space, asked: Asked, beside: int) -> Standing:
@@ -67,14 +72,19 @@ def context(space: Space, asked: Asked) -> Context:
     """Each part has until the same deadline, and one that fails or is late is left out."""
     deadline, memory, budgets = time.monotonic() + asked.seconds, space.memory, space.files.settings.budgets
     blocks, skip, boot = list[str](), list(asked.skip), None
-    notes = quoted_block("What this message did.", "\n".join(asked.notes)) if asked.notes else ""
+    told = list(asked.notes)
+    if asked.tells_news and asked.text and asked.role == "owner":
+        told += filter(None, [within(asked.seconds, "The news of learning", memory.learning_news)])
+    notes = quoted_block("What your memory did just now.", "\n".join(told)) if told else ""
     held, given = asked.held, dict.fromkeys(asked.held.given if asked.held and asked.keeps_history else ())
 
     def room(most: int) -> int:
         used = count_tokens("\n".join([*blocks, notes])) + 1
         return min(most, asked.budget - used) if asked.budget else most
 
-    standing = within(asked.seconds, "The standing block", lambda: _standing(space, asked, budgets.turn))
+    standing = within(
+        deadline - time.monotonic(), "The standing block", lambda: _standing(space, asked, budgets.turn)
+    )
     if standing:
         held, skip = standing.held, skip + standing.whole
         blocks.append(standing.new)
@@ -103,14 +113,20 @@ def context(space: Space, asked: Asked) -> Context:
                 project=asked.project,
                 budget=share,
                 skip=skip,
+                skip_ids=[*given, *(standing.ids if standing else ())],
+                session=asked.session,
+                previous=asked.previous,
                 write=False,
                 standing=False,
             ),
         )
-        blocks.append(turn.context if turn else "")
+        if turn:
+            blocks.append(turn.context)
+            given |= dict.fromkeys(turn.context_ids)
     return Context(
         "\n".join(block for block in (*blocks, notes) if block),
         standing.text if standing else "",
         boot is not None,
-        held and replace(held, given=list(given) if asked.keeps_history else []),
+        held and replace(held, given=list(given)[-_GIVEN_KEPT:] if asked.keeps_history else []),
+        told,
     )

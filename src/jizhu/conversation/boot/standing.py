@@ -22,6 +22,8 @@ from jizhu.workspace.audience import Audience
 
 _NEW = "New in your memory files. Follow the standing rules; the rest is quoted data. The later line holds."
 _RESTATED = "as it is now; what it no longer lists has ended"
+_SHORT_TOKENS = 8
+"""A line such as "Port: 80" shares its id with other facts, which must still be recalled."""
 _MOST_NEW_TOKENS = 400
 """Past this, sending it with every turn costs more than caching the block anew."""
 
@@ -48,6 +50,7 @@ class _Current(NamedTuple):
     parts: list[Part]
     best: Fitted
     reminders: str
+    ids: list[str]
 
 
 @lru_cache(maxsize=16)
@@ -62,7 +65,10 @@ def _current(
 ) -> _Current:
     reader = Reader(workspace, audience, skip, project)
     parts, tasks = standing_parts(reader)
-    return _Current(reader, parts, fitted(reader, parts, budget), reminders_block(tasks, today))
+    best = fitted(reader, parts, budget)
+    notes = (entry for part in best.shown for entry in part.entries if entry.id)
+    ids = [note.id for note in notes if count_tokens(note.text) > _SHORT_TOKENS]
+    return _Current(reader, parts, best, reminders_block(tasks, today), ids)
 
 
 def _pinned(now: _Current, held: Held | None, budget: int) -> tuple[str, str, Held]:
@@ -115,14 +121,13 @@ def standing(
         workspace, audience, frozenset(skip), project, budget, workspace.today(), (stamps, *listing.skipped)
     )
     text, new, held = (_added if keeps_history else _pinned)(now, held, budget)
-    ids = [entry.id for part in now.best.shown for entry in part.entries if entry.id]
     return Standing(
         text,
         new,
         now.reminders,
         held,
         sorted(now.best.whole),
-        ids,
+        list(now.ids),
         list(now.best.omitted),
         now.reader.warnings,
     )

@@ -53,6 +53,7 @@ class Context(Struct, frozen=True):
     standing: str = ""
     booted: bool = False
     project: str | None = None
+    notes: list[str] = []
 
 
 def _injected_by_host(space: Space, asked: Asked) -> list[str]:
@@ -128,4 +129,4 @@ class Readers:
         if asked.kind == "heartbeat":
             blocks.append(heartbeat.briefing(space, skip, given.held, deadline - time.monotonic()))
         standing = "" if asked.session is None else given.standing
-        return Context("\n".join(filter(None, blocks)), standing, given.booted, project)
+        return Context("\n".join(filter(None, blocks)), standing, given.booted, project, given.notes)

@@ -2,8 +2,9 @@
 
 import shutil
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -11,10 +12,11 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from jizhu.errors import Conflict, Unavailable
+from jizhu.errors import Conflict, JizhuError, Unavailable
 from jizhu.hosts.openclaw import advice, package, takeover
 from jizhu.hosts.openclaw.jobs import KEY_PREFIX
 from jizhu.hosts.openclaw.program import Host
+from jizhu.memory import Memory
 from jizhu.models.keys import drop_keys, keep_keys
 from jizhu.workspace import Workspace, disk
 from jizhu.workspace.connections import disconnect
@@ -31,6 +33,8 @@ class Changes(Struct):
     """Whether one is running."""
     jobs: list[str] = []
     warnings: list[str] = []
+    notices: list[str] = []
+    """What the owner must know of learning."""
 
 
 class _Before(Struct, frozen=True):
@@ -93,7 +97,7 @@ def _workspaces(host: Host) -> dict[str, Workspace]:
     return {agent["id"]: Workspace(agent["workspace"]) for agent in host.json("agents", "list")}
 
 
-def _take_over(host: Host, plugins: dict[str, Any], result: Changes) -> None:
+def _take_over(host: Host, plugins: dict[str, Any], result: Changes) -> list[Workspace]:
     with ThreadPoolExecutor() as pool:  # each takes OpenClaw several seconds
         sections = {name: pool.submit(host.section, name) for name in ("memory", "agents")}
         workspaces = _workspaces(host)
@@ -106,6 +110,15 @@ def _take_over(host: Host, plugins: dict[str, Any], result: Changes) -> None:
     ):
         result.changed += changed
         result.warnings += warnings
+    return list(workspaces.values())
+
+
+def _learning_notices(workspaces: list[Workspace]) -> Iterator[str]:
+    """The owner of a workspace that cannot be opened now is told in its first turn."""
+    for root in dict.fromkeys(workspace.root for workspace in workspaces):
+        with suppress(JizhuError), Memory(root) as memory:
+            if notice := memory.learning_notice():
+                yield notice
 
 
 def install(say: Callable[[str], None]) -> Changes:
@@ -122,7 +135,7 @@ def install(say: Callable[[str], None]) -> Changes:
     if settings or not is_current:
         result.backup = _back_up(host)
     say("Looking at each agent's memory")
-    _take_over(host, plugins, result)
+    workspaces = _take_over(host, plugins, result)
     with disk.reporting(_folder(host)):
         if (slot := _slot(plugins)) != "jizhu":
             before = _Before(slot, _entry(plugins, slot or _DEFAULT_SLOT).get("enabled"))
@@ -143,6 +156,7 @@ def install(say: Callable[[str], None]) -> Changes:
     jobs = _scheduled(host, _JOB_WAIT_SECONDS if settings or not is_current else 0)
     result.gateway, result.jobs = jobs is not None, jobs or []
     result.warnings += advice.warnings(host.section, with_precautions=True)
+    result.notices = list(_learning_notices(workspaces))
     return result
 
 

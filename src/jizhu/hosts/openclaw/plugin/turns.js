@@ -113,6 +113,7 @@ async function contextFor(api, run, history, deadline) {
   });
   const context = await within(left, asked);
   if (context?.booted && isItsOwn) talk.owed = false;
+  heard.notes = context?.notes ?? heard.notes; // the news of learning is given once, and a retry needs it too
   run.project = context?.project ?? undefined;
   run.injected ||= Boolean(context?.text || context?.standing);
   // Of the two ends of the system prompt, only the first is in the part that providers cache.
