@@ -1,6 +1,7 @@
 """The Changes page."""
 
 import msgspec
+from mock_chat import MockChat
 from playwright.sync_api import expect
 from server.pages import card, go, press, told
 
@@ -34,6 +35,32 @@ def test_a_change_shows_its_cause_and_diff_and_is_undone_by_keyboard(visit, api,
     go(page, "changes?by=learning")
     expect(page.locator(".change")).to_have_count(1)
     assert shop.files() == before
+
+
+def test_the_page_follows_learning_from_the_backlog_to_a_refusal_and_an_undo(visit, api, shop):
+    said = "我对花生过敏，订餐别点"
+    learned = {"op": "add", "from": "m1", "quote": said, "text": "主人对花生过敏", "stands": True}
+    invented = {"op": "add", "from": "m1", "quote": "样品都走空运", "text": "样品一律空运", "kind": "rule"}
+    with MockChat() as chat:
+        chat.reply = lambda _, material: {"edits": [learned, invented] * (said in material)}
+        endpoint = f'[models.chat]\nurl = "{chat.url}"\nmodel = "mock"\n'
+        shop.settings(
+            f"{shop.read('jizhu.toml')}{endpoint}[learning]\nenabled = true\ndaily_tokens = 90000\n"
+        )
+        page = visit(api, "changes")
+        shop.memory.turn(said, recall=False)
+        expect(card(page, "Learning")).to_contain_text("1 message")
+        before, result = shop.read("MEMORY.md"), shop.memory.learn()
+    expect(card(page, "Learning")).to_contain_text("0 messages")
+    expect(card(page, "Learning")).to_contain_text(f"{shop.json('status')['learning']['spent']:,} / 90,000")
+    page.get_by_text("Refused edits (1)").click()
+    expect(page.locator(".refusal", has_text="样品一律空运")).to_contain_text(result.refused[0].why)
+    row = page.locator(".change", has_text="主人对花生过敏")
+    expect(row.locator("blockquote")).to_have_text(said)
+    assert "主人对花生过敏" in shop.read("MEMORY.md")
+    row.get_by_role("button", name="Undo").click()
+    told(page, "Undone")
+    assert shop.read("MEMORY.md") == before
 
 
 def test_an_undo_that_would_lose_a_later_edit_is_refused_on_a_phone(visit, api, shop):

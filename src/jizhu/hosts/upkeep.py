@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from jizhu.errors import JizhuError
 from jizhu.memory import Memory
-from jizhu.workspace import Workspace
 from jizhu.workspace.local_state import LocalState
 
 
@@ -58,8 +57,8 @@ JOBS = {
 
 
 def _run_in(steps: Sequence[str], folder: str) -> bool:
-    workspace, errors = Workspace(folder), {}
     with Memory(folder) as memory:
+        workspace, errors = memory.workspace, {}
         for step in steps:
             try:
                 print(f"{folder}: {step}: {_STEPS[step](memory)}", flush=True)
@@ -91,7 +90,7 @@ def failures(folder: str) -> Iterator[str]:
     from jizhu.backup import last_outcome
     from jizhu.sync.health import last_error
 
-    workspace = Workspace(folder)
+    workspace = Memory(folder).workspace
     yield from (f"The last {step} failed. {error}" for step, error in _FAILED.read(workspace).items())
     if backup := last_outcome(workspace):
         yield from filter(None, (backup.error, backup.push_error, backup.stopped))

@@ -13,6 +13,7 @@ from jizhu.doctor.findings import Health
 from jizhu.errors import BadInput, NotFound
 from jizhu.knowledge.entries import Entries, Entry
 from jizhu.knowledge.snippets import Snippet, Snippets
+from jizhu.learning.status import LearningStatus
 from jizhu.memory import Memory
 from jizhu.notes.placement import NoteKind
 from jizhu.notes.remember import Remembered
@@ -36,7 +37,7 @@ Who = Annotated[str, Meta(description="`owner`, `subagent` or `group`. Any other
 knowledge = Routes("knowledge", "The knowledge base and snippets.")
 tasks = Routes("tasks", "The task board and publish claims.")
 notes = Routes("notes", "Writing and finding notes.")
-upkeep = Routes("upkeep", "Health and usage.")
+upkeep = Routes("upkeep", "Learning, health and usage.")
 GROUPS = (knowledge, tasks, notes, upkeep)
 
 _SET_BY_THE_SERVER = ("id", "created", "updated", "agent", "path", "cold")
@@ -348,6 +349,12 @@ def changes(
 def undo(memory: Memory, *, id: Text) -> Change:
     """Take a change back. It is refused if its own lines have changed since."""
     return memory.undo(id)
+
+
+@upkeep("GET /api/learning")
+def learning_status(memory: Memory) -> LearningStatus:
+    """The tokens spent today, what waits to be read, the last failure and the edits that were refused."""
+    return memory.learning_status()
 
 
 @upkeep("GET /api/health")

@@ -94,7 +94,7 @@ def _scheduled(host: Host, wait: float) -> list[str] | None:
 
 
 def _workspaces(host: Host) -> dict[str, Workspace]:
-    return {agent["id"]: Workspace(agent["workspace"]) for agent in host.json("agents", "list")}
+    return {agent["id"]: Memory(agent["workspace"]).workspace for agent in host.json("agents", "list")}
 
 
 def _take_over(host: Host, plugins: dict[str, Any], result: Changes) -> list[Workspace]:

@@ -10,7 +10,7 @@ from msgspec import Struct
 from jizhu.errors import JizhuError
 from jizhu.hosts.openclaw.program import Host
 from jizhu.hosts.upkeep import JOBS, run
-from jizhu.workspace import Workspace
+from jizhu.memory import Memory
 from jizhu.workspace.settings import Settings
 
 KEY_PREFIX = "jizhu:"
@@ -29,7 +29,7 @@ def _jobs_of(folder: str) -> Iterator[str]:
     if not Path(folder).is_dir():
         return
     try:
-        settings = Workspace(folder).settings
+        settings = Memory(folder).workspace.settings
     except JizhuError:  # the job will fail too, and `status` shows why
         settings = Settings()
     if not settings.openclaw.upkeep:

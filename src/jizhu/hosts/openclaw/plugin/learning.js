@@ -83,6 +83,11 @@ export function registerLearning(api) {
     const agentId = agentIds(api).find((id) => isAsked(workspaceOf(api, id)));
     const options = { typed: true, imported: Boolean(params.imported) };
     const failed = (/** @type {unknown} */ error) => ({ error: reason(error) });
-    respond(true, agentId ? await learn(api, agentId, options).catch(failed) : failed("No agent of this gateway has that workspace."));
+    respond(
+      true,
+      agentId
+        ? await learn(api, agentId, options).catch(failed)
+        : failed("No agent of this gateway has that workspace."),
+    );
   });
 }

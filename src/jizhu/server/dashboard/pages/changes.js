@@ -3,6 +3,7 @@ import { changeRow } from "../changes.js";
 import { h } from "../dom.js";
 import { ACTORS } from "../labels.js";
 import { localDay, t } from "../language.js";
+import { learning } from "../learning.js";
 import { live } from "../live.js";
 import { card, empty, form, tabs } from "../widgets.js";
 
@@ -63,6 +64,7 @@ export function page(asked) {
     h("button", { id: "changes-find" }, t("Find", "查找")),
   );
   return [
+    !before && learning(),
     h(
       "div",
       { class: "split" },
