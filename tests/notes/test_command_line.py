@@ -43,7 +43,7 @@ def test_a_question_needs_no_quotes(space):
 
 @pytest.mark.parametrize("command", [("log",), ("remember",), ("turn",), ("snippet", "set", "wifi")])
 def test_whoever_types_a_password_is_told_that_it_was_not_kept(space, command):
-    assert "jizhu secret set" in space.run(*command, "The wifi password is crumb2026!").stderr
+    assert "jizhu secret list" in space.run(*command, "The wifi password is crumb2026!").stderr
     assert "jizhu secret set" not in space.run(*command, "The wifi is slow upstairs").stderr
 
 

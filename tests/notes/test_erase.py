@@ -127,3 +127,21 @@ def test_forget_names_the_copies_in_other_words(plain_space, said, note):
     printed = plain_space.run("forget", plain_space.memory.remember(note).id).stdout
     assert "may say the same" in printed
     assert said[-8:] in printed.partition("may say the same")[2]
+
+
+def test_a_journalled_exchange_and_its_masked_value_go_and_stay_gone(plain_space):
+    memory, said = plain_space.memory, "Remember that the Quillon wifi password is crumb2026!x"
+    talk = [
+        {"role": "user", "content": said},
+        {"role": "assistant", "content": "Saved: the Quillon wifi password is crumb2026!x"},
+    ]
+    [kept] = memory.turn(said, session="a").kept
+    memory.flush(talk, session="a")
+    assert plain_space.json("secret", "list") != (
+        none := plain_space.json("secret", "list").copy() | {"masked": []}
+    )
+    memory.forget(f"{kept.path}:{kept.line}", erase=True)
+    assert plain_space.json("secret", "list") == none
+    for session in "ab":
+        memory.flush(talk, session=session)
+        assert holders(plain_space, "Quillon") == []

@@ -114,18 +114,28 @@ def test_notes_reach_the_model_masked_and_inside_one_block(space, chat):
     assert key not in material
 
 
-@pytest.mark.parametrize(("verdict", "left"), [("conflict", [True]), ("compatible", []), ("unsure", [False])])
-@pytest.mark.slow
-def test_the_model_judges_possible_conflicts_but_retires_nothing(space, chat, verdict, left):
-    rules = "## Rules\n- Keep replies to customers short\n- Give customers long, detailed replies\n"
+@pytest.mark.parametrize(("verdict", "left"), [("conflict", [True]), ("compatible", []), ("unsure", None)])
+@pytest.mark.parametrize(
+    ("rules", "shown"),
+    [
+        ("## Rules\n- Keep replies to customers short\n- Give customers long, detailed replies\n", [False]),
+        ("## Backups\n- Nightly snapshots last 14 days\n## Storage\n- Nightly snapshots last 30 days\n", []),
+    ],
+)
+def test_the_model_judges_each_pair_once_and_retires_nothing(space, chat, rules, shown, verdict, left):
     space.write("MEMORY.md", rules)
-    assert space.memory.reflect(extract_only=True).open_pairs == 1
+    assert space.memory.reflect(extract_only=True).open_pairs == len(shown)
+    asked = []
 
     def reply(instructions, material):
-        numbers = [*re.findall(r"^(\d+)\. A ", material, re.MULTILINE), 77]
-        return {"lines": [], "pairs": [{"pair": n, "verdict": verdict, "why": "so"} for n in numbers]}
+        numbers = re.findall(r"^(\d+)\. A ", material, re.MULTILINE)
+        asked.extend(material for _ in numbers)
+        return {"lines": [], "pairs": [{"pair": n, "verdict": verdict, "why": "so"} for n in [*numbers, 77]]}
 
     chat.reply = reply
-    assert space.memory.reflect().open_pairs == left.count(False)
-    assert [pair.sure for pair in space.memory.conflict_list().conflicts] == left
+    for _ in range(2):
+        space.memory.reflect()
+    [material] = asked
+    assert rules.split()[1] in material
+    assert [pair.sure for pair in space.memory.conflict_list().conflicts] == (shown if left is None else left)
     assert space.read("MEMORY.md") == rules

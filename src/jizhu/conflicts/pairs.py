@@ -48,6 +48,7 @@ class Side(Struct, frozen=True):
     line: int
     text: str
     date: datetime.date | None
+    heading: str = ""
 
 
 class Pair(Struct, frozen=True):
@@ -135,7 +136,11 @@ def _is_plain(pair: Compared, verdict: Verdict, odds: float | None) -> bool:
 
 
 def _side(passage: Passage) -> Side:
-    return Side(passage.id, passage.path, passage.start, " ".join(passage.words.split()), passage.day)
+    text, heading = (
+        " ".join(passage.words.split()),
+        " > ".join(filter(None, (*passage.headings[-2:], passage.context))),
+    )
+    return Side(passage.id, passage.path, passage.start, text, passage.day, heading)
 
 
 def _confirmed(survey: Survey) -> Iterator[Pair]:

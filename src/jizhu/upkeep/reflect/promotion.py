@@ -10,6 +10,7 @@ from functools import partial
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
+from jizhu.learning.progress import has_judged
 from jizhu.records import session_state
 from jizhu.records.statement import Statement, marks_in, read_statement
 from jizhu.search.entity_pages import entity_key
@@ -107,6 +108,11 @@ class Promotion:
         last = next((point.source for point in later if _same_subject(note, words, point.source)), None)
         return last is not None and last.id != note.id
 
+    def _was_learned_from(self, note: Passage) -> bool:
+        """A chat model has kept what it should of that message, and the owner may have undone that."""
+        said_at = session_state.heard_at(note.text, None)
+        return said_at is not None and has_judged(self._workspace, said_at)
+
     def _candidates(self, this: Round) -> Iterator[tuple[Point, str]]:
         """Newest first. None was hot before, or the owner's deleting it and `slim` would be undone."""
         material, days = self._material, dict[str, set[date]]()
@@ -135,7 +141,8 @@ class Promotion:
                 continue
             done.add(note.id)
             if (
-                point.day <= material.today
+                not self._was_learned_from(note)
+                and point.day <= material.today
                 and read_statement(_line(point)).id == note.id
                 and not any(
                     layout.tier_of(p.path) in ("hot", "warm") for p in material.corpus.with_id(note.id)

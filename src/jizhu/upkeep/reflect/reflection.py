@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from jizhu.conflicts.pairs import Pair, open_conflicts
+from jizhu.conflicts.pairs import open_conflicts, pairs_for_a_chat_model
 from jizhu.errors import Forbidden, TooLarge, Unavailable, Unreadable
 from jizhu.learning.metering import CapReached
 from jizhu.models.chat import Chat
@@ -57,16 +57,13 @@ def reflect(
     workspace.require()
     weeks, judged, warnings = list[tuple[Week, Summary]](), list[Judged](), list[str]()
 
-    def open_pairs() -> list[Pair]:
-        return [
-            p for p in open_conflicts(Survey(workspace, searcher, hurried=hurried)).conflicts if not p.sure
-        ]
-
     try:
         if model:
             weeks = _weeks(Material(workspace, searcher.corpus()))
             warnings += _summarise(model, weeks)
-            judged += judge_pairs(model, open_pairs())
+            judged += judge_pairs(
+                workspace, model, pairs_for_a_chat_model(Survey(workspace, searcher, hurried=hurried))
+            )
     except CapReached as error:
         warnings.append(str(error))
     except Unavailable as error:
@@ -87,8 +84,12 @@ def reflect(
     over = [
         w.path for w, _ in weeks if w.sunday < workspace.today() and (w.points or workspace.exists(w.path))
     ]
+    pairs = open_conflicts(Survey(workspace, searcher, hurried=hurried)).conflicts
     return Reflection(
-        this.actions, [*warnings, *this.warnings], over[-1] if over else None, len(open_pairs())
+        this.actions,
+        [*warnings, *this.warnings],
+        over[-1] if over else None,
+        sum(not pair.sure for pair in pairs),
     )
 
 
