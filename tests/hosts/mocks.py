@@ -79,6 +79,8 @@ class Model(Service):
     def __init__(self):
         super().__init__()
         self.requests = []
+        self.edits = lambda request: []
+        """What it proposes when it is asked to learn."""
         self._scripts = {}
         self._calls = itertools.count()
 
@@ -93,6 +95,8 @@ class Model(Service):
         return eventually(lambda: self.asked(words), f"a model request with {words!r}")[0]
 
     def _step(self, request):
+        if "## New conversation" in request.prompt and not request.tools:
+            return json.dumps({"edits": self.edits(request)})
         if not request.tools:
             return "The conversation so far held nothing of note."  # a compaction's summary
         steps = next((s for words, s in self._scripts.items() if s and words in request.said), ["Noted."])
