@@ -4,6 +4,18 @@
 """
 
 from jizhu.errors import JizhuError
-from jizhu.memory import Memory
 
 __all__ = ["JizhuError", "Memory"]
+
+# A hook runs on every prompt, and must not pay for importing the core, or even `typing`.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from jizhu.memory import Memory
+else:
+
+    def __getattr__(name):
+        if name != "Memory":
+            raise AttributeError(f"module 'jizhu' has no attribute {name!r}")
+        from jizhu.memory import Memory
+
+        return Memory

@@ -27,6 +27,7 @@ def test_a_client_gets_the_tools_and_the_boot_context(studio, mode):
         async with connect(studio, mode=mode) as client:
             listed = {tool.name: tool.annotations for tool in (await client.list_tools()).tools}
             assert list(listed) == list(TOOLS)
+            assert all(tool.meta["anthropic/alwaysLoad"] for tool in (await client.list_tools()).tools)
             assert (listed["memory_search"].read_only_hint, listed["memory_forget"].read_only_hint) == (
                 True,
                 False,

@@ -13,7 +13,7 @@ from support import REPOSITORY
 
 pytestmark = pytest.mark.slow
 
-OLDEST_PYTHON = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["project"]["requires-python"][2:]
+OLDEST_PYTHON = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["project"]["requires-python"][2:6]
 
 
 def run(*command, **options):

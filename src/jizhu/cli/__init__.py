@@ -5,6 +5,7 @@ from jizhu.cli import (  # noqa: F401
     backups,
     changes,
     conversation,
+    desk,
     health,
     hosts,
     knowledge,

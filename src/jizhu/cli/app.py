@@ -23,9 +23,9 @@ REFUSED = 3
 """The exit code of a plain "no"."""
 
 TOPICS = {
-    "Set up": "init openclaw mcp serve status",
+    "Set up": "init openclaw claude-code codex import mcp serve status",
     "Notes": "recall remember log get entity history forget changes undo",
-    "In a conversation": "boot turn flush learn",
+    "In a conversation": "boot turn flush learn hook",
     "Work and knowledge": "task publish kb snippet project secret",
     "Upkeep": "doctor conflict review tidy slim reflect index backup restore",
     "Sharing": "team sync",

@@ -11,6 +11,7 @@ from jizhu.memory import Memory
 from jizhu.workspace.connections import connect
 
 if TYPE_CHECKING:
+    from jizhu.hosts.desk.installer import Changes as DeskChanges
     from jizhu.hosts.openclaw.installer import Changes
     from jizhu.hosts.openclaw.status import Status
 
@@ -41,7 +42,7 @@ def _say(step: str) -> None:
     click.echo(f"{step}...", err=True)
 
 
-def _changes_text(result: Changes) -> list[str]:
+def changes_text(result: Changes | DeskChanges) -> list[str]:
     saved = [f"The config as it was: {result.backup}"] if result.backup else []
     return ["Done:", *(f"- {change}" for change in result.changed), *saved] if result.changed else []
 
@@ -53,7 +54,7 @@ def _installed_text(result: Changes) -> str:
         upkeep = "No gateway is running. Memory and its upkeep jobs start with the next one."
     return "\n".join(
         [
-            *(_changes_text(result) or ["jizhu is installed already; nothing was changed."]),
+            *(changes_text(result) or ["jizhu is installed already; nothing was changed."]),
             upkeep,
             *result.notices,
         ]
@@ -78,11 +79,11 @@ def uninstall(app: App) -> None:
     from jizhu.hosts.openclaw import installer
 
     result = installer.uninstall(_say)
-    app.show(result, lambda _: "\n".join(_changes_text(result)) or "jizhu is not installed in OpenClaw.")
+    app.show(result, lambda _: "\n".join(changes_text(result)) or "jizhu is not installed in OpenClaw.")
     app.warn(result.warnings)
 
 
-def _status_text(result: Status) -> str:
+def status_text(result: Status) -> str:
     return "\n".join(f"{'ok' if c.ok else 'FAIL':<5}{c.name:<10}{c.detail}" for c in result.checks)
 
 
@@ -93,6 +94,6 @@ def status(app: App) -> int:
     from jizhu.hosts.openclaw import status
 
     result = status.status()
-    app.show(result, _status_text)
+    app.show(result, status_text)
     app.warn(result.warnings)
     return 0 if result.ok else REFUSED

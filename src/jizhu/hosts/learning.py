@@ -5,13 +5,13 @@ import json
 import msgspec
 
 from jizhu.errors import Unavailable
+from jizhu.hosts.desk import installed
 from jizhu.hosts.openclaw.borrowing import HOST
 from jizhu.hosts.openclaw.program import Host
 from jizhu.learning.batches import unread
 from jizhu.learning.learner import Learned
 from jizhu.learning.progress import CURSOR
 from jizhu.memory import Memory
-from jizhu.models.chat import Chat
 
 _GATEWAY_MILLISECONDS = 280_000
 
@@ -29,7 +29,7 @@ def _in_gateway(memory: Memory, imported: bool) -> Learned:
 
 def learn_through_hosts(memory: Memory, imported: bool) -> Learned:
     workspace = memory.workspace
-    chats: dict[str, Chat] = {}
+    chats = installed.chats(workspace.root)
     waiting = {entry.host for entry in unread(workspace, CURSOR.read(workspace), imported=imported)}
     if workspace.settings.models.chat or HOST not in waiting:
         return memory.learn(imported=imported, hosts=chats)

@@ -38,6 +38,8 @@ def _described(tool: type[Tool]) -> types.Tool:
         description=tool.description(),
         input_schema=tool.schema(),
         annotations=hints,
+        # Claude Code would hide it behind its tool search, and with it the words on when to call it.
+        _meta={"anthropic/alwaysLoad": True},
     )
 
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from jizhu.errors import JizhuError
 from jizhu.memory import Memory
 from jizhu.workspace.local_state import LocalState
+from jizhu.workspace.settings import Settings
 
 
 def _backup(memory: Memory) -> str:
@@ -54,6 +55,10 @@ JOBS = {
     "weekly": Job("10 6 * * 1", "Write last week's digest.", ["digest"], 3600),
     "sync": Job("*/5 * * * *", "Sync the shared memory with its hub.", ["sync"], 280),
 }
+
+
+def wanted(settings: Settings) -> list[str]:
+    return [name for name in JOBS if settings.openclaw.upkeep and (name != "sync" or settings.sync.hub)]
 
 
 def _run_in(steps: Sequence[str], folder: str) -> bool:

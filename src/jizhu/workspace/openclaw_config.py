@@ -12,15 +12,23 @@ _NAME = "openclaw.json"
 _DEEPEST_INCLUDE = 10
 
 
+def _home() -> Path:
+    return Path(os.environ.get("OPENCLAW_HOME") or "~").expanduser()
+
+
+def state_folder() -> Path:
+    """That of the profile which this shell names."""
+    profile = os.environ.get("OPENCLAW_PROFILE", "")
+    default = _home() / (".openclaw" if profile in ("", "default") else f".openclaw-{profile}")
+    return Path(os.environ.get("OPENCLAW_STATE_DIR") or default).expanduser().absolute()
+
+
 def _configs(root: Path) -> Iterator[tuple[Path, Path]]:
     """Each config that may serve this workspace, with its state folder. A shell may not name the profile."""
-    home = Path(os.environ.get("OPENCLAW_HOME") or "~").expanduser()
-    profile = os.environ.get("OPENCLAW_PROFILE", "")
-    default = home / (".openclaw" if profile in ("", "default") else f".openclaw-{profile}")
-    state = Path(os.environ.get("OPENCLAW_STATE_DIR") or default).expanduser()
+    state = state_folder()
     yield Path(os.environ.get("OPENCLAW_CONFIG_PATH") or state / _NAME).expanduser(), state
     yield root.parent / _NAME, root.parent
-    yield from ((folder / _NAME, folder) for folder in sorted(home.glob(".openclaw*")))
+    yield from ((folder / _NAME, folder) for folder in sorted(_home().glob(".openclaw*")))
 
 
 @lru_cache(maxsize=16)

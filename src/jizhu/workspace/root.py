@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from datetime import date, datetime, tzinfo
 from pathlib import Path
@@ -34,13 +34,17 @@ def _is_workspace(folder: Path) -> bool:
     return any((folder / mark).exists() for mark in marks) or any(folder.glob("memory/????-??-??*.md"))
 
 
-def find_workspace() -> Path:
-    """`JIZHU_WORKSPACE`, else the nearest workspace at or above this folder, else OpenClaw's own."""
+def find_workspace(marks: Sequence[str] = ()) -> Path:
+    """`JIZHU_WORKSPACE`, else the nearest workspace at or above this folder, else OpenClaw's own.
+
+    With `marks`, only a folder that holds one of them counts.
+    """
     if named := os.environ.get("JIZHU_WORKSPACE"):
         return Path(named).expanduser()
     here = Path.cwd()
     default = Path(os.environ.get("OPENCLAW_STATE_DIR") or "~/.openclaw", "workspace").expanduser()
-    return next((folder for folder in (here, *here.parents) if _is_workspace(folder)), default)
+    found = (folder for folder in (here, *here.parents) if _is_workspace(folder))
+    return next((f for f in found if not marks or any((f / mark).exists() for mark in marks)), default)
 
 
 class _Thread(threading.local):

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from jizhu.errors import JizhuError
 from jizhu.hosts.openclaw.program import Host
-from jizhu.hosts.upkeep import JOBS, run
+from jizhu.hosts.upkeep import JOBS, run, wanted
 from jizhu.memory import Memory
 from jizhu.workspace.settings import Settings
 
@@ -32,14 +32,12 @@ def _jobs_of(folder: str) -> Iterator[str]:
         settings = Memory(folder).workspace.settings
     except JizhuError:  # the job will fail too, and `status` shows why
         settings = Settings()
-    if not settings.openclaw.upkeep:
-        return
-    yield from (name for name in JOBS if name != "sync" or settings.sync.hub)
+    yield from wanted(settings)
 
 
 def declared(plugin: str, workspaces: Sequence[str]) -> list[Declared]:
     """One job of each kind serves every workspace in turn, so that the model is loaded once."""
-    wanted = {folder: set(_jobs_of(folder)) for folder in workspaces}
+    jobs = {folder: set(_jobs_of(folder)) for folder in workspaces}
     command = [sys.executable, "-P", "-m", "jizhu.openclaw.jobs"]
     return [
         Declared(
@@ -51,7 +49,7 @@ def declared(plugin: str, workspaces: Sequence[str]) -> list[Declared]:
             job.timeout_seconds,
         )
         for name, job in JOBS.items()
-        if (folders := [folder for folder, names in wanted.items() if name in names])
+        if (folders := [folder for folder, names in jobs.items() if name in names])
     ]
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from jizhu.errors import Unavailable
+from jizhu.workspace.openclaw_config import state_folder
 
 OLDEST = (2026, 9, 6)
 _PATIENCE_SECONDS = 300
@@ -28,10 +29,7 @@ class Host:
 
     @property
     def state(self) -> Path:
-        home = Path(os.environ.get("OPENCLAW_HOME") or "~").expanduser()
-        profile = os.environ.get("OPENCLAW_PROFILE", "default")
-        default = home / (".openclaw" if profile in ("", "default") else f".openclaw-{profile}")
-        return Path(os.environ.get("OPENCLAW_STATE_DIR") or default).expanduser().absolute()
+        return state_folder()
 
     @property
     def plugin_folder(self) -> Path:

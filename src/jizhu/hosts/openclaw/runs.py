@@ -2,26 +2,20 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from jizhu.conversation.journalling import Talk
 from jizhu.errors import JizhuError
+from jizhu.hosts import loop
 from jizhu.hosts.openclaw.borrowing import HOST
 from jizhu.hosts.openclaw.callers import Kind, Origin
 from jizhu.hosts.openclaw.flush_plan import FlushPlan, flush_plan
 from jizhu.hosts.openclaw.publish_gate import publishing_tools
 from jizhu.hosts.spaces import Space
 from jizhu.language.messages import is_courtesy, typed_text
-from jizhu.text.inert import one_line
 from jizhu.text.normal import is_chinese
-from jizhu.text.tokens import clip
 from jizhu.workspace.audience import Role
-
-if TYPE_CHECKING:
-    from jizhu.tasks import Task
-
-_NAMED_TASKS = 4
 
 log = logging.getLogger("jizhu")
 
@@ -38,24 +32,6 @@ class Heard(Struct, kw_only=True, rename="camel"):
     """The tools that publish, or None if the settings could not be read."""
     flushes: bool = False
     """Whether the run's conclusions are to be saved."""
-
-
-def _titles(tasks: Sequence["Task"]) -> str:
-    return "; ".join(f'"{clip(one_line(task.title), 25)}" ({task.id})' for task in tasks[:_NAMED_TASKS])
-
-
-def _write(space: Space, origin: Origin, text: str, message_id: str | None) -> list[str]:
-    turn = space.memory.turn(text, session=origin.session, message_id=message_id, recall=False, host=HOST)
-    if turn.kept or turn.closed:
-        space.back_up_soon()
-    notes = [f"Marked done just now, from this message: {_titles(turn.closed)}."] if turn.closed else []
-    if turn.off_record:
-        notes.append(
-            "This message is off the record: nothing of it was kept. Say so, and do not write it down."
-        )
-    if turn.maybe_done:
-        notes.append(f"Perhaps reported done; settle with memory_task, or ask: {_titles(turn.maybe_done)}.")
-    return notes
 
 
 def _not_saved(cause: object, text: str) -> str:
@@ -75,7 +51,8 @@ def hear(open_space: Callable[[], Space], origin: Origin, text: str, message_id:
         heard.role = origin.role(space.files.settings.openclaw.cron_audience)
         heard.gated = publishing_tools(space.files)
         heard.plan = flush_plan(space.files) if is_recorded else None
-        heard.notes = _write(space, origin, text, message_id) if must_write else []
+        if must_write:
+            heard.notes = loop.notes_on(loop.hear(space, Talk(origin.session, HOST), text, message_id))
     except (JizhuError, OSError) as error:
         log.warning("%s: %s", origin.workspace, error)
         heard.failure = _not_saved(error, text) if must_write else None
@@ -85,5 +62,4 @@ def hear(open_space: Callable[[], Space], origin: Origin, text: str, message_id:
 def conclude(space: Space, session: str, said: str, replies: Sequence[str], tainted: bool) -> None:
     """Only this run's own words: in a conversation that others share, the history holds theirs too."""
     answered = ({"role": "assistant", "content": reply, "tainted": tainted} for reply in replies)
-    if space.memory.flush([{"role": "user", "content": said}, *answered], session=session, host=HOST).written:
-        space.back_up_soon()
+    loop.conclude(space, Talk(session, HOST), [{"role": "user", "content": said}, *answered])
