@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
-from jizhu.text.secret_nearby import Label, below, is_other_pin, near
+from jizhu.text.secret_nearby import CHANGING, Label, below, is_other_pin, near
 from jizhu.text.secret_values import GROUPS, Span, is_mixed, is_no_secret, is_ordinary, look_of, phrase_in
 
 Link = Literal["sign", "verb", "space"]
@@ -16,25 +16,27 @@ Link = Literal["sign", "verb", "space"]
 # Lower-case words, found with str.find: far quicker over a whole workspace than one large pattern.
 _STEMS = (  # noqa: SIM905
     "pass|pw|psk|p/w|secret|token|key|pin|cvv|cvc|phrase|mnemonic|seed| words| code|combination|combo|cred|api|auth|mima"
-    "|login|logon|sign in|log in|user|admin|root|account|ssh|wifi|wi-fi|lock|zip|opens|sudo|vpn|cookie|sk|密|口令|令牌|秘|私钥|私鑰|授权码|授權碼|助记词"
+    "|login|logon|sign in|log in|user|admin|root|account|ssh|wifi|wi-fi|lock|zip|opens|sudo|vpn|cookie|sk|ak|smtp|otp|2fa|wallet|alarm|door|answer|钱包|提取码|暗号|密|口令|令牌|秘|私钥|私鑰|授权码|授權碼|助记词"
     "|助記詞|恢复|备用码|安全码|凭|锁|鎖|门禁|門禁|保险|账|帐|帳|用户名|登录|登陆|登入|解压"
 ).split("|")
 _LONGER_THAN_ANY_WORD = 200
+_FREE_SEARCHES, _SEARCH_EVERY = 200, 100
+"""Looking around a label is slow. In a text that is all labels, it is done once in 100 characters."""
 _LABEL = r"""(?xi)
-    (?P<phrase>(?:seed|recovery|backup|wallet)\ (?:phrase|words)|(?<![a-z])seed(?=:|\ is)|mnemonic|助记词|助記詞|恢复(?:短语|词))
+    (?P<phrase>(?:seed|recovery|backup|wallet)\ (?:phrase|words)|(?<![a-z])seed(?=:|\ is)|mnemonic|助记词|助記詞|恢复(?:短语|词)|wallet|钱包)
   | (?P<password>(?<!1)pass\ ?(?:word|wd|wrd|phrase|code)|(?<![a-z])(?:pwd?|p/w|psk|mima)(?![a-z])|(?<=[a-z]_)pass|(?:require|store|key)pass|(?-i:(?<=[a-z])P(?:wd|ass))
-      | (?:wi-?fi|wpa2?|network|pre-?shared)\ key|(?:backup|recovery)\ code|(?<!流量|财富)密[码碼](?:短语)?|口令|恢复码|备用码)
+      | (?:wi-?fi|wpa2?|network|pre-?shared)\ key|(?:backup|recovery)\ code|(?<!流量|财富|摩斯)密[码碼](?:短语)?|口令|恢复码|备用码|提取码|暗号|security\ answer)
   | (?P<credential>(?:api|app|access|secret|private|deploy|licen[cs]e|master|signing|encryption|auth|account|recovery|product|stream)[ _-]?key
       | (?:client|app|api|webhook|jwt|totp|2fa|signing|shared)[ _-]?secret|(?<=_)secret|(?:access|auth|api|bot|refresh)[ _-]?token
-      | [密秘私][钥鑰匙]|授权码|授權碼|凭[证据])
-  | (?P<token>(?<!page_)(?<!page)token|secret|令牌|cookie|(?-i:(?<![A-Za-z])SK(?![A-Za-z-])))
+      | [密秘私][钥鑰匙]|授权码|授權碼|凭[证据]|authenticator|(?<![a-z])(?:t?otp|2fa)(?![a-z]))
+  | (?P<token>(?<!page_)(?<!page)token|secret|令牌|cookie|(?-i:(?<![A-Za-z])(?:SK|ak)(?![A-Za-z-]))|smtp)
   | (?P<pin>(?<![a-z])(?:pin|cvv|cvc)(?:\ code|\ number|\ ?[码碼])?(?![a-z])|安全码)
-  | (?P<lock>keypad|combination|combo|lock\ ?(?:box|screen)|padlock|unlocks?(?=\ with)|(?:alarm|safe|unlock|lock|disarm|security|access|door|garage|entry)\ code|code(?=\ (?:for|to)\ (?:the|my|our)\ (?:\w+\ )?(?:safe|alarm|lock|door))|[门門]禁[码碼]?|锁屏|鎖屏|[解门門][锁鎖]|保险[柜箱])
+  | (?P<lock>keypad|combination|combo|lock\ ?(?:box|screen)|padlock|(?:bike|door|smart|gym)\ lock|alarm(?=.{0,12}with)|door(?=.{0,30}\d\#)|(?:ipad|i?phone|locker|building)\ code|unlocks?(?=\ with)|(?:alarm|safe|unlock|lock|disarm|security|access|door|garage|entry)\ code|code(?=\ (?:for|to)\ (?:the|my|our)\ (?:\w+\ )?(?:safe|alarm|lock|door))|[门門]禁[码碼]?|锁屏|鎖屏|[解门門开開][锁鎖]|保险[柜箱])
   | (?P<key>(?<![a-z])(?:key|auth)(?=s?(?![a-z]))|api(?=[*`]*\ ?[:：|=]))
   | (?P<pass>(?<![a-z])pass(?![a-z]))
   | (?P<login>(?<![a-z])(?:cred(?:ential)?s?|log\ ?[io]n|sign\ in|user(?:name)?|admin|root|account|ssh|wi-?fi|unlock|(?:un)?zip|opens|sudo|vpn)(?![a-z])
       | [账帐帳][号號户密]|用户名|登[录陆入]|解压)"""
-_LINK = r"""(?xi)(?![a-z])["'`*」”]{0,3}
+_LINK = r"""(?xi)(?:(?![a-z])|(?<=[^\x00-\x7f]))["'`*」”]{0,3}
     (?:\ ?[(（][^)）\n]{1,30}[)）]\**)?
     (?:\ (?:for|of|to|on)(?:\ [\w.@'-]{1,40}){1,4}?(?=\ (?:is|was|to)\b|:))?
     (?:(?P<sign>[ \t　]{0,8}(?:[:：＝]|=>?|:=|->|→)\*{0,2}(?P<below>[ \t]*\r?\n(?:```\w*\r?\n)?)?)
@@ -79,9 +81,17 @@ def _is_secret(label: Label, link: Link, value: str, stands_alone: bool) -> bool
 
 
 def _passphrase(text: str, at: int, link: Link) -> Span | None:
+    # An app password and a passphrase are expected to have spaces.
+    link = (
+        "verb"
+        if re.search(r"(?i)(?:\bapp\b.{0,20}|phrase|专用密码|短语) ?$", text[max(at - 30, 0) : at])
+        else link
+    )
     if groups := re.compile(GROUPS).match(text, at):
         return groups.span() if link != "space" or look_of(groups[0]) else None
-    words = re.compile(r"[A-Za-z]{2,12}(?: [a-z]{1,12}\b(?![-_/.@:]\w)){2,11}").match(text, at)
+    words = re.compile(
+        r"[A-Za-z]{2,12}(?: [a-z]{1,12}\b(?![-_/.@:]\w)){2,11}|(?:[A-Z][a-z]+ ){3,8}[A-Z][a-z]+\b"
+    ).match(text, at)
     phrase = phrase_in(words[0], 3) if words and link != "space" else None
     return (at, at + len(phrase)) if phrase else None
 
@@ -109,18 +119,26 @@ def _value_after(text: str, label: Label, start: int, end: int) -> Span | None:
             return None
     if label == "pin" and is_other_pin(text, start, end, value):
         return None
-    stands_alone = re.compile(_CLAUSE_END).match(text, stop) is not None
+    if linked["space"] == " to" and not re.search(CHANGING, text[max(start - 40, 0) : start]):
+        return None
+    stands_alone = re.compile(_CLAUSE_END).match(text, stop) is not None or linked[0] == "="
     if (
         link == "space"
         and label == "password"
-        and value.isalpha()
-        and len(value) >= 6
         and not linked["below"]
+        and _is_plain_value(text, start, end, value)
     ):
-        # A plain word is the value in a Chinese sentence, or right after a user's name.
-        after_name = re.search(r"(?i)\b(?:login|user(?:name)?):? \S+ $", text[max(start - 50, 0) : start])
-        link = "sign" if value.islower() and (after_name or not text[start:end].isascii()) else link
+        link = "sign"
     return (found.start("bare"), stop) if _is_secret(label, link, value, stands_alone) else None
+
+
+def _is_plain_value(text: str, start: int, end: int, value: str) -> bool:
+    """A plain word is the value in a Chinese sentence, after a user's name, or in the next cell of a row."""
+    if not re.fullmatch("[a-z]{6,}", value):
+        return False
+    is_cell = re.compile(r" \|.*+(?!\n[\s|:]*--)").match(text, end)
+    after_name = re.search(r"(?i)\b(?:login|user(?:name)?):? \S+ $", text[max(start - 50, 0) : start])
+    return bool(is_cell or after_name or not text[start:end].isascii())
 
 
 def _labels(text: str) -> Iterator[re.Match[str]]:
@@ -144,7 +162,7 @@ def _columns(text: str) -> Iterator[Span]:
     """The cells under a table's heading such as `Password`."""
     labels: dict[int, Label] = {}
     above = ""
-    for row in re.finditer(r"(?m)^[ \t]*\|.*\n?", text):
+    for row in re.finditer(r"(?m)^[^|\n]*+\|.*\n?", text):
         if re.fullmatch(r"[\s|:-]+", row[0]):
             heads = ((n, re.fullmatch(_COLUMN, cell.strip()[:60])) for n, cell in enumerate(above.split("|")))
             labels = {
@@ -165,7 +183,7 @@ def _columns(text: str) -> Iterator[Span]:
                     yield at + cell.index(value), at + cell.index(value) + len(value)
                 at += len(cell) + 1
         above = row[0]
-        if not re.compile(r"[ \t]*\|").match(text, row.end()):
+        if not re.compile(r"[^|\n]*+\|").match(text, row.end()):
             labels = {}
 
 
@@ -199,7 +217,7 @@ def _is_owned(text: str, found: re.Match[str]) -> bool:
 
 
 def labelled_secrets(text: str) -> Iterator[Span]:
-    read_to, any_label = 0, False
+    read_to, any_label, searches = 0, False, 0
     for found in _labels(text):
         any_label = True
         if found.start() < read_to or not (label := _label_of(text, found)):
@@ -211,7 +229,8 @@ def labelled_secrets(text: str) -> Iterator[Span]:
         if span and (not is_loose or look_of(text[span[0] : span[1]])):
             read_to = span[1]
             yield span
-        else:
+        elif searches < _FREE_SEARCHES + found.start() // _SEARCH_EVERY:
+            searches += 1
             yield from near(text, label, found.span())
             yield from below(text, label, found.span())
     if any_label and "|" in text:

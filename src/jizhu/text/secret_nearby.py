@@ -8,7 +8,17 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from jizhu.text.secret_values import GROUPS, HIDDEN, Look, Span, is_no_secret, look_of, phrase_in
+from jizhu.text.secret_values import (
+    GROUPS,
+    HIDDEN,
+    Look,
+    Span,
+    is_no_secret,
+    is_ordinary,
+    is_grammar,
+    look_of,
+    phrase_in,
+)
 
 Label = Literal["password", "credential", "token", "key", "pin", "lock", "phrase", "login"]
 
@@ -31,8 +41,12 @@ WANTS: dict[Label, Wants] = {
     "phrase": Wants((), ()),
 }
 
+CHANGING = r"(?i)chang|set\b|updat|switch|rotat|default|\bfrom\b"
+"""After such a word, "to" leads to the value, and not to whoever gets it."""
+
 _REACH = 120
 _WORDS_APART = 14
+_NEAREST = 4
 _LINES_BELOW = 30
 _VALUE = rf"{GROUPS}|\x01+|(?:(?!\\[n\"]|<!--|-->)[!#-&(-+\--:<-_a-{{}}~])+"
 _WORTH_A_LOOK = r"\d|[!@#$%^&*~]\w|[A-Za-z]{12}|\b[A-Za-z]{4}[ -][A-Za-z]{4}[ -][A-Za-z]{4}[ -][A-Za-z]{4}\b"
@@ -41,20 +55,21 @@ _SENTENCE_END = r"[。！？；]|[.!?;] |\\n"
 _LINK = r"""(?:\b(?:is|was|are|be|as|to|now|its|it's|just|still|use|using|try|enter|type|punch\ in|press|with)\b|'s\b
     |[:：=＝,，—–→>|-]|[是为為成係系用按输輸入填设設置了啊呀就的]|给你|如下|[\s*`"'“”「」『』【】(（)）\[])"""
 _SAYS_SO = r"(?i)\b(?:is|was|are|be|as|to|now|its|use|using|try|enter|type|punch|press|with)\b|'s\b|[:：=＝→>|—–是为為成係用按输輸填设設]|给你|如下"
-_GIVES_AFTER = r"""(?xi)[\s!*`"'”」』】]*(?:[(（,，—–<←-]+\s*(?:th(?:at|is)|it|the|这|那|就?是)|(?:is|was|as|should\ be|will\ be)\b|[就才]?是|[这那]个?就?是|[当作做]|就能|可以)"""
+_GIVES_AFTER = r"""(?xi)[\s!*`"'”」』】]*(?:[(（,，—–<←-]+\s*(?:th(?:at|is)|it|the|这|那|就?是)|[—–←]|<-|-\ |(?:is|was|as|should\ be|will\ be)\b|[就才]?是|[这那]个?就?是|[当作做]|就能|可以)"""
 # A value belongs to the nearest thing that is named before it.
 _OTHER_THING = r"""(?xi)(?:(?<![a-z])(?:user(?:\ ?name)?|name[ds]?|called|account|e-?mail|ssid|network|host(?:name)?|server|ids?|uuid|number|no\.|ticket|issue|bug|pr
       |order|serial|model|version|build|commit|branch|tag|hash|digest|checksum|fingerprint|thumbprint|sha\d*|md5|address|contract|mint|port|room|flat|unit|ext(?:ension)?|phone|call|dial
       |file|path|folder|page|doc|field|column|variable|function|length|limit|count|size|iterations|rounds|timeout|ttl|error|status|ref(?:erence)?|case|hint|policy|prefix|public\ key
-      |(?:promo|coupon|discount|error|zip|postal|area)\ code|year|since|until|costs?|price)
+      |(?:promo|coupon|discount|error|zip|postal|area)\ code|year|expire[sd]?|since|until|costs?|price)
     | [号號名称稱单單址件径徑段数數度限期间間口户戶本型交值格费拨撥打叫花买卖]|指纹|哈希|公钥|变量|规则|提示|错误码?|报错|状态码|优惠码|房间|电话|热线|客服|邮编)$"""
 _PLACE_BEFORE = r"(?i)(?:\b(?:on|for|of|at|from|in|into|via|by|under|see|about|per|than)(?: the| my| our| a)?|[在给給从從见見找问問和跟])\s*[`\"']?$"
 _NOT_ALONE = r"(?i)\s?(?:[的上里裡中]|这台|那台)"
 _UNIT_AFTER = r"""(?xi)\ ?(?:[%/年版月日天号號位次个個条條元块塊秒分小人室房楼字行]|[-:.]\d
     |(?:times|chars?|characters|digits|bits?|bytes|days|hours|sec\w*|ms|min\w*|users|accounts|attempts|tokens|rounds|iterations|dollars|usd)\b)"""
 _INSTEAD = r"(?i)[\s,，`\"']*(?:to|or|not|(?:and )?now(?: it'?s)?|(?:the )?(?:new|old) one(?: is)?|->|→|或者?|不是|[改换換][成为為]了?|现在是|[新旧]的是?)[\s:：`\"']*"
+_LEADS_TO_PASSWORD = r"(?i)(?:(?:@[\w.-]+|\b(?:root|admin)|\d{11})(?: and|[,，])? +|(?:\b(?:opens?|unlocks?|unzip)(?: it)? with|\btype|\benter) +|输入? ?)$"
 _HARDWARE = r"""(?xi)(?<![a-z])(?:gpio|led|pwm|i2c|spi|uart|adc|sda|scl|gnd|vcc|arduino|esp\d+|stm32|raspberry|board|header|connector|sensor|relay
-    |servo|motor|signal|chip|socket|define|const|int|version|commit|message|post|issue|map)(?![a-z])|引脚|针脚|管脚|接口|排[线针]|芯片|板"""
+    |servo|motor|signal|chip|socket|define|const|int|version|pin\ \S+\ to|commit|message|post|issue|map)(?![a-z])|引脚|针脚|管脚|接口|排[线针]|芯片|板"""
 _POSTAL = r"(?i)\b(?:address|ship\w*|deliver\w*|post(?:al)?|courier|road|street|nagar|district|city|area|india)\b|pin ?code|(?-i:[(,] ?[A-Z][a-z]{3}|[A-Z][a-z]{3,},)"
 _OWNED = r"(?i)\b(?:card|bank\w*|atm|debit|credit|sim|i?phone|ipad|tablet|laptop|windows|unlock|lock|door|safe|alarm|voicemail|upi|app|wallet|account|login|wps|user|admin)(?![a-z])|[卡锁码碼]"
 
@@ -116,11 +131,22 @@ def _is_given(text: str, label: Span, value: Value, line: Span) -> bool:
             re.search(r"(?i)(?:\b(?:use|try|enter|type|it'?s)|[用输入按])\s*$", text[line[0] : value.start])
         )
     gap = text[label[1] : value.start]
+    if re.search(r"(?i)\bto $", gap) and not re.search(CHANGING, text[line[0] : value.start]):
+        return False
     link = re.search(f"(?xi){_LINK}*$", gap[-20:])
     if link and (re.search(_SAYS_SO, link[0]) or link[0] == gap):
         return True
     ends_clause = re.compile(r"\s*(?:$|[,，.。;；!！)）|])").match(text, value.end, line[1]) is not None
     return ends_clause and _words_in(gap) <= (2 if value.look == "digits" else 5)
+
+
+def _is_a_name(gap: str) -> bool:
+    found = re.fullmatch(
+        r"(?i)(?:[\s:：=是为用]|\b(?:as|is|are|with)\b)+([a-z][\w.-]{1,30})(?:[\s,，和密]|\band\b)+",
+        gap,
+        re.ASCII,
+    )
+    return found is not None and not is_ordinary(found[1]) and not is_grammar(found[1])
 
 
 def _is_other_number(text: str, kind: Label, label: Span, value: Value, gap: str) -> bool:
@@ -131,6 +157,18 @@ def _is_other_number(text: str, kind: Label, label: Span, value: Value, gap: str
     return kind == "pin" and is_other_pin(text, *label, word)
 
 
+def _follows_a_name(text: str, value: Value, gap: str, line: Span) -> bool:
+    """After a user's name comes the password: `admin/…`, `lin@example.org and …`, `root …`."""
+    if value.is_paired:
+        word = text[value.start : value.end]
+        return value.look in ("capital", "random") or (
+            value.look == "mixed" and len(word) >= 8 and not word.isupper()
+        )
+    return value.look == "capital" and bool(
+        re.search(_LEADS_TO_PASSWORD, text[line[0] : value.start]) or _is_a_name(gap)
+    )
+
+
 def _fits(text: str, kind: Label, label: Span, value: Value, line: Span) -> bool:
     is_after, word = value.start >= label[1], text[value.start : value.end]
     gap = text[label[1] : value.start] if is_after else text[value.end : label[0]]
@@ -139,16 +177,8 @@ def _fits(text: str, kind: Label, label: Span, value: Value, line: Span) -> bool
         return False
     if value.look == "ornate" and "ornate" in WANTS[kind].anywhere:
         return not (_is_claimed(before) and re.search(r"(?i)(?:ssid|name|名称?|叫)\W*(?:is|是)?\W*$", before))
-    if kind in ("login", "password") and value.look in ("capital", "mixed", "random"):
-        # After a user's name comes the password: `admin/…`, `lin@example.org and …`, `root …`.
-        follows_name = re.search(
-            r"(?i)(?:(?:@[\w.-]+|\b(?:root|admin)|\d{11})(?: and|[,，])?|\b(?:opens?|unlocks?|unzip)(?: it)? with) +$",
-            text[line[0] : value.start],
-        )
-        if value.is_paired and (value.look != "mixed" or re.search(r"[a-z]{3}.*\d\d|\d.*[a-z]\d", word)):
-            return _words_in(gap) <= 8
-        if follows_name and value.look == "capital":
-            return True
+    if kind in ("login", "password") and _follows_a_name(text, value, gap if is_after else "", line):
+        return _words_in(gap) <= 8
     if value.look not in WANTS[kind].anywhere + WANTS[kind].pointed_at:
         return False
     # "The password for the file is X" names a thing, but as the password's owner.
@@ -159,17 +189,25 @@ def _fits(text: str, kind: Label, label: Span, value: Value, line: Span) -> bool
         return False
     if value.look == "digits" and _is_other_number(text, kind, label, value, gap):
         return False
+    if value.look == "digits" and word.endswith("#"):  # as typed on a keypad
+        return True
     is_given = _is_given(text, label, value, line)
     if re.search(_SENTENCE_END, gap):
         return is_given and is_after and value.look in WANTS[kind].anywhere
     # Right before its label, a name says whose password it is.
     is_owners_name = not is_after and value.look == "capital" and _words_in(gap) < 1
-    return is_given or (value.look in WANTS[kind].anywhere and not is_owners_name)
+    is_product = value.look == "capital" and not re.search(r"\d{3}|[_!]|\d\D+\d", word)  # such as Windows11
+    is_at_hand = value.look in ("hex", "random") and is_after and _words_in(gap) <= 2
+    return (
+        is_given
+        or is_at_hand
+        or (value.look in WANTS[kind].anywhere and not is_owners_name and not is_product)
+    )
 
 
 def _seed_phrase(text: str, label: Span) -> Iterator[Span]:
     """Twelve words or more that make no sentence."""
-    words = r"(?<![A-Za-z])[a-z]{3,8}(?:,? [a-z]{3,8}\b){11,}|(?:[\u4e00-\u9fff] ){11,23}[\u4e00-\u9fff]"
+    words = r"(?<![A-Za-z])[A-Za-z]{3,8}(?:,? [a-z]{3,8}\b){11,}|(?:[\u4e00-\u9fff] ){11,23}[\u4e00-\u9fff]"
     for found in re.compile(words).finditer(text, max(label[0] - 250, 0), label[1] + 400):
         start = max(found.start(), label[1] + 1) if found.start() < label[1] < found.end() else found.start()
         if phrase := phrase_in(text[start : found.end()], 11):
@@ -187,7 +225,7 @@ def near(text: str, kind: Label, label: Span) -> Iterator[Span]:
     values = [one for one in values_in(text, *line) if one.end <= label[0] or one.start >= label[1]]
     after = [one for one in values if one.start >= label[1]]
     last: Value | None = None
-    for value in [*after, *reversed(values[: len(values) - len(after)])]:
+    for value in [*after[:_NEAREST], *values[: len(values) - len(after)][::-1][:_NEAREST]]:
         if value.look is None:
             last = value
             continue
@@ -230,7 +268,9 @@ def below(text: str, kind: Label, label: Span) -> Iterator[Span]:
             before = re.sub(r"^\s*(?:[-*+•]|\d+[.)、])?\s*", "", text[start : value.start])
             rest = text[value.end : start + len(line)]
             is_alone = not before.strip("`*\"' ")
-            is_field = is_title and re.fullmatch(r"[^:：]{1,40}(?:[:：=|]| [-—])[\s*`\"']*", before)
+            is_field = (is_title or before.startswith("value:")) and re.fullmatch(
+                r"[^:：]{1,40}(?:[:：=|]| [-—])[\s*`\"']*", before
+            )
             if value.look not in looks or not re.fullmatch(r"[\s`*\"'|]*(?:[(（].*)?", rest):
                 continue
             if kind == "pin" and is_other_pin(text, *label, text[value.start : value.end]):

@@ -41,6 +41,7 @@ _SHAPES: tuple[tuple[tuple[str, ...], str], ...] = (
     (("sshpass", " login ", "mongo"), rf"(?:sshpass|\b(?:(?:docker|podman|helm registry|az|oc) login|mongo(?:sh|dump|restore)?(?= ))[^\n]{{0,100}}?) -p *{_ARGUMENT}"),
     (("zip ", "sqlcmd", "mosquitto_", "ipmitool"), rf"\b(?:(?:un)?zip|sqlcmd|mosquitto_[ps]ub|ipmitool)\b[^\n]{{0,100}}? -P *{_ARGUMENT}"),
     (("7z", "rar "), rf"\b(?:7z[az]?|(?:un)?rar) [^\n]{{0,100}}?(?<= )-p{_ARGUMENT}"),
+    (("ldap",), rf"\bldap[a-z]+ [^\n]{{0,200}}?-w +{_ARGUMENT}"),
     (("chpasswd", "sudo -S"), r"""echo +["']?(?:\w+:)?(?P<value>[!#-&(-{}~]+)["']? *\| *(?:sudo -S|(?:sudo )?chpasswd)"""),
     (("</",), r"(?i)<(\w*(?:password|passwd|secret|api_?key|token))>(?P<value>[!-;=?-~]{6,200})</\1>"),
     (("redis-cli",), rf"redis-cli\b[^\n]{{0,200}}? -a +{_ARGUMENT}"),
@@ -48,6 +49,8 @@ _SHAPES: tuple[tuple[tuple[str, ...], str], ...] = (
     (("DENTIFIED ", "dentified "), r"(?i)identified (?:with \w+ )?by '(?P<value>[^'\n]+)"),
 )  # fmt: skip
 
+# A word, a sign and a number, as people meet a site's rules. Other numbered things, and chat handles, take #.
+_HOME_MADE = r"(?<![!#-&*+./-9=?-Z_a-z-])[A-Z][a-z]{2,12}(?:[!@$*]\d{3,8}[A-Za-z]{0,6}|#\d{3,8}[a-z]{1,6})(?![A-Za-z0-9_/-]|\.\w)"
 _KEY_BLOCK = r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
 _KEY_PIECE = r"(?:[\s>]|\\[nr])*+(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*|([A-Za-z0-9+/=]++))"
 _KEY_LINE_LENGTH = 20
@@ -72,6 +75,8 @@ def _private_keys(text: str) -> Iterator[Span]:
 def shaped_secrets(text: str) -> Iterator[Span]:
     if "PRIVATE KEY" in text:
         yield from _private_keys(text)
+    if re.search(r"[!@#$%&*]\d{3}", text):
+        yield from (found.span() for found in re.finditer(_HOME_MADE, text))
     for hints, pattern in _SHAPES:
         if any(hint in text for hint in hints):
             for found in re.finditer(pattern, text):

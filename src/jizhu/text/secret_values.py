@@ -16,14 +16,12 @@ Look = Literal["ornate", "random", "capital", "mixed", "hex", "groups", "digits"
 HIDDEN = "\x01"
 """Stands for each character of a value that is masked already."""
 
-GROUPS = (
-    r"(?<![\w-])(?:[a-z]{4}([ -])[a-z]{4}(?:\1[a-z]{4}){2}|[A-Z2-7]{4}(?: [A-Z2-7]{4}){3,7})(?![A-Za-z0-9-])"
-)
+GROUPS = r"(?<![\w-])(?:[a-z]{4}([ -])[a-z]{4}(?:\1[a-z]{4}){2}|[A-Z2-7]{4}(?: [A-Z2-7]{4}){3,7}|(?=[a-z ]{0,18}[2-7])[a-z2-7]{4}(?: [a-z2-7]{4}){3,7})(?![A-Za-z0-9-])"
 _STAND_IN = r"""(?xi)\$[{(]?[a-z_]+[})]? | (?-i:\$[A-Z_][A-Z0-9_]*) | \$[{(].* | %\w+% | %s | <.*>? | \{.*\}? | \[.*
     | .*(?:\*{3}|x{4}|\.{3}|…|•|\x01).* | (?:your|my)[-_].*(?:key|token|password|secret|here) | pass(?:word)? | pwd
     | .*(?:placeholder|replace[-_]?(?:me|with|this)|[-_]here\b).*"""
 _SOMETHING_ELSE = r"""(?xi)
-    (?:~|\.{1,2})?/[\w.~/-]* | [a-z]:\\.* | \w+://.* | age[:1].* | ssh-\w+ | \.env\S* | \W+ | --?[a-z][a-z-]*(?:\ .*)? | .*(?:\]\(|\.\*\.).* | .*[-_]x{3}
+    (?:~|\.{1,2})?/[\w.~/-]* | [a-z]:\\.* | \w+://.* | age[:1].* | ssh-\w+ | \.env\S* | \W+ | --?[a-z][a-z-]*(?:\ .*)? | .*(?:\]\(|\.\*\.).* | .*[-_]x{3} | sm[234]\w* | change-?me
   | [\w./-]+\.(?:md|txt|json|ya?ml|toml|env|pem|key|pub|crt|p12|jks|kdbx|conf|ini|gpg|py|[jt]s|sh|pdf|xlsx?|docx?|csv|zip|log)
   | (?:os|process|env|self|config|settings|secrets|args|req|request|var|vault|op)[.:\[].* | [a-z_.]+\((?:[\w,]*\).*|\d*|[a-z_.]*)
   | (?-i:[A-Z]+(?:_[A-Z0-9]+)+) | \d{4}[-/.]\d\d?[-/.]\d\d?(?:T[\d:.+Z-]+)? | \d\d?:\d\d | [^@]+@(?:[\w-]+\.)+[a-z]{2,12}
@@ -64,6 +62,11 @@ def is_ordinary(word: str) -> bool:
     return re.fullmatch(_ORDINARY, word) is not None
 
 
+def is_grammar(word: str) -> bool:
+    """A word that does a sentence's work."""
+    return word.lower() in _GRAMMAR.split()
+
+
 def is_mixed(value: str, shortest: int) -> bool:
     """Letters with digits, or a long run that is no word."""
     if len(value) < shortest or " " in value or re.fullmatch(_SLUG, value):
@@ -92,11 +95,11 @@ def _is_scrambled(value: str) -> bool:
 
 
 def phrase_in(words: str, least: int) -> str | None:
-    """The words up to the first that does a sentence's work, if they are enough for a passphrase."""
-    taken, grammar = [], set(_GRAMMAR.split())
+    """The words up to the first of grammar, if they are enough for a passphrase."""
+    taken = []
     spare = words.count(" ") // 11 if least >= 11 else 0  # wallets' word lists hold a few such words
     for word in words.split(" "):
-        if word.lower() in grammar and (word in ("the", "and", "for") or (spare := spare - 1) < 0):
+        if is_grammar(word) and (word in ("the", "and", "for") or (spare := spare - 1) < 0):
             break
         taken.append(word)
     if len(taken) < least or (len(taken) < 4 and (is_ordinary(taken[0]) or len(taken) <= words.count(" "))):
@@ -113,7 +116,9 @@ def look_of(value: str) -> Look | None:
         return None
     if re.fullmatch(GROUPS, value):
         return (
-            "groups" if " " not in value or value.isupper() or _is_gibberish(value.replace(" ", "")) else None
+            "groups"
+            if not re.fullmatch("[a-z]+(?: [a-z]+)+", value) or _is_gibberish(value.replace(" ", ""))
+            else None
         )
     if re.fullmatch(
         r"(?:[a-z]{2,8}[-_])?[0-9a-f]{16,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", value, re.I
