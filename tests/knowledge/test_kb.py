@@ -193,3 +193,15 @@ def test_eight_processes_add_a_hundred_entries_each(plain_space):
     assert [writer.wait() for writer in writers] == [0] * 8
     entries = json.loads(plain_space.read(KB))["entries"]
     assert len(entries) == len({e["id"] for e in entries}) == len({e["title"] for e in entries}) == 800
+
+
+def test_adding_the_same_entry_again_gives_the_one_that_is_there(plain_space):
+    memory = plain_space.memory
+    first = memory.kb_add(title="Proxy", content="Set NO_PROXY", tags=["net"])
+    before = plain_space.files()
+    assert memory.kb_add(title="Proxy", content="Set NO_PROXY", tags=["net"]) == first
+    assert plain_space.files() == before
+    again = memory.kb_add(title=" proxy", content="Set  NO_PROXY\n", tags=["踩坑"], project="infra")
+    assert (again.id, again.tags, again.project) == (first.id, ["net", "踩坑"], "infra")
+    assert len(memory.recall("NO_PROXY").hits) == 1
+    assert memory.kb_add(title="Proxy", content="Set NO_PROXY", project="shop").id != first.id

@@ -183,3 +183,12 @@ def test_without_git_logs_still_move_but_nothing_is_purged(space, monkeypatch, t
     assert {action.action for action in result.actions} == {"archive"}
     assert "No backup was made first" in result.warnings[0]
     assert (space.root / "memory/archives/2025-11/2025-11-01.md").exists()
+
+
+@pytest.mark.parametrize("code", ["```sh\ncat {}\n```", "- Try:\n  ~~~\n  {}\n  ~~~", "    cat {}"])
+def test_a_logs_name_in_code_is_left_alone(plain_space, code):
+    log = "memory/2025-01-02.md"
+    plain_space.write(log, "- Fired the kiln\n")
+    plain_space.write("bank/how.md", f"See {log}.\n\n{code.format(log)}\n")
+    [place] = [action.to for action in plain_space.memory.tidy().actions if action.action == "archive"]
+    assert plain_space.read("bank/how.md") == f"See {place}.\n\n{code.format(log)}\n"

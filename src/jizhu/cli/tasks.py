@@ -19,7 +19,9 @@ def _task_text(task: Task) -> str:
 
 
 def _list_text(listed: TaskList) -> str:
-    return "\n".join(map(_task_text, listed.tasks)) or "No tasks."
+    return "\n".join(map(_task_text, listed.tasks)) or (
+        "No tasks were found." if listed.warnings else "No tasks."
+    )
 
 
 @cli.group(example="jizhu task list")

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
+from jizhu.errors import Unreadable
 from jizhu.text.inert import one_line
 from jizhu.text.jsontext import JsonPath
 from jizhu.text.limits import storable
@@ -97,4 +98,8 @@ def stores(workspace: Workspace, usual: str) -> list[str]:
     """The files of this name that exist, else the usual one. New entries go to the first."""
     name = usual.rpartition("/")[2]
     places = (usual, f"memory/{name}", f"{layout.TEAM}/{name}")
+    if others := [
+        other for path in places if not workspace.exists(path) for other in workspace.respellings(path)
+    ]:
+        raise Unreadable(layout.misnamed(others[0]) or "")
     return [path for path in places if workspace.exists(path)] or [usual]

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import suppress
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -54,10 +54,6 @@ def _keyrings(workspace: Workspace) -> Iterator[Keyring]:
     with suppress(Forbidden):
         yield Keyring(workspace, key_file().with_name(_KEY))
     yield Keyring(workspace, workspace.local(_KEY), may_be_inside=True)
-
-
-def _writing(workspace: Workspace) -> AbstractContextManager[None]:
-    return nullcontext() if workspace.plan else workspace.locked()
 
 
 def _sentence(shown: str, at: int) -> str:
@@ -107,7 +103,7 @@ def keep_masked(workspace: Workspace, *texts: str | None, under: str = "", store
     with suppress(JizhuError):
         key = usual[0].first_key() if usual else None
     key = key or fallback.first_key()
-    with _writing(workspace):
+    with workspace.locked():
         kept, now = {one.name: one for one in _read(workspace)}, workspace.now().replace(microsecond=0)
         for sentence, value in values:
             # Keyed, so that a name is no help in guessing a short value.
@@ -135,7 +131,7 @@ def _read(workspace: Workspace) -> list[_Kept]:
 
 def forget_masked(workspace: Workspace, erased: Iterable[str]) -> None:
     """Destroy the values that were masked in these stored texts."""
-    with _writing(workspace):
+    with workspace.locked():
         kept, gone = _read(workspace), set[str]()
         sentences = {bare(one.text) for one in kept}
         for line in (bare(line) for text in erased for line in text.split("\n") if MASK in line):
@@ -176,6 +172,6 @@ def masked_value(workspace: Workspace, name: str) -> str:
 
 
 def remove_masked(workspace: Workspace, name: str) -> None:
-    with _writing(workspace):
+    with workspace.locked():
         found = _named(workspace, name)
         _KEPT.write(workspace, [one for one in _read(workspace) if one != found])

@@ -1,6 +1,7 @@
 """The web application: routes, the OpenAPI document and the dashboard's files, behind the guard."""
 
 import mimetypes
+import os
 from collections.abc import Awaitable, Callable
 from functools import cache, partial
 from pathlib import Path
@@ -78,4 +79,5 @@ def make_app(memory: Memory, token: str | None = None) -> ASGIApp:
         Mount("/assets", StaticFiles(directory=_ASSETS)),
     ]
     app = Starlette(routes=table, exception_handlers={404: _no_route, 405: _no_route, Exception: _fault})
-    return Guard(app, token)
+    # Root can read the files anyway. A server that root starts still serves the workspace's owner.
+    return Guard(app, token, {0, os.geteuid(), memory.path.stat().st_uid})

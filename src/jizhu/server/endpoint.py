@@ -62,14 +62,14 @@ class Endpoint:
 
 
 def _from_query(query: bytes) -> dict[str, Any]:
-    """An empty value, as in `?project=`, is no filter."""
+    """An empty value, as in `?project=`, is no filter. An empty audience is an unknown caller, not the owner."""
     try:
-        pairs = parse_qsl(query.decode(), errors="strict")
+        pairs = parse_qsl(query.decode(), keep_blank_values=True, errors="strict")
     except UnicodeDecodeError:
         raise BadInput("The query is not UTF-8. Convert it to UTF-8, then percent-encode it.") from None
     given: dict[str, Any] = {}
     for name, value in pairs:
-        if given.setdefault(name, value) != value:
+        if (value or name == "audience") and given.setdefault(name, value) != value:
             raise BadInput(f"`{name[:80]}` is given twice in the query. Give it once.")
     return given
 

@@ -3,13 +3,16 @@
 import hmac
 import ipaddress
 import re
+from collections.abc import Collection
 
+from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from jizhu.errors import TooLarge
+from jizhu.server.peers import is_one_of
 from jizhu.server.replies import failure, failure_of
 
 MAX_BODY_BYTES = 3 << 20
@@ -50,8 +53,9 @@ async def read_body(request: Request) -> bytes:
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, token: str | None) -> None:
-        self._app, self._token = app, token
+    def __init__(self, app: ASGIApp, token: str | None, users: Collection[int]) -> None:
+        """Without a `token`, only programs of these `users` are answered."""
+        self._app, self._token, self._users = app, token, users
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_guarded(message: Message) -> None:
@@ -61,7 +65,22 @@ class Guard:
                 headers["Cache-Control"] = "no-store" if _is_api(scope) else "no-cache"
             await send(message)
 
-        await (self._refusal(scope) or self._app)(scope, receive, send_guarded)
+        refusal = self._refusal(scope) or await self._refusal_of_user(scope)
+        await (refusal or self._app)(scope, receive, send_guarded)
+
+    async def _refusal_of_user(self, scope: Scope) -> Response | None:
+        connection = scope.get("state", {}).get("connection", {})
+        if self._token or connection.get("is_owners"):
+            return None
+        client, server = scope.get("client"), scope.get("server")
+        if client and server and await run_in_threadpool(is_one_of, self._users, client, server):
+            connection["is_owners"] = True
+            return None
+        return failure(
+            "forbidden",
+            "This server answers only the user who runs it, and this call is not known to be theirs. "
+            "To admit anyone else, start it with a token in JIZHU_TOKEN.",
+        )
 
     def _refusal(self, scope: Scope) -> Response | None:
         headers = Headers(scope=scope)

@@ -1,5 +1,6 @@
 """Opening the port and serving on it."""
 
+import asyncio
 import errno
 import re
 import socket
@@ -27,6 +28,11 @@ _MAX_HEAD_BYTES = 128 << 10
 
 class _Protocol(H11Protocol):
     """curl sends `?q=代理` as it is typed, which HTTP forbids. It is escaped here, ahead of the parser."""
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        # Each request gets a shallow copy, so the guard looks up a connection's user only once.
+        self.app_state = {"connection": {}}
+        super().connection_made(transport)
 
     def data_received(self, data: bytes) -> None:
         if self.conn.their_state is h11.IDLE and b"\n" not in self.conn.trailing_data[0]:

@@ -156,7 +156,8 @@ class _Reader:
 
     def heading(self, node: Node, outer: Section) -> None:
         wording, details = self.wording(node), self.fields(node)
-        if self.is_task_heading(node, outer, wording, details[0]):
+        is_idle = words.is_idle(details[0].get("status", ""))
+        if not is_idle and self.is_task_heading(node, outer, wording, details[0]):
             entry = self.add(node, outer, wording, details, None)
             for child in node.children:
                 if child.kind == "heading" and "status" in self.fields(child)[0]:
@@ -170,6 +171,9 @@ class _Reader:
                 _PROJECT_HEADING.sub("", re.sub(r"^[^\w(（\[【]+", "", wording.title)).rstrip(":：")
                 or project
             )
+        is_no_work = is_idle or (words.is_procedure(self.text(node)) and node.depth > 1)
+        if meaning.kind == "name" and is_no_work:
+            meaning = Meaning("notes")
         if meaning.kind in ("name", "list") or outer.meaning.kind == "rules":
             meaning = outer.meaning
         if node.depth == 1 and meaning.kind != "status":

@@ -40,7 +40,8 @@ class Boards(NamedTuple):
 def board_paths(workspace: Workspace) -> list[str]:
     """The boards that exist, MEMORY.md last. One file under two names counts once."""
     found: dict[object, str] = {}
-    for path in (layout.BOARD, f"memory/{layout.BOARD}", "ACTIVE-TASKS.md", layout.MEMORY):
+    usual = (layout.BOARD, f"memory/{layout.BOARD}")
+    for path in (*usual, *(other for one in usual for other in workspace.respellings(one)), layout.MEMORY):
         file = workspace.root / path
         try:
             found.setdefault((file.stat().st_dev, file.stat().st_ino), path)
@@ -88,6 +89,14 @@ def boards_without_tasks(workspace: Workspace) -> list[str]:
     return _without_tasks(read_boards(workspace))
 
 
+def _in_open_fence(workspace: Workspace, path: str) -> str | None:
+    document = workspace.read(path)
+    last = document.blocks[-1] if "```" in document.text or "~~~" in document.text else None
+    if not last or not last.open_fence or (path == layout.MEMORY and "[ ]" not in last.text):
+        return None
+    return f"The code fence at {path}:{last.start} is never closed, so no task below it is read. Close it."
+
+
 def task_list(workspace: Workspace, all: bool = False, project: str | None = None) -> TaskList:
     boards = read_boards(workspace)
     tasks = list_tasks(workspace, all)
@@ -97,6 +106,7 @@ def task_list(workspace: Workspace, all: bool = False, project: str | None = Non
         f"{path} holds text but no task. Write each task as a line such as `- [ ] Order glaze`."
         for path in _without_tasks(boards)
     ]
+    silent += [why for path in boards.by_path if (why := _in_open_fence(workspace, path))]
     hint = [] if tasks or project else open_items_hint(workspace)
     return TaskList(tasks, boards.unreadable + silent + hint)
 

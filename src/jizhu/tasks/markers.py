@@ -107,6 +107,15 @@ _TO_DO_LIST = re.compile(
     r"|(?:(?:open|active|current|pending|outstanding) )?tasks?(?: list)?"
     r"|.{0,4}待办.{0,8}|(?:当前|未完成的?|进行中的?)?任务(?:清单|列表)?|未完成(?:事项)?"
 )
+_PROCEDURE = re.compile(
+    r"(?:^|(?<= ))(?:steps|procedures?|protocol|routine|runbook|playbook|process|workflow|guide|instructions)$"
+    r"|^(?:how to|when(?:ever)?|if|on (?:re)?(?:start|boot|wake)\w*|after (?:a |each |every )?(?:restart|crash|compaction))\b"
+    r"|(?:步骤|流程|指南|手册|须知)$|^(?:如何|怎[么样]|每次)|(?:重启|启动|崩溃|压缩)[后时]"
+)
+_IDLE = re.compile(
+    r"(?:nothing|none|no (?:\w+ )?(?:tasks?|jobs?|work))(?: (?:is |currently )?\w+){0,3}|idle|all clear"
+    r"|(?:目前|当前)?(?:空闲中?|暂?无|(?:暂?无|没有).{0,6}(?:任务|事项|工作))"
+)
 _ASIDE = re.compile(r"[(（][^()（）]*[)）]")
 _PLACEHOLDER = re.compile(
     r"|none(?:yet|rightnow|currently|atthemoment)?"
@@ -192,6 +201,16 @@ def heading_meaning(heading: str) -> Meaning:
     if _RULES.fullmatch(key):
         return Meaning("rules")
     return Meaning("notes" if _NOTES.search(key) else "name")
+
+
+def is_procedure(heading: str) -> bool:
+    """Whether the list below a heading says how something is done, and not what is to be done."""
+    return _PROCEDURE.search(heading_key(_ASIDE.sub(" ", heading[:200]))) is not None
+
+
+def is_idle(status: str) -> bool:
+    """A status such as "nothing running" says that there is no task."""
+    return _IDLE.fullmatch(heading_key(_ASIDE.sub(" ", status[:200]))) is not None
 
 
 def is_to_do_heading(heading: str) -> bool:

@@ -25,6 +25,9 @@ _HEADING_LEAD = re.compile(
     r"\s*#*\s*(?:(?:\*\*)?(?:\d{1,3}[.、)](?!\d)|(?:Task|任务|任務) ?\d{1,3}[:：.])\s*)?"
 )
 _BOLD_LINE = re.compile(r"\*\*[^*]+\*\*(?:\s*[:：]?\s*$|\s*[-—–(（])")
+# Obsidian's callouts are quotes to Markdown, but their checkboxes are the owner's own.
+_CALLOUT = re.compile(r"> ?\[!(?!example|quote|cite)\w+\]", re.I)
+_QUOTED_BOX = re.compile(r"> ?(?=\s*(?:[-*+]|\d{1,9}[.)]) \[.\] )")
 _RULER = re.compile(r"\s*(?:[-*_]\s*){3,}$")
 FIELD = re.compile(
     r"\W{0,3}?\*{0,2}([^\W\d_][^:：*]{0,19}?)\*{0,2}\s?[:：]\s?(?:\*\*(?=\s|$)|\*\*(?!.*\*\*))?\s*"
@@ -129,11 +132,16 @@ def outline(document: Document) -> Node:
         if block.quoted or block.kind not in ("item", "paragraph"):
             end = block.start + 1 if block.kind == "header" else block.end
             special |= dict.fromkeys(range(block.start, end + 1), block)
-    builder = _Builder()
+    builder, in_callout = _Builder(), False
     for number, text in enumerate(document.lines, 1):
+        in_callout = text.startswith(">") and (in_callout or _CALLOUT.match(text) is not None)
         if not text.strip():
             continue
         found = special.get(number)
+        if in_callout and found and found.kind != "code" and (quote := _QUOTED_BOX.match(text)):
+            rest = text[quote.end() :]
+            builder.line(number, " " * quote.end() + rest, _indent(rest))
+            continue
         # A line typed right below a table or a quote is not meant to be part of it.
         if found is None or (found.kind == "row" and "|" not in text):
             builder.line(number, text, _indent(text))

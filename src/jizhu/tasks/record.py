@@ -91,7 +91,9 @@ def _own(task_id: str) -> str | None:
 
 def _swept(path: str, lines: list[str], heading: re.Match[str], start: int) -> Iterator[Past]:
     end = next((at for at in range(start, len(lines)) if _OURS.fullmatch(lines[at])), len(lines))
-    board = parse_board("\n".join(["## Done", *lines[start:end]]).encode())
+    board = parse_board(
+        "\n".join(["## Done", *(re.sub("^> ?", "", line) for line in lines[start:end])]).encode()
+    )
     for entry in (entry for entry in board.entries if not entry.parent):
         project, node = entry.project or heading[2], entry.node
         task_id = _own(entry.id) or hashed_id(entry.title, project, heading[1] == layout.MEMORY)

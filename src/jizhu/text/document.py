@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence, Set
+from contextlib import suppress
 from functools import cached_property
 from io import BytesIO
 
@@ -16,12 +17,28 @@ _FIRST_LINE_ENDS_IN_CR = re.compile(rb"[^\r\n]*+\r++[^\n]")
 _CR_BETWEEN_BLOCKS = re.compile(rb"\r(?:#{1,6}|[-*+]|\d+\.) ")
 
 
+def _is_double_byte(data: bytes) -> bool:
+    """GBK, Big5 and the like, of which nothing would read right. A few damaged bytes leave the rest whole."""
+    with suppress(UnicodeDecodeError):
+        data.decode()
+        return False
+    text = data.decode(errors="surrogateescape")
+    # Two such bytes often pass for UTF-8 by chance, but three, as a Chinese character has, seldom do.
+    pairs = len(re.findall("[\udc80-\udcff][^\0-\x7f]", text))
+    return pairs > len(re.findall("[\u0800-\ud7ff\ue000-\uffff]", text))
+
+
 def check_form(path: str, data: bytes) -> None:
     """Refuse a file whose lines we would misread, or could not hold in memory once parsed."""
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):
         raise Unreadable(f"{path} is saved as UTF-16, and was skipped. Save it as UTF-8.")
     if not path.lower().endswith((".md", ".markdown", ".jsonl")):
         return
+    if _is_double_byte(data):
+        raise Unreadable(
+            f"{path} is not UTF-8, and is neither read nor written to. Save it as UTF-8: "
+            "if it is GBK, `iconv -f GB18030 -t UTF-8` converts it."
+        )
     if data.count(b"\n") > MAX_FILE_LINES:
         raise TooLarge(f"{path} is over the limit of {MAX_FILE_LINES:,} lines, and was skipped. Split it up.")
     if _FIRST_LINE_ENDS_IN_CR.match(data):

@@ -13,9 +13,9 @@ from jizhu.text.secret_values import (
     HIDDEN,
     Look,
     Span,
+    is_grammar,
     is_no_secret,
     is_ordinary,
-    is_grammar,
     look_of,
     phrase_in,
 )

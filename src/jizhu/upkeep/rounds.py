@@ -9,6 +9,7 @@ from pathlib import Path
 from jizhu.backup import back_up
 from jizhu.changes import change
 from jizhu.errors import Conflict, JizhuError, Unavailable
+from jizhu.upkeep.exposure import close_copies
 from jizhu.upkeep.results import Action
 from jizhu.workspace import Workspace, disk, layout
 from jizhu.workspace.plan import Move, Write
@@ -96,6 +97,8 @@ def _replay(workspace: Workspace, steps: Sequence[Write | Move]) -> None:
 
 def _plan_and_apply(workspace: Workspace, command: str, work: Callable[[Round], None]) -> Round:
     clear_drafts(workspace)
+    close_copies(workspace)
+    workspace.refresh()
     seen = dict(workspace.scan().files)
     this, steps = _do(workspace, work, dry_run=True)
     warnings = back_up_first(workspace, command)[1] if this.actions else []

@@ -52,6 +52,10 @@ def _hand_over(path: Path) -> None:
             os.chown(path, status.st_uid, status.st_gid)
 
 
+def is_closed(path: Path) -> bool:
+    return not path.stat().st_mode & 0o077
+
+
 def close_to_others(path: Path) -> None:
     with suppress(OSError):  # a missing file, or one that is not ours
         mode = stat.S_IMODE(path.stat().st_mode)

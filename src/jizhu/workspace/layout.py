@@ -32,6 +32,7 @@ PROMOTED_TITLES = {"en": "From the logs", "zh": "从日志提炼"}
 LOCAL = ".jizhu"
 PENDING_CHANGE = "pending-change"
 
+JSON_STORES = ("knowledge-base.json", "snippets.json")
 FOLDERS = ("memory", "bank", TEAM)
 
 Scope = Literal["private", "nodes", "team"]
@@ -72,7 +73,7 @@ def is_memory_file(path: str) -> bool:
         or not all(f and is_searched_folder(f) for f in folders)
     ):
         return False
-    if name in ("knowledge-base.json", "snippets.json"):
+    if name in JSON_STORES:
         return True
     return name.lower().endswith((".md", ".markdown")) or path in LEDGERS.values()
 
@@ -82,6 +83,14 @@ def is_extra(path: str) -> bool:
     if not path.startswith(f"{EXTRA}/") or not path.lower().endswith((".md", ".markdown")):
         return False
     return not any(part.startswith(".") for part in path.split("/"))
+
+
+def misnamed(path: str) -> str | None:
+    """Why a file is not read that all but has the name of a store, if it is one."""
+    name = path.rpartition("/")[2]
+    if name in JSON_STORES or name.lower() not in JSON_STORES or "/" not in path:
+        return None
+    return f"{path} is not read, for the capitals in its name. Rename it to {name.lower()}."
 
 
 def is_accounts_file(path: str) -> bool:
@@ -118,7 +127,7 @@ def tier_of(path: str) -> Tier:
         return "derived"
     if re.search(r"/archive[sd]?/", path, re.I) or is_copy(path):
         return "cold"
-    if path == f"memory/{BOARD}":
+    if path.lower() == f"memory/{BOARD}":
         return "tasks"
     return "daily" if path.startswith("memory/") and not project_of(path) and period_of(path) else "warm"
 

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from datetime import date, datetime, tzinfo
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar, cast
 
@@ -239,8 +240,22 @@ class Workspace:
         return (self.root / path).exists()
 
     def locate(self, *candidates: str) -> str:
-        """The first of these files that exists, else the first."""
-        return next((path for path in candidates if self.exists(path)), candidates[0])
+        """The first of these files that exists, whatever the case of its name, else the first."""
+        exact = (path for path in candidates if self.exists(path))
+        return next(chain(exact, chain.from_iterable(map(self.respellings, candidates))), candidates[0])
+
+    def respellings(self, path: str) -> list[str]:
+        """The files beside this one whose names differ from its name only in case."""
+        folder, slash, name = path.rpartition("/")
+
+        def listed() -> list[str]:
+            try:
+                return os.listdir(self.root / folder)  # noqa: PTH208
+            except (OSError, ValueError):
+                return []
+
+        others = (one for one in self.once(("names", folder), listed) if one != name)
+        return sorted(folder + slash + one for one in others if one.lower() == name.lower())
 
     def read(self, path: str) -> Document:
         """A file that does not exist reads as empty."""
@@ -308,6 +323,8 @@ class Workspace:
                 return
             self.refresh()
             disk.make_folder(target.parent)
+            if any(disk.is_closed(self.root / above) for above in Path(path).parents[:-1]):
+                disk.close_to_others(source)  # its folder hid it, and the new one may not
             source.rename(target)
             disk.sync_folder(target.parent)
             disk.sync_folder(source.parent)

@@ -71,6 +71,8 @@ class Scanner:
                 if (wanted := is_memory.get(path)) is None:
                     wanted = is_memory[path] = layout.is_memory_file(path)
                 if not wanted and (entry.is_file() or not self._wanted(folder, entry.name)):
+                    if why := layout.misnamed(path):
+                        found.skipped[path] = why
                     continue
                 is_plain = path.isascii() and not entry.is_symlink()
                 if not is_plain and (problem := self._problem(entry, path, trusted)):
