@@ -185,7 +185,9 @@ def test_without_git_logs_still_move_but_nothing_is_purged(space, monkeypatch, t
     assert (space.root / "memory/archives/2025-11/2025-11-01.md").exists()
 
 
-@pytest.mark.parametrize("code", ["```sh\ncat {}\n```", "- Try:\n  ~~~\n  {}\n  ~~~", "    cat {}"])
+@pytest.mark.parametrize(
+    "code", ["```sh\ncat {}\n```", "- Try:\n  ~~~\n  {}\n  ~~~", "> ```\n> [log]({})\n> ```"]
+)
 def test_a_logs_name_in_code_is_left_alone(plain_space, code):
     log = "memory/2025-01-02.md"
     plain_space.write(log, "- Fired the kiln\n")

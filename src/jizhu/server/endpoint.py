@@ -62,7 +62,7 @@ class Endpoint:
 
 
 def _from_query(query: bytes) -> dict[str, Any]:
-    """An empty value, as in `?project=`, is no filter. An empty audience is an unknown caller, not the owner."""
+    """An empty value, as in `?project=`, is no filter. An empty audience is an unknown caller."""
     try:
         pairs = parse_qsl(query.decode(), keep_blank_values=True, errors="strict")
     except UnicodeDecodeError:

@@ -108,8 +108,10 @@ _TO_DO_LIST = re.compile(
     r"|.{0,4}待办.{0,8}|(?:当前|未完成的?|进行中的?)?任务(?:清单|列表)?|未完成(?:事项)?"
 )
 _PROCEDURE = re.compile(
-    r"(?:^|(?<= ))(?:steps|procedures?|protocol|routine|runbook|playbook|process|workflow|guide|instructions)$"
-    r"|^(?:how to|when(?:ever)?|if|on (?:re)?(?:start|boot|wake)\w*|after (?:a |each |every )?(?:restart|crash|compaction))\b"
+    r"(?:^|(?<= ))(?:steps|procedures?|protocol|routine|runbook|playbook|process"
+    r"|workflow|guide|instructions)$"
+    r"|^(?:how to|when(?:ever)?|if|on (?:re)?(?:start|boot|wake)\w*"
+    r"|after (?:a |each |every )?(?:restart|crash|compaction))\b"
     r"|(?:步骤|流程|指南|手册|须知)$|^(?:如何|怎[么样]|每次)|(?:重启|启动|崩溃|压缩)[后时]"
 )
 _IDLE = re.compile(

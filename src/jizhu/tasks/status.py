@@ -82,7 +82,9 @@ def end_of(section: Section, board: Board, kind: str) -> int:
 def insert_apart(document: Document, after: int, lines: list[str]) -> None:
     """Insert lines, with a blank one before them where they would otherwise run into a table or a text."""
     above = document.lines[after - 1].lstrip() if after else ""
-    joins = re.match(r"[-*+•·\[#]|\d+[.)、]", above) or document.lines[after - 1 : after] != [above]
+    joins = re.match(r"[-*+•·\[#]|\d+[.)、]|> ?[-*+] \[", above) or document.lines[after - 1 : after] != [
+        above
+    ]
     apart = lines[0].startswith(("#", "**")) or not (joins or lines[0].lstrip().startswith("|"))
     document.insert(after, ["", *lines] if above and apart else lines)
 

@@ -35,7 +35,7 @@ class Repointer:
         return holder in self._moves or "[[" in text or self._name.search(unquote(text)) is not None
 
     def changes(self, holder: str, document: Document) -> dict[int, str]:
-        """The new text of each line that needs one, by its number. Code is quoted, and stays word for word."""
+        """The new text of each line that needs one, by its number. A code fence stays word for word."""
         lines = enumerate(document.exact_lines(1, len(document.lines)), 1)
         changed = {number: new for number, line in lines if (new := self.line(holder, line)) != line}
         for block in document.blocks if changed and not holder.endswith(".json") else ():
