@@ -455,7 +455,7 @@ def test_the_first_plugin_goes_on_working_after_an_upgrade(claw):
     with tarfile.open(Path(__file__).with_name("first-plugin.tar.gz")) as first:
         first.extractall(folder, filter="data")
     try:
-        claw.run("plugins", "reload", "jizhu")
+        claw.run("plugins", "reload", "jizhu", "--accept-capabilities")
         claw.model.script(
             "(first plugin)", ("memory_search", {"query": KEY_QUESTION}), "It hangs by the FIRSTREPLY."
         )
@@ -464,7 +464,7 @@ def test_the_first_plugin_goes_on_working_after_an_upgrade(claw):
     finally:
         for file, data in current.items():
             file.write_bytes(data)
-        claw.run("plugins", "reload", "jizhu")
+        claw.run("plugins", "reload", "jizhu", "--accept-capabilities")
     request = claw.model.asked("(first plugin)")[-1]
     assert (request.standing, claw.journal().count("(first plugin)")) == ("", 1)
     assert all(mark in request.with_turn for mark in ("PRIVATEMARK", "TEAMMARK", "STATEMARK"))
