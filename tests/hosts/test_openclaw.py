@@ -497,7 +497,7 @@ def test_the_flush_turn_asks_for_retain_lines_but_not_of_a_group(claw):
         for count in range(3):
             claw.say(f"Group chatter number {count}. " * 30, STRANGER, GROUP)
         assert not flushes()
-        eventually(lambda: claw.say("One more word about kilns") and flushes(), "a flush turn")
+        claw.say("One more word about kilns")  # a further one would cancel the flush that follows it
         eventually(lambda: "FLUSHED" in claw.read(log), "the flushed line")
     assert "## Retain" in flushes()[0].said
     assert "Pre-compaction" not in claw.journal()
