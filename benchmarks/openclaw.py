@@ -67,7 +67,7 @@ def turn(claw: OpenClaw, text: str, agent: str = "agent0") -> Turn:
     claw.say(text, AGENTS[agent])
     rows = [line.split() for line in times.read_text().splitlines()]
     assert len(rows) == 3, rows
-    tokens = count_tokens(claw.model.requests[-1].injected)
+    tokens = count_tokens(claw.model.requests[-1].with_turn)
     return Turn([float(row[1]) for row in rows], sum(float(row[2]) for row in rows), tokens)
 
 

@@ -3,6 +3,7 @@
 import msgspec
 import pytest
 
+from jizhu import tools
 from jizhu.conversation.boot import Held
 from jizhu.errors import BadInput
 from jizhu.hosts.context import Asked, context
@@ -168,6 +169,20 @@ def test_a_reminders_day_is_the_owners(plain_space):
 def test_an_old_tomorrow_is_shown_with_the_day_that_it_meant(plain_space, path, text, shown):
     plain_space.write(path, text)
     assert shown in plain_space.memory.boot().text
+
+
+@pytest.mark.parametrize(
+    ("said", "asked", "shown"),
+    [
+        ("My dentist appointment is tomorrow", "When is my dentist appointment?", "tomorrow (2026-03-05)"),
+        ("下周一去医院复查牙齿", "什么时候去医院复查牙齿", "下周一（2026-03-09）"),
+    ],
+)
+def test_a_recalled_tomorrow_has_its_day_too(plain_space, said, asked, shown):
+    plain_space.memory.turn(said, recall=False)
+    plain_space.at("2026-03-12T10:00Z")
+    assert shown in plain_space.run("recall", asked).stdout
+    assert shown in str(tools.call(plain_space.memory, tools.Caller(), "memory_search", {"query": asked}))
 
 
 def test_spare_room_goes_to_current_notes_from_the_newest_back(plain_space):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from operator import attrgetter
 
+from jizhu.language.relative_dates import with_dates
 from jizhu.search.results import Hit
 
 _source = attrgetter("path", "heading", "status", "date", "until", "speaker", "project")
@@ -33,6 +34,12 @@ def _label(first: Hit, last: Hit) -> str:
     )
 
 
+def dated_text(hit: Hit) -> str:
+    """With the day that its "tomorrow" meant."""
+    is_prose = hit.kind != "snippet" and "```" not in hit.text
+    return with_dates(hit.text, hit.date) if hit.date and is_prose else hit.text
+
+
 def _adjoin(one: Hit, other: Hit) -> bool:
     return _source(one) == _source(other) and 1 in (
         other.start_line - one.end_line,
@@ -55,7 +62,7 @@ def quote_hits(hits: Sequence[Hit]) -> str:
         for hit in group:
             if hit.answers:
                 lines.append(f"  (in answer to {SPEAKERS[hit.answers.speaker]}: {hit.answers.text})")
-            lines += [f"  {line}" for line in hit.text.splitlines()]
+            lines += [f"  {line}" for line in dated_text(hit).splitlines()]
             if hit.explain:
                 parts = ", ".join(f"{name} {value:+.2f}" for name, value in hit.explain.items() if value)
                 lines.append(f"    [{hit.id}] score {hit.score:.2f}: {parts}")

@@ -5,11 +5,10 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from msgspec import field
 
 from jizhu.errors import NotFound
-from jizhu.language.relative_dates import with_dates
 from jizhu.memory import Memory
 from jizhu.notes.placement import NoteKind
 from jizhu.search.marks import without_marks
-from jizhu.search.quoting import SPEAKERS
+from jizhu.search.quoting import SPEAKERS, dated_text
 from jizhu.text.tokens import clip, count_tokens
 from jizhu.tools.tool import Caller, Tool, about, needed
 from jizhu.workspace.audience import Role
@@ -37,7 +36,7 @@ def _result(hit: "Hit") -> dict[str, Any]:
         "path": hit.path,
         "startLine": hit.start_line,
         "endLine": hit.end_line,
-        "snippet": with_dates(hit.text, hit.date) if hit.date and hit.kind != "snippet" else hit.text,
+        "snippet": dated_text(hit),
         "source": "sessions" if hit.kind in _CONVERSATION else "memory",
         "citation": f"{hit.path}#L{hit.start_line}{span}",
         "id": hit.id,
