@@ -75,7 +75,7 @@ def test_the_model_is_told_that_a_password_was_not_kept(call, plain_space):
         call("memory_kb", action="add", title="Router", content=text),
         call("memory_task", action="add", task=text),
     ]
-    assert all("jizhu secret set" in result["note"] for result in results)
+    assert all("jizhu secret list" in result["note"] for result in results)
     assert not any(b"Xk29" in data for data in plain_space.files().values())
     assert "note" not in call("memory_remember", text="The router is in the hall")
 
