@@ -116,6 +116,7 @@ class SessionApi(Base):
                 previous=tuple(previous),
                 session=session,
                 project=project,
+                counts=not dry_run,
             ),
             mode="read" if not write else "try" if dry_run else "write",
         )

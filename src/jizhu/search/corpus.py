@@ -1,7 +1,9 @@
 """All passages at one moment, as columns that can be scored at once."""
 
-from collections.abc import Callable, Iterator
+from bisect import bisect_left
+from collections.abc import Callable, Collection, Iterator
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,6 +34,23 @@ def _is_second_hand(path: str) -> bool:
     return layout.is_copy(path) or layout.tier_of(path) == "journal" or path in layout.LEDGERS.values()
 
 
+def _among(hashes: NDArray[np.int64], some: NDArray[np.int64]) -> Mask:
+    """As `np.isin`, without sorting all the hashes."""
+    table = np.zeros(1 << 16, bool)
+    table[some.astype(np.uint16)] = True
+    mask: Mask = table.take(hashes.astype(np.uint16))
+    mask[mask] = np.isin(hashes[mask], some)
+    return mask
+
+
+class _Variants(NamedTuple):
+    """Of an earlier corpus, so that only the series which changed are counted again."""
+
+    segments: dict[str, Segment]
+    first_rows: dict[str, int]
+    counts: Rows
+
+
 class Corpus:
     """A passage is known by its row. Rows run through the files in path order, and down each file."""
 
@@ -56,6 +75,7 @@ class Corpus:
         }
         self._readable: dict[Audience, Mask] = {}
         self._derived: dict[object, Scores] = {}
+        self._earlier = earlier._variants_so_far() if earlier else None
 
     def __getitem__(self, column: Column) -> NDArray[np.int64]:
         if column not in self._columns:
@@ -92,6 +112,9 @@ class Corpus:
             entry = self._decoded[path] = (self.segments[path].packed, self.segments[path].passages())
         return entry[1]
 
+    def keep_decoded(self, path: str, passages: list[Passage]) -> None:
+        self._decoded[path] = (self.segments[path].packed, passages)
+
     def passage(self, row: int) -> Passage:
         file = int(self.file[row])
         return self.passages_in(self.paths[file])[row - int(self.file_starts[file])]
@@ -105,6 +128,18 @@ class Corpus:
 
     def with_id(self, note_id: str) -> list[Passage]:
         return [self.passage(row) for row in self.rows_with_id(note_id).tolist()]
+
+    def with_ids(self, note_ids: Collection[str]) -> Mask:
+        if not note_ids:
+            return np.zeros(self.size, bool)
+        return _among(self[Column.ID], np.array([key_of(note_id) for note_id in note_ids]))
+
+    def in_paths(self, paths: Collection[str]) -> Mask:
+        mask = np.zeros(self.size, bool)
+        for path in paths:
+            if (file := bisect_left(self.paths, path)) < len(self.paths) and self.paths[file] == path:
+                mask[self.file_starts[file] : self.file_starts[file] + self._counts[file]] = True
+        return mask
 
     def in_files(self, chosen: Callable[[str], bool]) -> Mask:
         return np.repeat(np.array([chosen(path) for path in self.paths], bool), self._counts)
@@ -126,6 +161,42 @@ class Corpus:
         return real
 
     @cached_property
+    def stands(self) -> Mask:
+        stands: Mask = self[Column.TRAITS] & Trait.STANDS.value > 0
+        return stands
+
+    def _variants_so_far(self) -> "_Variants | None":
+        if "variants" not in vars(self):
+            return self._earlier
+        return _Variants(self.segments, self._first_rows, self.variants)
+
+    @cached_property
+    def variants(self) -> Rows:
+        """How many different lines are the same as this one but for their numbers."""
+        series, counts, stale = self[Column.SERIES], np.ones(self.size, np.intp), np.arange(self.size)
+        if earlier := self._earlier:
+            was = {path: earlier.segments.get(path) for path in self.paths}
+            same = {path for path, old in was.items() if old and self.segments[path].extends(old)}
+            kept = np.array(
+                [earlier.segments[path].count if path in same else 0 for path in self.paths], np.intp
+            )
+            starts = np.array([earlier.first_rows.get(path, 0) for path in self.paths], np.intp)
+            within = stale - self.file_starts[self.file]
+            is_kept = within < kept[self.file]
+            counts[is_kept] = earlier.counts[(starts[self.file] + within)[is_kept]]
+            gone = [earlier.segments[path].column(Column.SERIES) for path in earlier.first_rows.keys() - same]
+            stale = np.flatnonzero(_among(series, np.concatenate([series[~is_kept], *map(np.asarray, gone)])))
+        names, of_row = np.unique(series[stale], return_inverse=True)
+        distinct = np.unique(self[Column.VECTOR_KEY][stale] + 2 * series[stale], return_index=True)[1]
+        counts[stale] = np.bincount(of_row[distinct], minlength=len(names))[of_row]
+        self._earlier = None
+        return counts
+
+    @cached_property
+    def _first_rows(self) -> dict[str, int]:
+        return dict(zip(self.paths, self.file_starts.tolist(), strict=True))
+
+    @cached_property
     def section_starts(self) -> Rows:
         starts = np.diff(self[Column.SECTION], prepend=-1) != 0
         starts[self.file_starts] = True
@@ -144,8 +215,7 @@ class Corpus:
 
     @cached_property
     def _postings(self) -> Postings:
-        first_rows = dict(zip(self.paths, self.file_starts.tolist(), strict=True))
-        postings = Postings({path: self.segments[path] for path in self.paths}, first_rows, self._bulk)
+        postings = Postings({path: self.segments[path] for path in self.paths}, self._first_rows, self._bulk)
         self._bulk = postings.bulk
         return postings
 

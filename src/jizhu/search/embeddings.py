@@ -12,19 +12,23 @@ from numpy.typing import NDArray
 from jizhu import models
 from jizhu.errors import JizhuError, Unavailable
 from jizhu.models.keys import key_for
-from jizhu.search import baseline
-from jizhu.search.corpus import Corpus, Mask, Scores
+from jizhu.search.baseline import PROBES, Baseline, Likeness
+from jizhu.search.corpus import Corpus, Mask
 from jizhu.search.database import Cache
-from jizhu.search.segment import Column, embedded_text, key_of
-from jizhu.search.vectors import Vectors
+from jizhu.search.segment import Column, embedded_text
+from jizhu.search.vectors import Vectors, stored_models
 from jizhu.text.progress import progress_bar
 from jizhu.workspace import Workspace
 from jizhu.workspace.settings import Models
 
-_YARDSTICK = {key_of(text): text for text in baseline.SENTENCES}
 _AT_ONCE = 16
 """A backlog up to this size is embedded with the question, even where nothing may block."""
+_WORTH_WAITING_FOR = 128
+"""After a change of model, a search waits for no larger backlog."""
 _BATCH = 64
+_QUESTIONS_KEPT = 64
+_CHANGING = "The notes are being embedded again for a new model."
+_PARTLY = "Some notes are still being embedded; they were searched by keywords."
 _RETRY_SECONDS = 30
 
 _one_backlog_at_a_time = threading.Lock()
@@ -35,27 +39,17 @@ class Asked(NamedTuple):
     encoding: Future[NDArray[np.float32]] | None = None
 
 
-class Likeness(NamedTuple):
-    """How like a text each passage is."""
+class Space(NamedTuple):
+    """A model and the vectors that it made."""
 
-    plain: Scores
-    centred: Scores
-    known: Mask
-    """Which passages have a vector."""
-    unrelated: tuple[Scores, Scores]
-    """The same two cosines for the yardstick."""
-    floor: float
-    """The usual cosine of two unrelated texts. From there to 1 is the unit below, whatever the model."""
+    encoder: models.Encoder
+    vectors: Vectors
 
-    def closeness(self, rows: Sequence[int]) -> Scores:
-        """By how much the plain cosine is above that of a text about nothing."""
-        above: Scores = (self.plain[list(rows)] - self.unrelated[0].mean()) / np.float32(1 - self.floor)
-        return above
 
-    @property
-    def plainness(self) -> float:
-        """How much the text is like any text at all. It is low if it names something particular."""
-        return (float(self.unrelated[0].mean()) - self.floor) / (1 - self.floor)
+class Compared(NamedTuple):
+    likenesses: list[Likeness]
+    shortfall: str | None
+    """Why meaning was not searched in full by the chosen model."""
 
 
 class Meaning:
@@ -63,11 +57,12 @@ class Meaning:
         self._workspace, self._cache = workspace, cache
         self._background, self._progress = background, progress
         self._lock = threading.RLock()
-        self._chosen: tuple[Models, models.Encoder, Vectors] | None = None
+        self._chosen: tuple[Models, Space] | None = None
+        self._former: Space | None = None
         self._worker: threading.Thread | None = None
         self._stop = threading.Event()
         self._failure: tuple[Models, float, str] | None = None
-        self._latest: tuple[Models, Asked] | None = None
+        self._asked: dict[tuple[str, ...], Asked] = {}
         """A host asks twice: when a message arrives, and when its prompt is built."""
 
     @property
@@ -84,7 +79,7 @@ class Meaning:
         folder = self._workspace.folder(name)
         return str(folder) if folder.is_dir() else name
 
-    def _open(self) -> tuple[models.Encoder, Vectors]:
+    def _open(self) -> Space:
         chosen = self._workspace.settings.models
         if self._chosen is None or self._chosen[0] != chosen:
             if remote := chosen.embeddings:
@@ -93,8 +88,8 @@ class Meaning:
             else:
                 encoder = models.local_encoder(self._local_name(chosen), progress=self._progress)
             with self._lock:
-                self._chosen = (chosen, encoder, Vectors(self._cache, encoder.name))
-        return self._chosen[1:]
+                self._chosen = (chosen, Space(encoder, Vectors(self._cache, encoder.name)))
+        return self._chosen[1]
 
     def _is_at_hand(self) -> bool:
         chosen = self._workspace.settings.models
@@ -109,11 +104,13 @@ class Meaning:
             rows = np.flatnonzero(vectors.slots(corpus) < 0)
         return list(dict(zip(corpus[Column.VECTOR_KEY][rows].tolist(), rows.tolist(), strict=True)).values())
 
-    def _embed(self, corpus: Corpus, rows: Sequence[int], also: Sequence[str] = ()) -> NDArray[np.float32]:
+    def _embed(
+        self, space: Space, corpus: Corpus, rows: Sequence[int], also: Sequence[str] = ()
+    ) -> NDArray[np.float32]:
         """Store the vectors of these passages, and return those of the texts in `also`."""
-        encoder, vectors = self._open()
+        encoder, vectors = space
         texts = {int(corpus[Column.VECTOR_KEY][row]): embedded_text(corpus.passage(row)) for row in rows}
-        texts |= {key: text for key, text in _YARDSTICK.items() if key not in vectors}
+        texts |= {key: text for key, text in PROBES.items() if key not in vectors}
         encoded = encoder.encode([*texts.values(), *also])
         with self._lock:
             vectors.expect_width(encoded.shape[1])
@@ -121,83 +118,123 @@ class Meaning:
                 vectors.add(list(texts), encoded[: len(texts)])
         return encoded[len(texts) :]
 
-    def catch_up(self, corpus: Corpus) -> None:
+    def catch_up(self, corpus: Corpus, batch_size: int = _BATCH) -> None:
         """Embed all that lacks a vector. What is done stays done if this is cut short."""
-        _, vectors = self._open()
-        rows = self._backlog(corpus, vectors)
-        batches = [rows[start : start + _BATCH] for start in range(0, len(rows), _BATCH)]
+        space = self._open()
+        rows = self._backlog(corpus, space.vectors)
+        batches = [rows[start : start + batch_size] for start in range(0, len(rows), batch_size)]
         for batch in progress_bar(batches, "Embedding", "batch", shown=self._progress):
             with _one_backlog_at_a_time:
                 if self._stop.is_set():
                     return
-                self._embed(corpus, batch)
+                self._embed(space, corpus, batch)
 
     def _catch_up_quietly(self, corpus: Corpus) -> None:
         try:
-            self.catch_up(corpus)
+            self.catch_up(corpus, _AT_ONCE)
         except JizhuError as error:
             self._remember_failure(error)
 
     def _start_worker(self, corpus: Corpus) -> None:
-        if not (self._worker and self._worker.is_alive()):
+        if not (self._worker and self._worker.is_alive()) and not self._recent_failure():
             self._worker = threading.Thread(target=self._catch_up_quietly, args=(corpus,), daemon=True)
             self._worker.start()
 
     def _remember_failure(self, error: JizhuError) -> None:
-        self._latest = None
+        self._asked = {}
         self._failure = (self._workspace.settings.models, time.monotonic(), str(error))
+
+    def _recent_failure(self) -> str | None:
+        if failure := self._failure:
+            chosen, at, cause = failure
+            if chosen == self._workspace.settings.models and time.monotonic() - at < _RETRY_SECONDS:
+                return cause
+            self._failure = None
+        return None
 
     def begin(self, texts: Sequence[str]) -> Asked:
         """A local model that is at hand encodes in a thread, while the caller checks the files."""
         chosen = self._workspace.settings.models
-        if chosen.embeddings or chosen.encoder == "none" or self._failure or not self._is_at_hand():
+        if chosen.embeddings or chosen.encoder == "none" or self._failure or self._former:
             return Asked(texts)
-        if (latest := self._latest) is None or (latest[0], latest[1].texts) != (chosen, texts):
+        if not self._is_at_hand():
+            return Asked(texts)
+        key = (self._local_name(chosen), *texts)
+        if (asked := self._asked.get(key)) is None:
             thread = ThreadPoolExecutor(1)
-            latest = self._latest = (chosen, Asked(texts, thread.submit(self.encode, texts)))
+            asked = Asked(texts, thread.submit(self.encode, texts))
             thread.shutdown(wait=False)
-        return latest[1]
+            self._asked = dict([*self._asked.items(), (key, asked)][-_QUESTIONS_KEPT:])
+        return asked
 
-    def compare(self, corpus: Corpus, asked: Asked, wanted: Mask) -> list[Likeness]:
+    def _is_changing_model(self, corpus: Corpus) -> bool:
+        """Whether another model made the index, and the chosen one is still far from done."""
+        own = self._open().vectors if self._is_at_hand() else None
+        if own is not None and len(self._backlog(corpus, own)) <= _WORTH_WAITING_FOR:
+            return False
+        counts = stored_models(self._cache)
+        done = counts.pop(own.model, 0) if own is not None else 0
+        return max(counts.values(), default=0) > done
+
+    def _former_space(self) -> Space | None:
+        """The local model that made the index, if it is still on disk."""
+        if self._former is None:
+            counts, own = stored_models(self._cache), self._local_name(self._workspace.settings.models)
+            names = (name for name in (models.SMALL_ENCODER, models.LARGE_ENCODER) if name != own)
+            for encoder in map(models.local_encoder, filter(models.is_built, names)):
+                if encoder.name in counts:
+                    self._former = Space(encoder, Vectors(self._cache, encoder.name))
+        return self._former
+
+    def compare(self, corpus: Corpus, asked: Asked, wanted: Mask) -> Compared:
         """Raises `Unavailable`, with the reason, if no vectors can be had just now."""
-        if failure := self._failure:
-            if (
-                failure[0] == self._workspace.settings.models
-                and time.monotonic() - failure[1] < _RETRY_SECONDS
-            ):
-                raise Unavailable(failure[2])
-            self._failure = None
+        is_changing = self._is_changing_model(corpus)
+        notice = _CHANGING if self._background else f"{_CHANGING} Run `jizhu index` to finish."
+        if is_changing and self._background:
+            self._start_worker(corpus)
+        if is_changing and (former := self._former_space()):
+            rows = self._backlog(corpus, former.vectors)[-_AT_ONCE:]
+            encoded = self._embed(former, corpus, rows, asked.texts)
+            return Compared(self._likenesses(corpus, former.vectors, encoded), notice)
+        self._former = None
+        if cause := self._recent_failure():
+            raise Unavailable(cause)
         if self._background and not self._is_at_hand():
             self._start_worker(corpus)
             raise Unavailable("The model is being fetched.")
+        if is_changing and not self._background:
+            raise Unavailable(notice)
         try:
             early = asked.encoding.result() if asked.encoding else None
             vectors, late = self._encode_with_backlog(corpus, () if asked.encoding else asked.texts, wanted)
         except Unavailable as error:
             self._remember_failure(error)
             raise
+        likenesses = self._likenesses(corpus, vectors, late if early is None else early)
+        return Compared(likenesses, _PARTLY if (wanted & ~likenesses[0].known).any() else None)
+
+    def _likenesses(self, corpus: Corpus, vectors: Vectors, encoded: NDArray[np.float32]) -> list[Likeness]:
         with self._lock:
-            slots, others = vectors.slots(corpus), vectors.slots_of(list(_YARDSTICK))
-            floor = baseline.usual_cosine(vectors.unit_vectors(others))
-            return [
-                Likeness(plain[slots], centred[slots], slots >= 0, (plain[others], centred[others]), floor)
-                for plain, centred in map(vectors.cosines, late if early is None else early)
-            ]
+            slots = vectors.slots(corpus)
+            if vectors.baseline is None or not vectors.baseline.holds_for(slots):
+                vectors.baseline = Baseline(vectors, corpus)
+            return [Likeness(vectors.baseline, slots, vector) for vector in encoded]
 
     def _encode_with_backlog(
         self, corpus: Corpus, texts: Sequence[str], wanted: Mask
     ) -> tuple[Vectors, NDArray[np.float32]]:
-        _, vectors = self._open()
+        space = _, vectors = self._open()
         rows = self._backlog(corpus, vectors)
         is_long = len(rows) > _AT_ONCE
         is_for_later = False
-        if self._background and rows:
+        if rows:
             with self._lock:  # a turn does not want the message that it has just written
-                is_for_later = is_long or not (wanted & (vectors.slots(corpus) < 0)).any()
+                is_needed = (wanted & (vectors.slots(corpus) < 0)).any()
+            is_for_later = (self._background and is_long) or not is_needed
         if is_long and not is_for_later:
             self.catch_up(corpus)
-        encoded = self._embed(corpus, () if is_long or is_for_later else rows, texts)
-        if is_for_later:
+        encoded = self._embed(space, corpus, () if is_long or is_for_later else rows, texts)
+        if is_for_later and self._background:
             self._start_worker(corpus)
         elif not len(vectors):  # the endpoint's model changed under us, and the old vectors are gone
             return self._encode_with_backlog(corpus, texts, wanted)
@@ -219,13 +256,6 @@ class Meaning:
                 else np.zeros((len(rows), 1), np.float32)
             )
 
-    def directions(self, corpus: Corpus, rows: Sequence[int]) -> NDArray[np.float32]:
-        """As `unit_vectors`, without what all notes have in common."""
-        _, vectors = self._open()
-        with self._lock:
-            slots = vectors.slots(corpus)[list(rows)]
-            return vectors.directions(slots) * (slots >= 0)[:, None]
-
     def reranker(self) -> models.Reranker:
         """Waits for its download even in the background: whoever asks for a deep search expects to wait."""
         name = self._workspace.settings.models.reranker or models.DEFAULT_RERANKER
@@ -244,12 +274,14 @@ class Meaning:
 
     def prune(self, corpus: Corpus) -> None:
         with self._lock:
-            vectors = self._chosen[2] if self._chosen else Vectors(self._cache, "")
-            vectors.keep_only({*corpus[Column.VECTOR_KEY].tolist(), *_YARDSTICK})
+            vectors = self._chosen[1].vectors if self._chosen else Vectors(self._cache, "")
+            self._former, self._asked = None, {}
+            vectors.keep_only({*corpus[Column.VECTOR_KEY].tolist(), *PROBES})
 
     def close(self) -> None:
         self._stop.set()
         # A download cannot be stopped, and is not waited for; a batch inside ONNX Runtime must end first.
         with _one_backlog_at_a_time:
-            self._chosen = self._worker = self._failure = self._latest = None
+            self._chosen = self._former = self._worker = self._failure = None
+            self._asked = {}
         self._stop = threading.Event()

@@ -11,7 +11,9 @@ from jizhu.errors import JizhuError
 from jizhu.records.ledger import Event, Versions, read_events
 from jizhu.search.corpus import Corpus
 from jizhu.search.database import Cache
-from jizhu.search.segment import Segment, make_segment
+from jizhu.search.markdown_passages import with_new_entries
+from jizhu.search.passage import Passage
+from jizhu.search.segment import Segment, appended, make_segment
 from jizhu.search.sources import passages_of, problem_in
 from jizhu.search.superseded import watched_files, with_hand_edits
 from jizhu.text.progress import progress_bar
@@ -20,7 +22,7 @@ from jizhu.workspace.plan import Plan
 from jizhu.workspace.scan import Listing, Stamp
 
 INDEX_FILE = "index.sqlite"
-RECIPE = 11
+RECIPE = 12
 """Raise it when the same file would give other passages or terms: stored ones are then read again."""
 
 SCHEMA = """
@@ -34,6 +36,10 @@ _COARSEST_CLOCK_NS = 2_000_000_000
 _decode_segment = msgspec.msgpack.Decoder(Segment).decode
 
 
+def _is_settled(stamp: Stamp) -> bool:
+    return abs(time.time_ns() - stamp[2]) > _COARSEST_CLOCK_NS
+
+
 class Index:
     def __init__(self, workspace: Workspace, cache: Cache, progress: bool) -> None:
         self._workspace, self._cache, self._progress = workspace, cache, progress
@@ -41,6 +47,8 @@ class Index:
         self._settled: dict[str, Stamp] = {}
         self._corpus: Corpus | None = None
         self._versions = Versions()
+        self._grown: dict[str, list[Passage]] = {}
+        """The journals that this refresh found to have grown at the end."""
 
     def refresh(self) -> Corpus:
         listing = self._workspace.scan()
@@ -60,6 +68,8 @@ class Index:
                 self._versions = with_hand_edits(self._workspace, self._read_versions())
             if self._corpus is None or changed:
                 self._corpus = Corpus(dict(self._segments), self._versions, self._corpus)
+            while self._grown:
+                self._corpus.keep_decoded(*self._grown.popitem())
         if self._versions.today != self._workspace.today():
             self._versions = with_hand_edits(self._workspace, self._read_versions())
             self._corpus = Corpus(self._corpus.segments, self._versions, self._corpus)
@@ -93,13 +103,14 @@ class Index:
         stale = [path for path, stamp in files.items() if self._settled.get(path) != stamp]
         for path in progress_bar(stale, "Reading", "file", shown=self._progress and len(stale) > 200):
             known = self._segments.get(path)
-            segment = self._segments[path] = self._read(path, files[path], known)
+            grown = known and self._read_on(path, files[path], known)
+            segment = self._segments[path] = grown or self._read(path, files[path], known)
             self._settled.pop(path, None)
             if segment.settled:
                 self._settled[path] = segment.stamp
             if known is None or segment.packed is not known.packed:
                 changed.add(path)
-            if segment != known:
+            if segment != known and not grown:  # what is stored of it is still true, and can be read on from
                 unsaved.append((path, RECIPE, msgspec.msgpack.encode(segment)))
 
         def save(db: sqlite3.Connection) -> None:
@@ -110,8 +121,26 @@ class Index:
             self._cache.use(save)
         return changed
 
+    def _read_on(self, path: str, stamp: Stamp, known: Segment) -> Segment | None:
+        """A journal's new entries are added to its segment, so that a long day's turns are no slower."""
+        size, corpus = known.stamp[0], self._corpus
+        if layout.tier_of(path) != "journal" or stamp[0] <= size or known.problem:
+            return None
+        try:
+            data = self._workspace.read(path).to_bytes()
+        except JizhuError:
+            return None
+        if len(data) != stamp[0] or crc32(memoryview(data)[:size]) != known.checksum:
+            return None
+        is_current = corpus and path in corpus.segments and corpus.segments[path].packed is known.packed
+        earlier = corpus.passages_in(path) if corpus and is_current else known.passages()
+        if not (passages := with_new_entries(path, earlier, data, size)):
+            return None
+        self._grown[path] = passages
+        return msgspec.structs.replace(appended(path, known, passages, data), stamp=stamp)
+
     def _read(self, path: str, stamp: Stamp, known: Segment | None) -> Segment:
-        settled = abs(time.time_ns() - stamp[2]) > _COARSEST_CLOCK_NS
+        settled = _is_settled(stamp)
         try:
             document = self._workspace.read(path)
             data = document.to_bytes()

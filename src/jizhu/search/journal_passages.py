@@ -1,18 +1,21 @@
 """A journal's passages as a conversation: who said each, and what it answers."""
 
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, islice
 
 from msgspec.structs import replace
 
+from jizhu.records.journal import REPLY
 from jizhu.search.marks import read_marks
 from jizhu.search.passage import Passage, Said, Speaker
 from jizhu.search.traits import only_asks
-from jizhu.text.tokens import clip, count_tokens
+from jizhu.text.fingerprint import says_nothing
+from jizhu.text.tokens import count_tokens, last_tokens
 
-REPLY_SIGN = "↳"
 _SHORT_TOKENS = 14
+_ASKED_FOR_TOKENS = 28
 _QUESTION_TOKENS = 100
+_LOOKED_BACK = 300
 
 
 def _entries(passages: list[Passage], lines: list[str]) -> Iterator[tuple[list[Passage], str]]:
@@ -26,37 +29,46 @@ def _entries(passages: list[Passage], lines: list[str]) -> Iterator[tuple[list[P
         yield list(entry), last_of.get(first, "")
 
 
-def _closing_words(entry: list[Passage]) -> str:
-    """A reply asks its question at the end."""
-    text = " ".join(word for passage in entry for word in passage.words.split())[-8 * _QUESTION_TOKENS :]
-    return clip(text[::-1], _QUESTION_TOKENS)[::-1]
-
-
 def _answered(entry: list[Passage], before: list[Passage]) -> Said | None:
     if not before or (before[0].speaker == "owner") == (entry[0].speaker == "owner"):
         return None
-    is_short = len(entry) == 1 and count_tokens(entry[0].words) <= _SHORT_TOKENS
+    most = _ASKED_FOR_TOKENS if before[-1].words.endswith(("?", "？")) else _SHORT_TOKENS
+    is_short = len(entry) == 1 and count_tokens(entry[0].words) <= most
     # "Noted." adds nothing to the owner's statement, and must not become a second way to find it.
     is_answer = is_short and (entry[0].speaker == "owner" or only_asks(before[-1].words))
-    return Said(before[0].id, before[0].speaker or "owner", _closing_words(before) if is_answer else "")
+    words = " ".join(word for passage in before for word in passage.words.split()) if is_answer else ""
+    return Said(before[0].id, before[0].speaker or "owner", last_tokens(words, _QUESTION_TOKENS))
 
 
-def as_conversation(passages: list[Passage], lines: list[str]) -> Iterator[Passage]:
-    """A short answer comes twice, to be found by its own words and by those of its question."""
-    latest: dict[str | None, list[Passage]] = {}
+def _last_entry(earlier: list[Passage], talk: str | None) -> list[Passage]:
+    entry: list[Passage] = []
+    for passage in islice(reversed(earlier), _LOOKED_BACK):
+        if passage.talk == talk and not passage.cues:
+            if entry and not entry[0].context and passage.start < entry[0].start:
+                break
+            entry.insert(0, passage)
+    return entry
+
+
+def as_conversation(passages: list[Passage], lines: list[str], earlier: list[Passage]) -> list[Passage]:
+    """`earlier` and then these. A short answer comes twice: with its question's words, and without."""
+    found, shift = list(earlier), earlier[-1].end if earlier else 0
     for entry, last_line in _entries(passages, lines):
-        marks, is_reply = read_marks(last_line), entry[0].words.startswith(REPLY_SIGN)
+        marks, is_reply = read_marks(last_line), entry[0].words.startswith(REPLY)
         speaker: Speaker = "owner" if not is_reply else "outside" if marks.tainted else "agent"
         for passage in entry:
-            passage.speaker, passage.project = speaker, marks.project
+            passage.speaker, passage.project, passage.talk = speaker, marks.project, marks.talk
+            if earlier:
+                passage.start, passage.end = passage.start + shift, passage.end + shift
+                passage.headings = earlier[-1].headings
             if is_reply:
                 passage.kind = "chat"
-                passage.words = passage.words.removeprefix(REPLY_SIGN).lstrip()
-                passage.context = passage.context.removeprefix(REPLY_SIGN).lstrip()
-        said = _answered(entry, latest.get(marks.talk, []))
-        latest[marks.talk] = entry
+                passage.words = passage.words.removeprefix(REPLY).lstrip()
+                passage.context = passage.context.removeprefix(REPLY).lstrip()
+        if len(entry) == 1 and "[" in entry[0].words and says_nothing(entry[0].words):
+            continue
+        said = _answered(entry, _last_entry(found, marks.talk))
         for passage in entry:
             passage.answers = said
-            yield passage
-        if said and said.text:
-            yield replace(entry[0], cues=said.text)
+        found += [*entry, replace(entry[0], cues=said.text)] if said and said.text else entry
+    return found

@@ -12,6 +12,7 @@ from jizhu.records.statement import RETAIN_KINDS, Statement, read_statement, sta
 from jizhu.search.journal_passages import as_conversation
 from jizhu.search.marks import Marks, read_marks
 from jizhu.search.passage import Passage, pieces
+from jizhu.text.document import Document
 from jizhu.text.markdown import Block, table_cells
 from jizhu.text.masking import mask
 from jizhu.text.normal import heading_key
@@ -33,6 +34,7 @@ _NOISE = re.compile(
     re.VERBOSE,
 )
 _DERIVED = re.compile(r"<!--\s*(?:openclaw:dreaming|jizhu:derived):[\w:-]*?(start|end)\s*-->")
+_ENTRIES = re.compile(rb"\n(?:- \[.*\n(?:  .*\n)*+)++")
 _HASHTAG = re.compile(r"(?<![^\s(（，。])#([^\W\d][\w/-]*)")
 _FIELD = re.compile(r"^(tags|project)\s*:((?:.|\n\s*- )*)", re.MULTILINE)
 _ISO_DAY = re.compile(r"(?<!\d)\d{4}-\d\d-\d\d(?!\d)")
@@ -169,4 +171,18 @@ class _FileReader:
 def markdown_passages(path: str, lines: list[str], blocks: list[Block]) -> list[Passage]:
     reader = _FileReader(path, lines, blocks)
     passages = list(reader.passages())
-    return list(as_conversation(passages, reader.shown)) if reader.tier == "journal" else passages
+    return as_conversation(passages, reader.shown, []) if reader.tier == "journal" else passages
+
+
+def with_new_entries(path: str, earlier: list[Passage], data: bytes, start: int) -> list[Passage] | None:
+    """A journal that grew from `start` on, without reading its beginning again. None if it must be."""
+    last = earlier[-1] if earlier else None
+    if not (last and last.speaker and last.form == "item" and not last.noise):
+        return None
+    if data.count(b"\n", 0, start) != last.end or not _ENTRIES.fullmatch(data, start - 1):
+        return None
+    tail = Document(data[start:])
+    if tail.flaw(path):
+        return None
+    reader = _FileReader(path, tail.lines, tail.blocks)
+    return as_conversation(list(reader.passages()), reader.shown, earlier)

@@ -3,6 +3,7 @@
 import re
 from datetime import date
 from typing import NamedTuple
+from urllib.parse import unquote
 
 _COMMENT = re.compile(r"<!--\s*(.{0,500}?)\s*-->")
 _NOTE_MARK = re.compile(r"(cues|about|until):\s*(.+)")
@@ -40,7 +41,7 @@ def read_marks(text: str) -> Marks:
         cues=found.get("cues", ""),
         about=tuple(filter(None, map(str.strip, re.split("[,，、]", found.get("about", ""))))),
         until=_day(found.get("until", "")),
-        project=found.get("project"),
+        project=unquote(found.get("project", "")) or None,
         talk=found.get("talk"),
         tainted="tainted" in found,
     )

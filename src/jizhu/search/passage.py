@@ -64,6 +64,8 @@ class Passage(Struct, array_like=True, gc=False):
     speaker: Speaker | None = None
     """Who said it, if it is from the journal."""
     answers: Said | None = None
+    talk: str | None = None
+    """The conversation that it is from."""
 
     @property
     def shown(self) -> str:

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from datetime import date
-from functools import partial
 from typing import NamedTuple
 
 from jizhu import models
 from jizhu.errors import Unavailable
+from jizhu.search.baseline import Likeness
 from jizhu.search.candidates import Candidate, best_first, candidates, with_successors
 from jizhu.search.corpus import Corpus, Mask
-from jizhu.search.embeddings import Likeness, Meaning
+from jizhu.search.embeddings import Meaning
 from jizhu.search.keywords import match_keywords
 from jizhu.search.question import read_questions
 from jizhu.search.ranking import Ranking
@@ -25,6 +25,7 @@ _PART_HANDICAP = 1
 
 class Found(NamedTuple):
     verdict: Verdict
+    may_help: bool
     chosen: list[Candidate]
     ranking: Ranking
 
@@ -40,7 +41,12 @@ def _merged(whole: Found, parts: Sequence[Found]) -> Found:
     verdicts = sorted((part.verdict for part in parts), key=_VERDICTS.index)
     some: Verdict = "none" if verdicts[-1] == "none" else "weak"
     verdict = max(whole.verdict, verdicts[0], some, key=_VERDICTS.index)
-    return Found(verdict, best_first(list(best.values())), whole.ranking)
+    return Found(
+        verdict,
+        any(each.may_help for each in (whole, *parts)),
+        best_first(list(best.values())),
+        whole.ranking,
+    )
 
 
 class Search:
@@ -54,10 +60,10 @@ class Search:
         """Why the search was less than what was asked for."""
 
     def find(self, corpus: Corpus, standing: Standing, count: int) -> Found:
-        matches = [match_keywords(corpus, question.topic, standing.visible) for question in self._questions]
+        matches = [match_keywords(corpus, question.topic, standing.counted) for question in self._questions]
         likenesses, reranker = self._likenesses(corpus, standing.wanted), self._reranker()
         whole, *parts = (
-            self._find(corpus, standing, Ranking(corpus, standing.visible, *each), reranker, count)
+            self._find(corpus, standing, Ranking(corpus, standing, *each), reranker, count)
             for each in zip(self._questions, matches, likenesses, strict=True)
         )
         found = _merged(whole, parts) if parts else whole
@@ -66,14 +72,11 @@ class Search:
     def _likenesses(self, corpus: Corpus, wanted: Mask) -> Sequence[Likeness | None]:
         if self._asked and self._meaning.model:
             try:
-                likenesses = self._meaning.compare(corpus, self._asked, wanted)
+                likenesses, shortfall = self._meaning.compare(corpus, self._asked, wanted)
             except Unavailable as error:
                 self.shortfalls.append(f"Searched by keywords alone. {error}")
             else:
-                if (wanted & ~likenesses[0].known).any():
-                    self.shortfalls.append(
-                        "Some notes are still being embedded; they were searched by keywords."
-                    )
+                self.shortfalls += filter(None, [shortfall])
                 return likenesses
         return [None] * len(self._questions)
 
@@ -97,6 +100,6 @@ class Search:
         reading = None
         if reranker and chosen:
             chosen, reading = reread(reranker, corpus, question, chosen)
-        verdict = judge(corpus, ranking, chosen, reading)
-        directions = partial(self._meaning.directions, corpus) if ranking.likeness else None
-        return Found(verdict, newest_first(corpus, standing, question, chosen, directions), ranking)
+        judgement = judge(corpus, standing.wanted, ranking, chosen, reading)
+        directions = ranking.likeness.directions if ranking.likeness else None
+        return Found(*judgement, newest_first(corpus, standing, question, chosen, directions), ranking)

@@ -46,15 +46,20 @@ class Postings:
     ) -> None:
         """`bulk` is that of an earlier corpus. It is kept while it holds nearly all of this one."""
         known = bulk.segments if bulk else {}
-        changed = {p: s for p, s in segments.items() if p not in known or known[p].packed is not s.packed}
+        changed, kept, first_new = {}, dict(first_rows), {}
+        for path, segment in segments.items():
+            if (old := known.get(path)) is None or not segment.extends(old):
+                changed[path], first_new[path] = segment, kept.pop(path)
+            elif segment.count > old.count:
+                changed[path], first_new[path] = segment.after(old), first_rows[path] + old.count
         total = sum(segment.count for segment in segments.values())
         if bulk is None or sum(segment.count for segment in changed.values()) > _MOST_CHANGED * total:
-            bulk, changed = Sorted(segments), {}
+            bulk, changed, kept = Sorted(segments), {}, dict(first_rows)
         self.bulk = bulk
-        self._parts = [(bulk, bulk.shifts({p: row for p, row in first_rows.items() if p not in changed}))]
+        self._parts = [(bulk, bulk.shifts(kept))]
         if changed:
             rest = Sorted(changed)
-            self._parts.append((rest, rest.shifts(first_rows)))
+            self._parts.append((rest, rest.shifts(first_new)))
 
     def places(self, term_hash: int) -> Places:
         """In order of row."""

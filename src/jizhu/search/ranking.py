@@ -9,29 +9,31 @@ from typing import NamedTuple
 import numpy as np
 
 from jizhu.language.dates import Period
+from jizhu.search.baseline import Likeness
 from jizhu.search.corpus import Corpus, Mask, Rows, Scores
-from jizhu.search.embeddings import Likeness
 from jizhu.search.keywords import Matches
 from jizhu.search.question import Question
 from jizhu.search.segment import Column
 from jizhu.search.traits import Trait
+from jizhu.search.visibility import Standing
 
 KEYWORDS = 1.6
 NEARBY_KEYWORDS = 2.4
-MEANING = 1.15
-CENTRED = 0.6
-"""The share of meaning that is measured after taking away what all notes have in common."""
+MEANING = 1.35
 LENT_KEYWORDS = 5.6
 """The weight of keywords in what a passage lends to those around it."""
-NEIGHBOUR = 0.04
 REPLY = 0.24
-SECTION = 0.45
+CHAT = 0.35
+"""A line of a conversation carries on the subject of the two before it."""
+SECTION = 0.35
+ROUTINE = 1.5
+"""For each factor e in how often a line recurs with other numbers, unless the question has its words."""
 ON_THE_DAY = 2.0
 """For each factor e by which the question's dates narrow the search, up to `_NARROWEST`."""
 WEEK_AFTER = 0.8
 RIGHT_SORT = 2.0
 NAMED = 1.2
-FRAGMENT = 0.6
+FRAGMENT = 1.0
 LENGTHY = 0.8
 """For each factor e below and above `_FULL_TOKENS`: a fragment says little, and a long hit costs much."""
 FOREIGN = 0.35
@@ -51,21 +53,6 @@ class Scored(NamedTuple):
     """The share of the question's words, by rarity, that stand in the passage or within two of it."""
 
 
-def _meaning(corpus: Corpus, visible: Mask, question: Question, likeness: Likeness) -> Scores:
-    """In standard deviations above the usual note."""
-    known = visible & likeness.known & corpus.real
-    among = slice(None) if known.all() else known
-    scores = np.zeros(corpus.size, np.float32)
-    for share, cosines, unrelated in zip(
-        (1 - CENTRED, CENTRED), likeness[:2], likeness.unrelated, strict=True
-    ):
-        sample = np.concatenate([cosines[among], unrelated])
-        scores += (cosines - sample.mean()) * np.float32(share / max(sample.std(), 1e-6))
-    foreign = known & (corpus[Column.CHINESE] != question.is_chinese)
-    scores *= known + np.float32(FOREIGN) * foreign
-    return scores
-
-
 def _on_dates(corpus: Corpus, visible: Mask, periods: list[Period]) -> Scores:
     first, last = corpus[Column.FIRST_DAY], corpus[Column.LAST_DAY]
     scores = np.zeros(corpus.size, np.float32)
@@ -83,36 +70,49 @@ class Ranking:
     """`rough` orders all passages cheaply; `score` is exact, for the few that lead."""
 
     def __init__(
-        self, corpus: Corpus, visible: Mask, question: Question, matches: Matches, likeness: Likeness | None
+        self,
+        corpus: Corpus,
+        standing: Standing,
+        question: Question,
+        matches: Matches,
+        likeness: Likeness | None,
     ) -> None:
         self._corpus, self.question, self.matches, self.likeness = corpus, question, matches, likeness
-        nothing = np.zeros(corpus.size, np.float32)
-        self.meaning = _meaning(corpus, visible, question, likeness) if likeness else nothing
-        self._dates = _on_dates(corpus, visible, question.periods) if question.periods else nothing
+        self._meaning = self._dates = np.zeros(corpus.size, np.float32)
+        if likeness:
+            foreign = corpus[Column.CHINESE] != question.is_chinese
+            self._meaning = (
+                likeness.scores * (standing.counted & corpus.real) * (1 + np.float32(FOREIGN) * foreign)
+            )
+        if question.periods:
+            self._dates = _on_dates(corpus, standing.counted, question.periods)
         self._worth = corpus.derive(_worth)
-        self._own = np.maximum(LENT_KEYWORDS * matches.scores + self.meaning, 0) * self._worth
-        self._section_best = np.maximum.reduceat(self._own, corpus.section_starts)
-        around = self._section_best[corpus.section]
-        self.rough = self._own + SECTION * around + self._dates * self._worth
+        self._routine = corpus.derive(_routine) * np.maximum(1 - matches.scores, 0)
+        own = LENT_KEYWORDS * matches.scores + self._meaning
+        self._own = np.maximum(own - self._routine, 0) * self._worth
+        self._around = np.maximum.reduceat(self._own, corpus.section_starts)[corpus.section]
+        self.rough = (own - self._routine + self._dates) * self._worth + SECTION * self._around
         on_the_day = self._dates > np.float32(WEEK_AFTER)
         is_about_day = question.is_date_alone and on_the_day.any()
-        self.matched = on_the_day if is_about_day else on_the_day | ((around if likeness else self._own) > 0)
+        is_near = (own > 0) | (self._around > 0) if likeness else own > 0
+        self.matched = on_the_day if is_about_day else on_the_day | is_near
 
     def score(self, rows: Rows) -> Scored:
         corpus, traits = self._corpus, self._corpus[Column.TRAITS]
         window = np.clip(rows[:, None] + _WINDOW, 0, corpus.size - 1)
         beside = (corpus.section[window] == corpus.section[rows, None]) & (window == rows[:, None] + _WINDOW)
-        before, after = (self._own[window[:, side]] * beside[:, side] for side in (1, 3))
+        before = self._own[window[:, :2]] * beside[:, :2]
         replies = traits[window[:, 1]] & Trait.QUESTION.value > 0
+        is_chat = traits[rows] & Trait.CHAT.value > 0
         covered = self.matches.coverage(np.where(beside, window, rows[:, None]))
         parts = {
             "keywords": KEYWORDS * self.matches.scores[rows] + NEARBY_KEYWORDS * covered,
-            "meaning": MEANING * self.meaning[rows],
-            "context": NEIGHBOUR * np.maximum(before, after)
-            + REPLY * before * replies
-            + SECTION * self._section_best[corpus.section[rows]],
+            "meaning": MEANING * self._meaning[rows],
+            "context": np.maximum(REPLY * before[:, 1] * replies, CHAT * before.max(axis=1) * is_chat)
+            + SECTION * self._around[rows],
             "date": self._dates[rows],
             "form": self._form(rows),
+            "routine": -self._routine[rows],
         }
         total = sum(parts.values(), np.zeros(len(rows), np.float32))
         parts["source"] = np.maximum(total, 0) * (self._worth[rows] - 1)
@@ -127,6 +127,10 @@ class Ranking:
         misfit = np.maximum(-FRAGMENT * size, LENGTHY * size)
         scores: Scores = (RIGHT_SORT * right_sort + NAMED * named - misfit).astype(np.float32)
         return scores
+
+
+def _routine(corpus: Corpus) -> Scores:
+    return np.float32(ROUTINE) * np.log(corpus.variants, dtype=np.float32)
 
 
 def _worth(corpus: Corpus) -> Scores:

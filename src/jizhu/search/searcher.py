@@ -20,6 +20,7 @@ from jizhu.search.keywords import match_keywords
 from jizhu.search.passage import KINDS, Passage
 from jizhu.search.pipeline import Found, Search
 from jizhu.search.results import Hit, IndexStatus, Query, Recall
+from jizhu.search.standing_notes import of_other_projects, standing_notes
 from jizhu.search.superseded import ending_of
 from jizhu.search.usage import Usage
 from jizhu.search.visibility import Standing
@@ -30,6 +31,7 @@ from jizhu.workspace import Workspace
 from jizhu.workspace.audience import Audience
 
 _USUAL_HITS = 8
+_CONSIDERED = 12
 _USED_HITS = 3
 _OPENING_TOKENS = 128
 """Of a long message, only so much is searched for: the encoder's time grows with its length."""
@@ -101,33 +103,47 @@ class Searcher:
             self.usage.count_unanswered(mask(query.text.strip()))
         return result
 
-    def related(self, query: Query) -> list[Hit]:
-        """The few current notes that clearly bear on a message of any length; mostly none."""
-        return self._current_hits(query, selection.related)
+    def expect(self, text: str) -> None:
+        """Begin to encode a text that is about to be searched for."""
+        Search(self._meaning, Query(text=text), self._workspace.today())
+
+    def related(self, query: Query, project: str | None = None) -> Recall:
+        """The few current notes that may help with a message: what it asks about, and what stands."""
+        search, corpus, standing = self._prepare(query)
+        if project:
+            standing.wanted &= ~of_other_projects(corpus, project)
+        if not standing.wanted.any():
+            return Recall("none", [], [], False, [])
+        found = search.find(corpus, standing, _CONSIDERED)
+        current = [c for c in found.chosen if not ending_of(c.passage, standing.versions)]
+        chosen = selection.related(
+            found._replace(chosen=current), standing_notes(corpus, standing, found.ranking)
+        )
+        hits = [as_hit(candidate.passage, standing, candidate.score) for candidate in chosen]
+        return Recall(found.verdict, hits, [], bool(search.shortfalls), search.shortfalls)
 
     def similar(self, query: Query) -> list[Hit]:
         """Current notes that say nearly what this text says, and so may be an older form of it."""
-        return self._current_hits(query, selection.similar)
-
-    def _current_hits(self, query: Query, select: Callable[[Found], list[Candidate]]) -> list[Hit]:
         text = clip(query.text, _OPENING_TOKENS)[:2000].strip()
-        hits = self._search(replace(query, text=text), select).hits if text else []
+        hits = self._search(replace(query, text=text), selection.similar).hits if text else []
         return [hit for hit in hits if hit.status == "current"]
 
     def search(self, query: Query) -> Recall:
         return self._search(query, selection.everything if query.limit else selection.worth_reading)
 
-    def _search(self, query: Query, select: Callable[[Found], list[Candidate]]) -> Recall:
+    def _prepare(self, query: Query) -> tuple[Search, Corpus, Standing]:
         query = replace(query, text=mask(checked(query.text, "query", MAX_QUERY_BYTES)))
         _check(query)
         search = Search(self._meaning, query, query.today or query.as_of or self._workspace.today())
         corpus = self.everything()
+        return search, corpus, Standing(corpus, query, self._workspace.zone)
+
+    def _search(self, query: Query, select: Callable[[Found], list[Candidate]]) -> Recall:
+        search, corpus, standing = self._prepare(query)
         warnings = list(corpus.problems(query.audience).values())
-        standing = Standing(corpus, query, self._workspace.zone)
         if not standing.wanted.any():
-            return Recall(
-                "none", [], match_keywords(corpus, query.text, standing.visible).missing, False, warnings
-            )
+            missing = match_keywords(corpus, mask(query.text), standing.visible).missing
+            return Recall("none", [], missing, False, warnings)
         found = search.find(corpus, standing, query.limit or _USUAL_HITS)
         hits = [
             as_hit(c.passage, standing, c.score, _rounded(c.parts) if query.explain else None)

@@ -59,6 +59,20 @@ class Segment(Struct, array_like=True, gc=False):
     def passages(self) -> list[Passage]:
         return _decode_passages(self.packed)
 
+    def column(self, column: Column) -> memoryview:
+        return memoryview(self.columns).cast("q")[column::_WIDTH]
+
+    def extends(self, earlier: "Segment") -> bool:
+        """Whether its first passages are those of `earlier`, as far as a search can tell."""
+        if self.columns is earlier.columns:
+            return True
+        return self.columns.startswith(earlier.columns) and self.terms.startswith(earlier.terms)
+
+    def after(self, earlier: "Segment") -> "Segment":
+        """The columns and terms that it adds to `earlier`."""
+        columns, terms = self.columns[len(earlier.columns) :], self.terms[len(earlier.terms) :]
+        return msgspec.structs.replace(self, count=self.count - earlier.count, columns=columns, terms=terms)
+
 
 def key_of(text: str) -> int:
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)
@@ -97,11 +111,14 @@ def _facets(passage: Passage) -> list[str]:
         *(facet("tag", tag) for tag in passage.tags),
         *(facet("entity", name) for name in passage.entities),
         *(facet("project", name) for name in projects),
+        *[facet("of", "a project")] * bool(passage.project),
     ]
 
 
 def _stands_alone(passage: Passage) -> bool:
     """Whether it has nothing to do with the lines around it."""
+    if passage.answers and (passage.speaker != "owner" or passage.answers.text):
+        return False
     is_captured = passage.speaker is not None or (passage.path == layout.STATE and passage.day is not None)
     return passage.form == "entry" or (is_captured and not passage.context)
 
@@ -134,13 +151,14 @@ def make_segment(
     data: bytes,
     problem: str | None,
     earlier: Segment | None = None,
+    last_section: int = 0,
 ) -> Segment:
     """What the file's `earlier` segment knows of a passage is not worked out again."""
     known = _rows_of(earlier) if earlier else {}
     columns, terms = array("q"), array("I")
     period, name = layout.period_of(path), _name_words(path)
     contexts: dict[str, list[int]] = {}
-    section, headings = 0, None
+    section, headings = last_section, passages[0].headings if last_section and passages else None
     for passage in passages:
         if passage.headings != headings or _stands_alone(passage):
             section, headings = section + 1, passage.headings
@@ -168,4 +186,17 @@ def make_segment(
     packed = msgspec.msgpack.encode(passages)
     return Segment(
         stamp, crc32(data), False, problem, len(passages), packed, columns.tobytes(), terms.tobytes()
+    )
+
+
+def appended(path: str, earlier: Segment, passages: list[Passage], data: bytes) -> Segment:
+    """`passages` are those of `earlier` and then some more."""
+    last_section = earlier.column(Column.SECTION)[-1]
+    more = make_segment(path, passages[earlier.count :], earlier.stamp, data, None, None, last_section)
+    return msgspec.structs.replace(
+        more,
+        count=len(passages),
+        packed=msgspec.msgpack.encode(passages),
+        columns=earlier.columns + more.columns,
+        terms=earlier.terms + more.terms,
     )

@@ -6,9 +6,9 @@ from jizhu.search.candidates import Candidate
 from jizhu.search.pipeline import Found
 
 _WORTH_READING = 8
-_RELATED = 4
+_RELATED = 6
 """Points behind the best. Nobody asked for related notes, so the bar is higher."""
-_MOST_RELATED = 5
+_MOST_RELATED = 8
 _SIMILAR_CLOSENESS = 0.55
 _SIMILAR_WORDS = 0.5
 _MOST_WORDS = 0.65
@@ -27,9 +27,11 @@ def worth_reading(found: Found) -> list[Candidate]:
     return _within(found.chosen, _WORTH_READING)
 
 
-def related(found: Found) -> list[Candidate]:
-    notes = [candidate for candidate in found.chosen if not candidate.is_noise]
-    return _within(notes, _RELATED)[:_MOST_RELATED] if found.verdict == "found" else []
+def related(found: Found, standing: list[Candidate]) -> list[Candidate]:
+    """In the order in which they get room: the best hits, the standing notes, then the other hits."""
+    notes = [candidate for candidate in found.chosen if not candidate.is_noise] if found.may_help else []
+    notes = _within(notes, _RELATED)[:_MOST_RELATED]
+    return list({c.passage.id: c for c in (*notes[:2], *standing, *notes[2:])}.values())
 
 
 def similar(found: Found) -> list[Candidate]:
@@ -39,5 +41,5 @@ def similar(found: Found) -> list[Candidate]:
     matches, alone = found.ranking.matches, np.array(rows, np.intp)[:, None]
     alike = (matches.coverage(alone) >= _SIMILAR_WORDS) | (matches.evenly().coverage(alone) >= _MOST_WORDS)
     if likeness:
-        alike |= (likeness.closeness(rows) >= _SIMILAR_CLOSENESS) & likeness.known[rows]
+        alike |= likeness.closeness(np.array(rows, np.intp)) >= _SIMILAR_CLOSENESS
     return [candidate for candidate, is_alike in zip(notes, alike, strict=True) if is_alike]

@@ -6,6 +6,7 @@ from enum import IntFlag
 from jizhu.language.dates import MONTHS
 from jizhu.search.passage import Passage
 from jizhu.text.normal import fold
+from jizhu.workspace import layout
 
 
 class Trait(IntFlag):
@@ -15,6 +16,9 @@ class Trait(IntFlag):
     TIME = 8
     CAUSE = 16
     CHANGE = 32
+    CHAT = 64
+    STANDS = 128
+    """A preference, a rule or a fact about the owner, which may bear on a request in other words."""
 
 
 _MONTHS = "|".join(name for name in MONTHS if name != "may")
@@ -53,6 +57,7 @@ _ASKING = re.compile(
     r"|\?$|[吗呢]$|什么|啥|哪|谁|[怎咋]|多[少久长大]|[周期是了有能用]几|几[号点个月天]|([是有能要会对])[不没]\1"
 )
 _SENTENCE_BREAK = re.compile(r"[。!;]\s*\S|\.\s+\S")
+_PREFERENCES = re.compile("preference|偏好|喜好")
 _LABEL = re.compile(r"\**([^\s:*]{1,20})\**:")
 
 
@@ -61,10 +66,23 @@ def is_noise(passage: Passage) -> bool:
     return passage.noise or (passage.kind in ("message", "chat") and only_asks(passage.words))
 
 
+def _stands(passage: Passage) -> bool:
+    path, tier = passage.path, layout.tier_of(passage.path)
+    if passage.form not in ("item", "paragraph", "row") or layout.is_copy(path):
+        return False
+    if tier == "identity":  # the others instruct the agent, and are as general as any request
+        return path.lower() == "user.md"
+    if passage.cues or tier == "hot" or passage.kind in ("rule", "opinion"):
+        return True
+    return _PREFERENCES.search(fold(" ".join([path, *passage.headings]))) is not None
+
+
 def traits_of(passage: Passage) -> Trait:
     text = fold(passage.words)
     said = sum(trait for trait, says in _SAYS.items() if says.search(text))
-    return Trait(said + Trait.NOISE * is_noise(passage))
+    is_chat = passage.kind == "chat" or passage.speaker is not None
+    sort = Trait.NOISE * is_noise(passage) or Trait.STANDS * (not is_chat and _stands(passage))
+    return Trait(said + sort + Trait.CHAT * is_chat)
 
 
 def asked_for(question: str) -> Trait:

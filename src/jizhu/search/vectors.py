@@ -2,22 +2,32 @@
 
 import sqlite3
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 import simsimd
 from numpy.typing import NDArray
 
-from jizhu.search.corpus import Corpus, Rows, Scores
+from jizhu.search.corpus import Corpus, Rows
 from jizhu.search.database import Cache
 from jizhu.search.segment import Column
 
+if TYPE_CHECKING:
+    from jizhu.search.baseline import Baseline
+
 _LOAD_ROWS = 4096
+_SAMPLE = 4096
 
 
 def _quantise(vectors: NDArray[np.float32]) -> NDArray[np.int8]:
     peak = np.maximum(np.abs(vectors).max(axis=-1, keepdims=True), 1e-9)
     quantised: NDArray[np.int8] = np.rint(vectors * (127 / peak)).astype(np.int8)
     return quantised
+
+
+def stored_models(cache: Cache) -> dict[str, int]:
+    """How many vectors each model has in the index."""
+    return cache.use(lambda db: dict(db.execute("SELECT model, count(*) FROM vectors GROUP BY model"))) or {}
 
 
 class Vectors:
@@ -32,8 +42,7 @@ class Vectors:
         self._slot: dict[int, int] = {}
         self._matrix = np.empty((0, width), np.int8)
         self._scale = np.empty(0, np.float32)
-        self._sum = np.zeros(width, np.float64)
-        self._towards_mean: Scores | None = None
+        self.baseline: Baseline | None = None
         self._file_slots: dict[str, tuple[bytes, Rows]] = {}
         self._corpus_slots: tuple[Corpus, Rows] | None = None
 
@@ -84,9 +93,8 @@ class Vectors:
         floats = matrix[new].astype(np.float32)
         self._matrix[start:end] = matrix[new]
         self._scale[start:end] = 1 / np.maximum(np.sqrt(np.einsum("ij,ij->i", floats, floats)), 1)
-        self._sum += np.einsum("i,ij->j", self._scale[start:end], floats)
         self._slot.update(zip((keys[index] for index in new), range(start, end), strict=True))
-        self._count, self._towards_mean, self._corpus_slots = end, None, None
+        self._count, self._corpus_slots = end, None
 
     def _grow(self, capacity: int) -> None:
         matrix, scale = np.empty((capacity, self.width), np.int8), np.empty(capacity, np.float32)
@@ -115,29 +123,18 @@ class Vectors:
     def unit_vectors(self, slots: Rows) -> NDArray[np.float32]:
         return self._matrix[slots].astype(np.float32) * self._scale[slots, None]
 
-    def directions(self, slots: Rows) -> NDArray[np.float32]:
-        """Unit vectors of what sets each text apart from all notes."""
-        own = self.unit_vectors(slots) - (self._sum / self._count).astype(np.float32)
-        unit: NDArray[np.float32] = own / np.maximum(np.linalg.norm(own, axis=1, keepdims=True), 1e-6)
-        return unit
+    def mean(self, slots: Rows) -> NDArray[np.float32]:
+        """Of an even sample, if they are many."""
+        mean: NDArray[np.float32] = self.unit_vectors(slots[:: len(slots) // _SAMPLE + 1]).mean(axis=0)
+        return mean
 
-    def _dots(self, vector: NDArray[np.float32]) -> Scores:
+    def dots(self, vectors: NDArray[np.float32], first_slot: int = 0) -> NDArray[np.float32]:
+        """A row for each of `vectors`, with its product with each stored one."""
         # Never with `out=`: simsimd then returns None without a reference, and Python 3.11 aborts in time.
-        query, matrix = _quantise(vector)[None], self._matrix[: self._count]
-        dots = np.asarray(simsimd.cdist(query, matrix, "dot", out_dtype="float32"))
-        scaled: Scores = dots[0] * self._scale[: self._count] * np.float32(np.abs(vector).max() / 127)
+        held = slice(first_slot, self._count)
+        dots = np.asarray(simsimd.cdist(_quantise(vectors), self._matrix[held], "dot", out_dtype="float32"))
+        scaled: NDArray[np.float32] = dots * self._scale[held] * (np.abs(vectors).max(axis=1)[:, None] / 127)
         return scaled
-
-    def cosines(self, vector: NDArray[np.float32]) -> tuple[Scores, Scores]:
-        """By slot: the plain cosine, and the cosine once what all notes have in common is taken away."""
-        mean = (self._sum / self._count).astype(np.float32)
-        if self._towards_mean is None:
-            self._towards_mean = self._dots(mean)
-        own = vector - mean
-        dots = self._dots(own)
-        lengths = np.sqrt(np.maximum(1 - 2 * self._towards_mean + mean @ mean, 1e-6))
-        centred = (dots - own @ mean) / (lengths * max(float(np.linalg.norm(own)), 1e-6))
-        return np.add(dots, self._towards_mean), centred.astype(np.float32, copy=False)
 
     def keep_only(self, keys: set[int]) -> None:
         """Drop the vectors of texts that no file holds any more, under every model."""

@@ -9,7 +9,7 @@ from jizhu.records.ledger import Event, Versions
 from jizhu.search.corpus import Corpus, Mask
 from jizhu.search.passage import Passage
 from jizhu.search.results import Query
-from jizhu.search.segment import Column, key_of
+from jizhu.search.segment import Column
 from jizhu.search.superseded import ending_of
 from jizhu.workspace import layout
 
@@ -23,7 +23,9 @@ class Standing:
             self._go_back(query.as_of)
         elif query.today and query.today != self.versions.today:
             self.versions = Versions(self.versions.events, query.today)
-        self.wanted = self.visible & self._filters(query)
+        self.counted = self.visible & ~corpus.with_ids(query.without_ids | self._not_yet)
+        """What may sway the scores of others. The message that is being searched for may not."""
+        self.wanted = self.counted & self._filters(query)
 
     def day(self, event: Event) -> date:
         return event.at.astimezone(self._zone).date()
@@ -51,9 +53,7 @@ class Standing:
         if query.until:
             wanted &= (corpus[Column.FIRST_DAY] <= query.until.toordinal()) & (corpus[Column.FIRST_DAY] > 0)
         if query.without_paths:
-            wanted &= ~corpus.in_files(query.without_paths.__contains__)
-        if hidden := query.without_ids | self._not_yet:
-            wanted &= ~np.isin(corpus[Column.ID], [key_of(note_id) for note_id in hidden])
+            wanted &= ~corpus.in_paths(query.without_paths)
         return wanted
 
     def is_shown(self, passage: Passage) -> bool:

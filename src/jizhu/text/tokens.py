@@ -21,3 +21,8 @@ def clip(text: str, budget: int) -> str:
             return text[:end].rstrip() + "…"
         end = piece.start()
     return text
+
+
+def last_tokens(text: str, budget: int) -> str:
+    """The end of the text that fits the budget, with an ellipsis if any was cut."""
+    return clip(text[: -12 * budget - 1 : -1], budget)[::-1]
