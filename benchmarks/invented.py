@@ -2,6 +2,7 @@
 
 import itertools
 import random
+from contextlib import closing
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -57,3 +58,24 @@ def fill(root: Path, passages: int) -> None:
         )
         text = "\n".join([f"# {day}", *itertools.chain(*sections), ""])
         (root / f"memory/{day}.md").write_text(text, encoding="utf-8")
+
+
+def invent_vectors(root: Path) -> None:
+    """Fill the index without minutes of embedding. A search takes as long, but finds the wrong notes."""
+    import numpy as np
+
+    from jizhu import Memory, models
+    from jizhu.search.database import Cache
+    from jizhu.search.index import INDEX_FILE, SCHEMA
+    from jizhu.search.searcher import Searcher
+    from jizhu.search.segment import Column
+    from jizhu.search.vectors import Vectors
+
+    encoder, chance = models.local_encoder(models.DEFAULT_ENCODER), np.random.default_rng(0)
+    real = encoder.encode([_note(random.Random(seed)) for seed in range(32)])
+    workspace = Memory(root).workspace
+    with closing(Searcher(workspace)) as searcher, closing(Cache(workspace, INDEX_FILE, SCHEMA)) as cache:
+        vectors, keys = Vectors(cache, encoder.name), np.unique(searcher.corpus()[Column.VECTOR_KEY])
+        for some in np.array_split(keys, len(keys) // 4096 + 1):
+            noise = 0.01 * chance.standard_normal((len(some), real.shape[1]), np.float32)
+            vectors.add(some.tolist(), chance.choice(real, len(some)) + noise)

@@ -2,7 +2,7 @@
 
 uv run --group bench python benchmarks/scale.py [--sizes 1000 10000 100000] [--keep FOLDER] [--plot FILE]
 
-Every passage is embedded with the real model, so 100,000 take several minutes. --keep saves them for reuse.
+Questions and new lines go through the real model. The other vectors are invented, to save an hour.
 """
 
 import argparse
@@ -20,7 +20,7 @@ import invented
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-QUESTIONS = invented.questions(120)
+QUESTIONS = invented.questions(90)
 SETTLE_SECONDS = 2.1
 """A file younger than this is read again on every call, in case it changed within one tick of the clock."""
 
@@ -35,7 +35,7 @@ def medians(rows: Iterable[tuple[float, ...]]) -> list[float]:
     return [statistics.median(column) for column in zip(*rows, strict=True)]
 
 
-def whole_process(command: list[str], runs: int = 7, **options: object) -> list[float]:
+def whole_process(command: list[str], runs: int = 3, **options: object) -> list[float]:
     """Median milliseconds and peak megabytes. A child's peak starts at its parent's size."""
 
     def once() -> tuple[float, float]:
@@ -63,22 +63,19 @@ def in_process(root: Path) -> dict[str, float]:
         return milliseconds(memory.recall, question), milliseconds(encoder.encode, [line])
 
     with Memory(root) as memory:
-        backlog = (status := memory.status()).passages - status.embedded
-        encoder.encode(["warm up"])
-        indexing = milliseconds(memory.index)
+        memory.recall("warm up")
         time.sleep(SETTLE_SECONDS)
         warm, encode = medians(
-            (milliseconds(memory.recall, q), milliseconds(encoder.encode, [q])) for q in QUESTIONS
+            (milliseconds(memory.recall, q), milliseconds(encoder.encode, [q])) for q in QUESTIONS[30:]
         )
         appended, line = medians(after_append(memory, question) for question in QUESTIONS[:30])
         log.unlink()
-    figures = {"warm ms": warm, "bare encode ms": encode, "after append ms": appended, "line encode ms": line}
-    return figures | ({"embedded a second": 1000 * backlog / indexing} if backlog > 100 else {})
+    return {"warm ms": warm, "bare encode ms": encode, "after append ms": appended, "line encode ms": line}
 
 
 def measure(root: Path, size: int) -> dict[str, float]:
     if not (root / "memory").exists():
-        invented.fill(root, size)
+        subprocess.run([sys.executable, __file__, "--fill", root, "--sizes", str(size)], check=True)
     figures: dict[str, float] = json.loads(
         subprocess.check_output([sys.executable, __file__, "--inside", root])
     )
@@ -112,8 +109,16 @@ def main() -> None:
     parser.add_argument("--sizes", nargs="+", type=int, default=[1000, 10_000, 100_000])
     for option in ("--keep", "--plot"):
         parser.add_argument(option, type=Path)
-    parser.add_argument("--inside", type=Path, help=argparse.SUPPRESS)
+    for step in (
+        "--fill",
+        "--inside",
+    ):  # in processes of their own, since a child's peak starts at its parent's
+        parser.add_argument(step, type=Path, help=argparse.SUPPRESS)
     arguments, results = parser.parse_args(), {}
+    if arguments.fill:
+        invented.fill(arguments.fill, arguments.sizes[0])
+        invented.invent_vectors(arguments.fill)
+        return
     if arguments.inside:
         print(json.dumps(in_process(arguments.inside)))
         return

@@ -7,6 +7,8 @@ import shutil
 from datetime import date, timedelta
 from pathlib import Path
 
+import invented
+
 from jizhu import Memory
 
 LINES_A_DAY = 40
@@ -27,9 +29,10 @@ def fill(root: Path, passages: int) -> None:
 
 
 def make(root: Path, passages: int, keep: Path | None) -> Path:
-    """Embedding takes a few minutes. A folder to `keep` holds the result for the next run."""
+    """A folder to `keep` holds the result for the next run."""
     with Memory(keep or root, progress=True) as memory:
         if memory.init(lang="zh").created:
             fill(memory.path, passages)
+            invented.invent_vectors(memory.path)
         print(f"{memory.index().passages} passages, {os.cpu_count()} cores", flush=True)
     return Path(shutil.copytree(keep, root)) if keep else root

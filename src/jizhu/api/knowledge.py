@@ -67,6 +67,14 @@ class KnowledgeApi(Base):
         self._searcher.usage.count_use([entry.id])
         return entry
 
+    def kb_keep(self, id: str) -> Entry:
+        """Keep an entry warm for another period, without counting that as a use by an agent."""
+        from jizhu.knowledge.entries import find_entry
+
+        entry = find_entry(self._workspace, id, "owner")
+        self._searcher.usage.keep(entry.id)
+        return entry
+
     def kb_edit(
         self,
         id: str,

@@ -39,7 +39,7 @@ class Space:
     def warm(self, message: str = "What was decided?") -> None:
         """Read the index, load the model and encode the message, so that its turn need not wait for them."""
         try:
-            self.memory.turn(message, write=False, standing=False)
+            self.memory.turn(message, write=False, standing=False, dry_run=True)
         except JizhuError as error:
             log.warning("%s: %s", self.memory.path, error)
 

@@ -2,13 +2,24 @@
 
 import re
 import threading
+import unicodedata
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 from zlib import crc32
 
 from jizhu.text.normal import HAN, bare, plain
 
-_RUN = re.compile(rf"([{HAN}]+)|([^\W{HAN}]+(?:[-./:@'][^\W{HAN}]+)*(?:\+\+|#(?!\w))?)")
+_HANGUL, _KATAKANA, _HIRAGANA = "가-힣", "ァ-ヺー", "ぁ-ゖ"
+_LETTER = rf"[^\W{HAN}{_HANGUL}{_KATAKANA}{_HIRAGANA}]"
+_RUN = re.compile(
+    rf"([{HAN}]+)|([{_HANGUL}]+)"
+    rf"|([{_KATAKANA}]+|[{_HIRAGANA}]+|{_LETTER}+(?:[-./:@']{_LETTER}+)*(?:\+\+|#(?!\w))?)"
+)
+_KOREAN_ENDING = re.compile(
+    "(?:에서|에게|한테|부터|까지|보다|처럼|으로|입니다|이다|[은는이가을를의에도만와과로들랑]){1,4}$|[하했합해되됐된됩].*"
+)
+_ACCENT = re.compile("(?<=[a-zA-Zα-ω])[\u0300-\u036f]+")
+_STRUCK = str.maketrans("øłđıØŁĐ", "oldiOLD")
 _HAN_LETTER = re.compile(f"[{HAN}]")
 _HAN_PAIR = re.compile(f"(?=([{HAN}]{{2}}))")
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+")
@@ -58,7 +69,22 @@ def _chinese_words(run: str) -> list[Word]:
     return [Word(word, word, word not in whole) for word in rjieba.cut_for_search(run)]
 
 
+def _korean_words(run: str) -> list[Word]:
+    """Without its particle. What follows a single syllable may be a part of the word, so both forms count."""
+    ending = _KOREAN_ENDING.search(run, 2)
+    stem = run[: ending.start()] if ending else run
+    is_short = len(stem) == 2 and _KOREAN_ENDING.fullmatch(stem, 1)
+    return [Word(run, stem), *([Word(stem[0], stem[0], True)] if is_short else [])]
+
+
+def _without_accents(run: str) -> str:
+    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFD", run))).translate(_STRUCK)
+
+
 def _latin_words(run: str) -> list[Word]:
+    if not run.isascii() and (unaccented := _without_accents(run)) != run:
+        whole, *parts = _latin_words(unaccented)
+        return [whole._replace(written=run.casefold()), *parts]
     lower = _CLITIC.sub("", run.casefold())
     parts = _PART.findall(run)
     if lower.replace("'", "").isalpha() and ("'" in run or len(parts) == 1):
@@ -69,8 +95,10 @@ def _latin_words(run: str) -> list[Word]:
 
 def words_of(text: str) -> list[Word]:
     words = []
-    for chinese, latin in _RUN.findall(plain(text)):
-        words += _chinese_words(chinese) if chinese else _latin_words(latin)
+    for chinese, korean, other in _RUN.findall(plain(text)):
+        words += (
+            _chinese_words(chinese) if chinese else _korean_words(korean) if korean else _latin_words(other)
+        )
     return words
 
 

@@ -13,6 +13,7 @@ _SCHEMA = """
 PRAGMA secure_delete=ON;
 CREATE TABLE IF NOT EXISTS counting (id INTEGER PRIMARY KEY CHECK (id = 1), since TEXT);
 CREATE TABLE IF NOT EXISTS uses (id TEXT, day TEXT, count INTEGER, PRIMARY KEY (id, day)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS kept (id TEXT PRIMARY KEY, day TEXT);
 CREATE TABLE IF NOT EXISTS unanswered (question TEXT PRIMARY KEY, day TEXT, count INTEGER);
 """
 _UNANSWERED_KEPT = 500
@@ -58,6 +59,16 @@ class Usage:
 
         self._cache.use(write)
 
+    def keep(self, note_id: str) -> None:
+        """The owner wants it kept warm. That is no use by an agent."""
+        self._cache.use(lambda db: db.execute("REPLACE INTO kept VALUES (?, ?)", (note_id, self._begin(db))))
+
+    def last_wanted(self, since: date = date.min) -> dict[str, str]:
+        """The last day on which each note was used or kept warm."""
+        days = "SELECT id, day FROM uses UNION ALL SELECT id, day FROM kept"
+        query = f"SELECT id, max(day) FROM ({days}) WHERE day >= ? GROUP BY id"
+        return self._cache.use(lambda db: dict(db.execute(query, (since.isoformat(),)))) or {}
+
     def count_unanswered(self, question: str) -> None:
         def write(db: sqlite3.Connection) -> None:
             again = "ON CONFLICT DO UPDATE SET day = excluded.day, count = count + 1"
@@ -81,7 +92,9 @@ class Usage:
 
     def erase(self, note_ids: Iterable[str], questions: Iterable[str]) -> None:
         def delete(db: sqlite3.Connection) -> None:
-            db.executemany("DELETE FROM uses WHERE id = ?", [(note_id,) for note_id in note_ids])
+            for note_id in note_ids:
+                db.execute("DELETE FROM uses WHERE id = ?", (note_id,))
+                db.execute("DELETE FROM kept WHERE id = ?", (note_id,))
             db.executemany("DELETE FROM unanswered WHERE question = ?", [(text,) for text in questions])
 
         self._cache.use(delete)

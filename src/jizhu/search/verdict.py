@@ -21,9 +21,9 @@ class Signs(NamedTuple):
 
 
 # Rounded from a logistic fit: the log-odds that a message is about something in memory.
-WEIGHTS = Signs(15, 13, 5, 4, -5)
-FOUND_FROM = 0.5
-MAY_HELP_FROM = -0.5
+WEIGHTS = Signs(14.5, 14, 5, 4.5, -5)
+FOUND_FROM = 0.7
+MAY_HELP_FROM = 0
 NONE_BELOW = -2.5
 READING, READING_FROM = 1, 0
 """The weight of the cross-encoder's logit in a deep search, and the logit that says nothing either way."""

@@ -72,6 +72,12 @@ def kb_list(
     )
 
 
+@knowledge("POST /api/kb/{id:path}/keep")
+def kb_keep(memory: Memory, id: str) -> Entry:
+    """Keep an entry warm, without counting that as a use by an agent."""
+    return memory.kb_keep(id)
+
+
 @knowledge("POST /api/kb", ignored=_SET_BY_THE_SERVER)
 def kb_add(
     memory: Memory,

@@ -21,15 +21,11 @@ _COLD = LocalState("cold-knowledge.json", dict[str, str])
 _FIRST_SEEN = LocalState("seen-knowledge.json", dict[str, str])
 
 
-def _last_uses(usage: "Usage", since: date) -> dict[str, str]:
-    return {use.id: use.day.isoformat() for use in usage.uses(since)}
-
-
 def cold_ids(workspace: Workspace, usage: "Usage") -> frozenset[str]:
     """An entry is warm again the moment that it is used, without waiting for the next `tidy`."""
     cold = _COLD.read(workspace)
     days = workspace.settings.retention.knowledge_days
-    used = _last_uses(usage, workspace.today() - timedelta(days)) if cold else {}
+    used = usage.last_wanted(workspace.today() - timedelta(days)) if cold else {}
     return frozenset(cold.keys() - used.keys())
 
 
@@ -48,7 +44,7 @@ class Cooling:
 
     def cold_days(self) -> dict[str, date]:
         """The day on which each entry goes cold, unless it is used first."""
-        used, counted = _last_uses(self._usage, date.min), self._usage.counting_since().isoformat()
+        used, counted = self._usage.last_wanted(), self._usage.counting_since().isoformat()
         wait = timedelta(self._workspace.settings.retention.knowledge_days + 1)
         latest = {
             entry_id: max(counted, used.get(entry_id, ""), self._seen[entry_id], str(entry.day or ""))

@@ -79,7 +79,9 @@ def _probe(space: Space) -> str:
     with space.files.locked(), disk.reporting(file := space.files.local("probe")):
         disk.replace(file, b"")
         file.unlink()
-    turn = within(_PROBE_SECONDS, "Recall", lambda: space.memory.turn("What was decided?", write=False))
+    turn = within(
+        _PROBE_SECONDS, "Recall", lambda: space.memory.turn("What was decided?", write=False, dry_run=True)
+    )
     if turn is None:
         return "it can be written; its index is still being built"
     if turn.warnings:

@@ -48,7 +48,7 @@ function mostUsed({ days, totals, most_used: notes }) {
 
 /** @param {any} entry @param {string} today */
 function fadingRow(entry, today) {
-  const warm = () => send("GET", `kb/${encodeURIComponent(entry.id)}`);
+  const warm = () => send("POST", `kb/${encodeURIComponent(entry.id)}/keep`, {});
   const state =
     entry.cold_on > today
       ? badge(t(`Cold on ${day(entry.cold_on)}`, `${day(entry.cold_on)}变冷`), "warning")
