@@ -142,7 +142,8 @@ class Desk:
         (self.project / ".git").mkdir(parents=True, exist_ok=True)
         self.config = self.home / f".{self.program}"
         self.config.mkdir(parents=True)
-        kept = {name: os.environ[name] for name in ("JIZHU_NOW", "PYTHONPATH") if name in os.environ}
+        names = ["JIZHU_NOW", *(["PYTHONPATH"] if jizhu == JIZHU else [])]
+        kept = {name: os.environ[name] for name in names if name in os.environ}
         self.environment = kept | {
             "PATH": f"{programs.folder(self.name)}:/usr/bin:/bin",
             "HOME": str(self.home),

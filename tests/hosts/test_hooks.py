@@ -124,7 +124,7 @@ def test_a_projects_notes_stand_in_it_alone(space, home, form):
         (True, True),
         (False, True),
     ]
-    here.say("We decided to use SQLite for this service")
+    here.say("Remember that this service uses SQLite")
     assert "SQLite" in Talk(space, form(home, "c", home / "kiln")).start()
     assert "SQLite" not in Talk(space, form(home, "d", home / "shop")).start()
     assert sorted(path.name for path in (home / "kiln").rglob("*")) == [".git", "src"]

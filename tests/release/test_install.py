@@ -8,6 +8,7 @@ import tomllib
 
 import httpx2
 import pytest
+from hosts.across import one_memory_across_hosts
 from hosts.gateway import OpenClaw
 from support import REPOSITORY
 
@@ -77,6 +78,11 @@ def test_it_installs_the_plugin(jizhu, tmp_path):
     run(jizhu, "openclaw", "install", env=host.environment)
     assert json.loads(host.config_path.read_text())["plugins"]["slots"]["memory"] == "jizhu"
     assert (host.state / "extensions/jizhu/openclaw.plugin.json").exists()
+
+
+@pytest.mark.parametrize("environment", ["wheel"], indirect=True)
+def test_it_gives_one_memory_to_the_three_hosts(jizhu, tmp_path):
+    one_memory_across_hosts(tmp_path, [str(jizhu)])
 
 
 def test_the_readmes_first_command_cites_the_right_lines():

@@ -156,7 +156,7 @@ class _Step:
         )
         given = context(self._space, asked)
         if (size := len(given.text.encode())) > CONTEXT_BYTES and budget > 1:
-            return self._context(text, notes, max(budget * CONTEXT_BYTES * 9 // (size * 10), 1))
+            return self._context(text, given.notes, max(budget * CONTEXT_BYTES * 9 // (size * 10), 1))
         return given
 
     def _give(self, text: str, notes: list[str]) -> None:
