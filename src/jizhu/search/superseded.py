@@ -99,6 +99,8 @@ def is_standing(passage: Passage) -> bool:
 
 def _was_put_back(passage: Passage, event: Event) -> bool:
     """Ending a note takes it out of its scope's standing files. If it is there, someone wrote it since."""
+    if not event.path:  # a ledger line written by hand took nothing out
+        return False
     is_captured = passage.path == layout.STATE and passage.day is not None
     return (
         is_standing(passage)
