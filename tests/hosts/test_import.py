@@ -8,6 +8,7 @@ import pytest
 import zstandard
 from hosts.test_hooks import Talk
 from hosts.transcripts import START, ClaudeTranscript, CodexTranscript
+from mock_embedder import MockEmbedder
 
 from jizhu.records import journal
 
@@ -61,6 +62,22 @@ def test_it_comes_in_under_its_own_day_masked_and_once(space, home, form):
     assert not space.exists("SESSION-STATE.md")
     assert counts(space, form.host) == (0, 0, 6)
     assert files(home) == theirs
+
+
+def test_no_search_waits_for_a_long_history_to_be_embedded(space, home):
+    past = ClaudeTranscript(home, "a", home)
+    for number in range(300):
+        past.exchange(f"Look into order{number} for me", f"Parcel {number} left the warehouse.")
+    space.write("MEMORY.md", "- The kiln is in the shed\n")
+    with MockEmbedder(width=32) as server:
+        space.settings(f'[models.embeddings]\nurl = "{server.url}"\nmodel = "{server.model}"\n')
+        space.run("import", "claude-code")
+        found = space.memory.recall("order217")
+        assert "order217" in found.hits[0].text
+        assert "jizhu index" in " ".join(found.warnings)
+        assert space.memory.status().embedded == 1
+        space.memory.index()
+        assert space.memory.recall("order217").warnings == []
 
 
 def test_since_limits_it_and_the_rest_falls_into_place(space, home, form):

@@ -31,9 +31,11 @@ def lacking(requirements, system, python, macos):
     """Installers take the newest version even if it must be compiled, so wheels are asked for afterwards."""
     compiling = ["pip", "compile", "--no-config", "--python-platform", system, "--python-version", python]
     chosen = requirements.with_name(f"{requirements.stem}-{system}-{python}.txt")
-    done = uv(*compiling, requirements, "--output-file", chosen, MACOSX_DEPLOYMENT_TARGET=macos)
+    cached = ["--no-deps", "--offline"]  # locking has just fetched every package's list of files
+    choosing = [requirements, "--output-file", chosen, *(cached if requirements.suffix == ".txt" else [])]
+    done = uv(*compiling, *choosing, MACOSX_DEPLOYMENT_TARGET=macos)
     if not done.returncode:
-        done = uv(*compiling, chosen, "--no-deps", "--only-binary", ":all:", MACOSX_DEPLOYMENT_TARGET=macos)
+        done = uv(*compiling, chosen, *cached, "--only-binary", ":all:", MACOSX_DEPLOYMENT_TARGET=macos)
     return done.stderr if done.returncode else None
 
 

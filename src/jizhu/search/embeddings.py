@@ -18,17 +18,20 @@ from jizhu.search.database import Cache
 from jizhu.search.segment import Column, embedded_text
 from jizhu.search.vectors import Vectors, stored_models
 from jizhu.text.progress import progress_bar
-from jizhu.workspace import Workspace
+from jizhu.workspace import Workspace, layout
 from jizhu.workspace.settings import Models
 
 _AT_ONCE = 16
 """A backlog up to this size is embedded with the question, even where nothing may block."""
 _WORTH_WAITING_FOR = 128
 """After a change of model, a search waits for no larger backlog."""
+_LONG_HISTORY = 500
+"""No search waits for more journal passages than this, as an import leaves."""
 _BATCH = 64
 _QUESTIONS_KEPT = 64
 _CHANGING = "The notes are being embedded again for a new model."
 _PARTLY = "Some notes are still being embedded; they were searched by keywords."
+_UNFINISHED = "Some past conversations were searched by keywords alone. `jizhu index` embeds them."
 _RETRY_SECONDS = 30
 
 _one_backlog_at_a_time = threading.Lock()
@@ -118,10 +121,20 @@ class Meaning:
                 vectors.add(list(texts), encoded[: len(texts)])
         return encoded[len(texts) :]
 
-    def catch_up(self, corpus: Corpus, batch_size: int = _BATCH) -> None:
+    def _split_backlog(self, corpus: Corpus, vectors: Vectors) -> tuple[list[int], list[int]]:
+        """What a search may wait for; and a long history, the newest first."""
+        rows = self._backlog(corpus, vectors)
+        if len(rows) > _LONG_HISTORY:
+            is_journal = np.array([layout.tier_of(path) == "journal" for path in corpus.paths])[corpus.file]
+            if len(history := [row for row in rows if is_journal[row]]) > _LONG_HISTORY:
+                return [row for row in rows if not is_journal[row]], history[::-1]
+        return rows, []
+
+    def catch_up(self, corpus: Corpus, batch_size: int = _BATCH, *, history: bool = True) -> None:
         """Embed all that lacks a vector. What is done stays done if this is cut short."""
         space = self._open()
-        rows = self._backlog(corpus, space.vectors)
+        rows, later = self._split_backlog(corpus, space.vectors)
+        rows += later if history else []
         batches = [rows[start : start + batch_size] for start in range(0, len(rows), batch_size)]
         for batch in progress_bar(batches, "Embedding", "batch", shown=self._progress):
             with _one_backlog_at_a_time:
@@ -211,7 +224,8 @@ class Meaning:
             self._remember_failure(error)
             raise
         likenesses = self._likenesses(corpus, vectors, late if early is None else early)
-        return Compared(likenesses, _PARTLY if (wanted & ~likenesses[0].known).any() else None)
+        partly = _PARTLY if self._background else _UNFINISHED
+        return Compared(likenesses, partly if (wanted & ~likenesses[0].known).any() else None)
 
     def _likenesses(self, corpus: Corpus, vectors: Vectors, encoded: NDArray[np.float32]) -> list[Likeness]:
         with self._lock:
@@ -224,7 +238,7 @@ class Meaning:
         self, corpus: Corpus, texts: Sequence[str], wanted: Mask
     ) -> tuple[Vectors, NDArray[np.float32]]:
         space = _, vectors = self._open()
-        rows = self._backlog(corpus, vectors)
+        rows, history = self._split_backlog(corpus, vectors)
         is_long = len(rows) > _AT_ONCE
         is_for_later = False
         if rows:
@@ -232,9 +246,9 @@ class Meaning:
                 is_needed = (wanted & (vectors.slots(corpus) < 0)).any()
             is_for_later = (self._background and is_long) or not is_needed
         if is_long and not is_for_later:
-            self.catch_up(corpus)
+            self.catch_up(corpus, history=False)
         encoded = self._embed(space, corpus, () if is_long or is_for_later else rows, texts)
-        if is_for_later and self._background:
+        if (is_for_later or history) and self._background:
             self._start_worker(corpus)
         elif not len(vectors):  # the endpoint's model changed under us, and the old vectors are gone
             return self._encode_with_backlog(corpus, texts, wanted)
