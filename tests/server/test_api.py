@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
@@ -177,6 +178,15 @@ def test_the_manual_lists_every_lasting_route(api):
     ]
     assert len(routes) > 20
     assert [route for route in routes if f"`{route}`" not in manual] == []
+
+
+def test_the_dashboard_has_a_name_for_every_check():
+    source = REPOSITORY / "src/jizhu"
+    code = "".join(file.read_text() for file in (source / "doctor").glob("*.py"))
+    checks = set(re.findall(r'Finding\(\s*"([a-z-]+)"', code))
+    named = re.findall(r'^  "?([a-z-]+)"?: \[', (source / "server/dashboard/labels.js").read_text(), re.M)
+    assert len(checks) > 15
+    assert checks - set(named) == set()
 
 
 def test_writers_who_wait_for_the_lock_do_not_hold_up_a_reader(api, shop):

@@ -79,6 +79,18 @@ def test_an_undo_that_would_lose_a_later_edit_is_refused_on_a_phone(visit, api, 
     assert "端口 5433" in shop.read("MEMORY.md")
 
 
+def test_undoing_many_files_asks_first(visit, serve, plain_space):
+    before = plain_space.files()
+    plain_space.memory.init(lang="en")
+    page = visit(serve(plain_space), "changes")
+    page.get_by_role("button", name="Undo").click()
+    expect(page.get_by_role("dialog")).to_contain_text("It touches")
+    assert plain_space.exists("SOUL.md")
+    press(page.get_by_role("dialog"), "Undo")
+    told(page, "Undone")
+    assert plain_space.files() == before
+
+
 def test_ten_thousand_changes_are_read_and_drawn_a_page_at_a_time(visit, api, shop, monkeypatch):
     shop.memory.task_add("Order boxes")
     file, made = next(record.records(shop.memory.workspace))

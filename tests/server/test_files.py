@@ -77,3 +77,17 @@ def test_what_cannot_be_saved_is_refused(api, shop):
     for path in ("MEMORY.md", "bank/decisions.md/a.md", f"memory/{'长' * 100}.md"):
         assert save(api, {"path": path, "version": None}, "new").status_code in (400, 409)
     assert shop.files() == before
+
+
+def test_a_hit_in_an_extra_folder_opens_and_cannot_be_saved(api, shop, tmp_path):
+    (tmp_path / "wiki").mkdir()
+    (tmp_path / "wiki/kiln.md").write_text("- The kiln is fired on Fridays <!-- cues: oven -->\n")
+    shop.settings(f'extra_paths = ["{tmp_path / "wiki"}"]\n{shop.read("jizhu.toml")}')
+    file = opened(api, api.get("/api/dashboard/search?q=kiln").json()["recall"]["hits"][0]["path"])
+    assert file["locked"] == "extra"
+    assert file["page"][0]["children"][0]["children"][1] == {
+        "tag": "small",
+        "children": ["<!-- cues: oven -->"],
+    }
+    assert save(api, file, "- never\n").status_code == 403
+    assert "Fridays" in (tmp_path / "wiki/kiln.md").read_text()

@@ -23,6 +23,8 @@ from jizhu.workspace.refs import memory_path
 _MAX_NAME_BYTES = 255
 _MAX_PATH_BYTES = 1024
 
+Lock = Literal["accounts", "extra", "size"]
+
 
 class Listed(Struct, frozen=True):
     path: str
@@ -47,7 +49,7 @@ class File(Struct, frozen=True):
     """With secrets masked."""
     version: str
     """To be sent back with an edit."""
-    locked: Literal["accounts", "size"] | None
+    locked: Lock | None
     """Why it cannot be saved from here, if it cannot."""
     page: list[Node | str]
 
@@ -105,21 +107,21 @@ def deleted_files(workspace: Workspace) -> Deleted:
     )
 
 
+def _lock(path: str, text: str) -> Lock | None:
+    if layout.is_accounts_file(path):
+        return "accounts"
+    if layout.is_extra(path):
+        return "extra"
+    return "size" if len(text.encode()) > MAX_WRITE_BYTES else None
+
+
 def read_file(workspace: Workspace, path: str) -> File:
-    path = memory_path(workspace.root, path)
+    path = memory_path(workspace.root, path, or_extra=True)
     if not _exists(workspace, path):
         raise NotFound(f"There is no {path}. If it was archived, a search gives its new place.")
     shown = shown_lines(path, workspace.read(path))
     text = _text(shown)
-    is_long = len(text.encode()) > MAX_WRITE_BYTES
-    locked: Literal["accounts", "size"] | None = "size" if is_long else None
-    return File(
-        path,
-        text,
-        _version(shown),
-        "accounts" if layout.is_accounts_file(path) else locked,
-        render(path, shown),
-    )
+    return File(path, text, _version(shown), _lock(path, text), render(path, shown))
 
 
 def _rewrite(workspace: Workspace, document: Document, shown: list[str], edited: list[str]) -> None:

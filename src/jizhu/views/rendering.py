@@ -13,7 +13,7 @@ from jizhu.text.markdown import front_matter_end
 _FORMATTED_CHARACTERS = 200_000
 _BOX = re.compile(r"\[([ xX~])\] ")
 _BOXES = {" ": "☐ ", "x": "☑ ", "X": "☑ ", "~": "◐ "}
-_COMMENT = re.compile(r"\s*<!--.*-->\s*")
+_COMMENT = re.compile(r"(<!--(?:(?!<!--).)*?-->)")
 
 # As the index reads notes: `---` is a divider, and indentation makes no code.
 _parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
@@ -35,7 +35,8 @@ def _children(parent: SyntaxTreeNode) -> Iterator[Node | str]:
     for node in parent.children:
         line = node.map[0] + 1 if node.map else None
         if node.type == "text":
-            yield Node("small", [node.content]) if _COMMENT.fullmatch(node.content) else node.content
+            parts = enumerate(_COMMENT.split(node.content))
+            yield from (Node("small", [part]) if at % 2 else part for at, part in parts if part)
         elif node.type == "inline" or node.hidden:
             yield from _children(node)
         elif node.type in ("fence", "code_inline"):

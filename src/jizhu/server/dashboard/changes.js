@@ -1,14 +1,15 @@
 // One change to memory: who made it, the words that caused it, its diff and its Undo.
 
-import { undoButton } from "./actions.js";
+import { ask, undoButton } from "./actions.js";
+import { send } from "./api.js";
 import { diff, filesIn } from "./diff.js";
 import { h } from "./dom.js";
 import { ACTORS } from "./labels.js";
-import { moment, number, t, time } from "./language.js";
-import { badge, fileLink, meta } from "./widgets.js";
+import { counted, moment, number, t, time } from "./language.js";
+import { badge, button, fileLink, meta } from "./widgets.js";
 
 const PATHS_SHOWN = 3;
-const SHORT_DIFF_LINES = 6;
+const SHORT_DIFF_LINES = 8;
 
 /** The ledgers and the day's task record only say the same again. @param {string} path */
 const isBookkeeping = (path) => path.endsWith(".jsonl") || path.startsWith("memory/daily-tasks/");
@@ -21,12 +22,13 @@ export const quotation = (words) => h("blockquote", { class: "said" }, words);
 
 /** @param {any} change */
 function difference(change) {
-  const all = filesIn(change.diff);
+  const all = filesIn(change.diff.replace(/\n[-+]$/gm, ""));
   const own = all.filter((file) => !isBookkeeping(file.path));
   const files = own.length ? own : all;
   const lines = files.flatMap((file) => file.lines).filter((line) => /^[-+]/.test(line));
   const count = (/** @type {string} */ sign) => lines.filter((line) => line[0] === sign).length;
-  const isShort = !change.undone && own.length > 0 && files.length + lines.length <= SHORT_DIFF_LINES;
+  // What was only added is in the summary already. What was taken away is not, so that opens by itself.
+  const isShort = !change.undone && count("-") > 0 && files.length + lines.length <= SHORT_DIFF_LINES;
   const summary = h(
     "summary",
     { "data-key": `diff:${change.id}`, onclick: () => toggled.set(change.id, !details.open) },
@@ -42,6 +44,18 @@ function difference(change) {
   return details;
 }
 
+/** An undo cannot be undone, so one that reaches many files asks first. @param {any} change @param {string[]} paths */
+function undoing({ id, summary }, paths) {
+  const label = { "aria-label": t(`Undo: ${summary}`, `撤销：${summary}`) };
+  if (paths.length <= PATHS_SHOWN) return undoButton(id, label);
+  const [title, confirm] = [t("Undo all of this?", "要全部撤销吗？"), t("Undo", "撤销")];
+  const files = counted(paths.length, "file", "个文件");
+  const body = [h("p", {}, summary), meta(t(`It touches ${files}.`, `涉及 ${files}。`))];
+  const asking = () =>
+    ask({ title, confirm, done: t("Undone", "已撤销"), danger: true }, body, () => send("POST", "undo", { id }));
+  return button(confirm, asking, { "data-key": `undo:${id}`, ...label });
+}
+
 /** A brief row gives its day too, and no diff. @param {any} change */
 export function changeRow(change, isBrief = false) {
   const [who, tone] = ACTORS[change.by] ?? [change.by, ""];
@@ -55,13 +69,12 @@ export function changeRow(change, isBrief = false) {
   );
   // It takes the button's key, so that the keyboard stays on this row and does not move to the next Undo.
   const undone = h("span", { class: "badge", tabindex: -1, "data-key": `undo:${change.id}` }, t("Undone", "已撤销"));
-  const label = t(`Undo: ${change.summary}`, `撤销：${change.summary}`);
   return h(
     "li",
     { class: change.undone ? "change undone" : "change" },
     h("div", { class: "what" }, h("p", { class: "text" }, change.summary), about),
-    change.undone ? undone : undoButton(change.id, { "aria-label": label }),
-    change.quote && quotation(change.quote),
+    change.undone ? undone : undoing(change, paths),
+    change.quote && !change.summary.endsWith(change.quote) && quotation(change.quote),
     !isBrief && difference(change),
   );
 }

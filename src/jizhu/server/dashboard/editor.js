@@ -18,6 +18,7 @@ const LOCKS = {
     "This file holds secrets. Change them with `jizhu secret`.",
     "这个文件保存密钥，请用 `jizhu secret` 修改。",
   ),
+  extra: t("This file is from `extra_paths`, which jizhu only reads.", "这个文件来自 `extra_paths`，jizhu 只读不写。"),
   size: t("This file is over 1 MB. Change it in a text editor.", "这个文件超过 1 MB，请用文本编辑器修改。"),
 };
 

@@ -58,6 +58,8 @@ export const CHECKS = {
   "broken-pointer": [t("A pointer leads nowhere", "指针指向不存在的文件"), "改正路径，或删掉这一行。"],
   secret: [t("A secret in plain text", "发现明文密钥"), "把它加密保存，并从文件里删掉。"],
   unreadable: [t("A file cannot be read", "有文件无法读取"), "按提示修复这个文件。"],
+  learning: [t("Learning is failing", "学习没有成功"), "对话还在，没有丢。排除原因后会重试。"],
+  "learning-refused": [t("Some edits were refused", "有些修改被拒绝了"), "到“改动”页可以看到每一项的原因。"],
   backup: [t("Backup", "备份"), "检查最近一次备份。"],
   sync: [t("Sync", "同步"), "检查最近一次同步。"],
   lock: [t("Writing is blocked", "暂时无法写入"), "等待或结束占用写锁的进程。"],

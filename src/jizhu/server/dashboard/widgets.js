@@ -114,7 +114,7 @@ export const tabs = (labels, current, hrefOf) =>
 
 /** @param {number} share From 0 to 1. @param {string} tone */
 export const bar = (share, tone = "") =>
-  h("span", { class: `bar ${tone}` }, h("span", { style: { width: `${Math.min(share, 1) * 100}%` } }));
+  h("span", { class: `bar ${tone}` }, share > 0 && h("span", { style: { width: `${Math.min(share, 1) * 100}%` } }));
 
 /** Draws long lists a page at a time, and remembers across redraws and for Back how far each was opened. */
 export function pager() {

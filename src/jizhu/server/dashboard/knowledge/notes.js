@@ -1,6 +1,7 @@
 // Notes by the name that they are about, and by how they have changed.
 
 import { address, get } from "../api.js";
+import { quotation } from "../changes.js";
 import { h } from "../dom.js";
 import { hitRow } from "../hits.js";
 import { counted, day, t } from "../language.js";
@@ -81,6 +82,7 @@ function timeline({ versions }) {
       { class: until ? "ended" : "current" },
       h("p", { class: "text" }, version.text),
       meta(state, span, version.why),
+      version.source && quotation(version.source),
     );
   });
   return h("section", { class: "card" }, h("ol", { class: "timeline" }, steps));

@@ -78,12 +78,24 @@ function outcome(turn) {
     warnings(turn.warnings),
     part(keeps, turn.kept.map(keptRow)) || [
       h("h3", {}, keeps),
-      meta(t("Nothing for the session state.", "没有要写入会话状态的内容。")),
+      meta(
+        turn.off_record
+          ? t("Nothing: it is off the record.", "不会记录：你说了这句别记。")
+          : t("Nothing for the session state.", "没有要写入会话状态的内容。"),
+      ),
     ],
     part(t("It would close", "它会关闭这些任务"), turn.closed.map(taskRow)),
     part(t("It would ask whether these are done", "它会确认这些任务是否完成"), turn.maybe_done.map(taskRow)),
     h("h3", {}, t("It would recall", "它会想起")),
     turn.context ? verbatim(turn.context) : meta(t("Nothing is related.", "没有相关的记忆。")),
+    turn.reminders && [h("h3", {}, t("It would be reminded", "它会收到这些提醒")), verbatim(turn.reminders)],
+    turn.standing &&
+      h(
+        "details",
+        {},
+        h("summary", {}, t("What it is given on every turn", "每一轮都会给它的内容")),
+        verbatim(turn.standing),
+      ),
   ];
 }
 

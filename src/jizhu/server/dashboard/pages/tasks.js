@@ -179,7 +179,7 @@ export function page() {
     const past = claims.filter((claim) => claim.state !== "claimed");
     const next = t(
       "With `jizhu publish claim CHANNEL TITLE` before each post, no title goes out twice.",
-      "每次发布前先 `jizhu publish claim 渠道 标题`，同一篇就不会发两次。",
+      "每次发布前先用 `jizhu publish claim` 认领，同一篇就不会发两次。",
     );
     return past.length ? paged(past, claimRow, "past", 10) : empty(t("Nothing published yet", "还没有发布记录"), next);
   }

@@ -24,8 +24,8 @@ function mostUsed({ days, totals, most_used: notes }) {
   const title = t("Most used", "最常用的记忆");
   if (!notes.length) {
     const next = t(
-      "A note is counted each time the agent finds it with `recall`. Your own searches here are not.",
-      "智能体每次用 `recall` 找到一条记忆，就计一次。你在这里的搜索不计入。",
+      "A note is counted each time the agent finds it or is given it. Your own searches here are not.",
+      "智能体每找到或收到一条记忆，就计一次。你在这里的搜索不计入。",
     );
     return card(title, null, empty(t("Nothing was recalled in this period", "这段时间没有使用记录"), next));
   }
@@ -38,11 +38,19 @@ function mostUsed({ days, totals, most_used: notes }) {
       meta(uses(note.counts)),
     ),
   );
+  const rest = totals.map((total, at) => notes.reduce((left, note) => left - note.counts[at], total));
+  const others = h(
+    "li",
+    {},
+    h("span", { class: "swatch series-rest" }),
+    h("span", { class: "grow" }, t("Others", "其他")),
+    meta(uses(rest)),
+  );
   return card(
     title,
     meta(uses(totals)),
     stackedDays(days, totals, notes.slice(0, COLOURED)),
-    h("ol", { class: "legend" }, legend),
+    h("ol", { class: "legend" }, legend, rest.some(Boolean) && others),
   );
 }
 
