@@ -1,6 +1,6 @@
 """`jizhu serve` under load, and the dashboard's speed with long lists.
 
-    python benchmarks/server.py [--clients 16] [--seconds 30] [--pause 0] [--keep DIR] [--no-pages]
+    python benchmarks/server.py [--clients 16] [--seconds 30] [--pause 0] [--keep DIR] [--encoder NAME]
 
 The workspace is invented: 10,000 passages of logs, 200 knowledge entries and 20 tasks. The logs repeat a few
 hundred sentences under different numbers, and set-up embeds each sentence once; the server itself is not
@@ -85,9 +85,11 @@ def each_sentence_embedded_once() -> Iterator[None]:
         yield
 
 
-def make_workspace(root: Path, passages: int, keep: Path | None) -> Path:
+def make_workspace(root: Path, passages: int, keep: Path | None, encoder: str | None) -> Path:
     made = keep or root
     if not made.exists():
+        made.mkdir(parents=True)
+        (made / "jizhu.toml").write_text(f'[models]\nencoder = "{encoder}"\n' if encoder else "", "utf-8")
         with each_sentence_embedded_once(), Memory(made) as memory:
             talkative.make(made, passages, None)
             write_entries(made, talkative.LOGGED, 200)
@@ -212,11 +214,12 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=30)
     parser.add_argument("--pause", type=float, default=0)
     parser.add_argument("--keep", type=Path)
+    parser.add_argument("--encoder", help="Another than the default, or none.")
     parser.add_argument("--no-pages", action="store_true")
     options = parser.parse_args()
     texts = talkative.UNSEEN
     with tempfile.TemporaryDirectory() as folder:
-        root = make_workspace(Path(folder, "workspace"), options.passages, options.keep)
+        root = make_workspace(Path(folder, "workspace"), options.passages, options.keep, options.encoder)
         with served(root) as url:
             is_sound = load(root, url, texts, options)
             if not options.no_pages:

@@ -1,9 +1,11 @@
 import json
 import re
 import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from mock_embedder import MockEmbedder
 from support import REPOSITORY
 
 from jizhu.workspace import Workspace
@@ -218,3 +220,17 @@ def test_of_writers_who_read_the_same_value_one_succeeds(api, shop):
     for was, status in (({"value": "stale"}, 409), ({"valu": "typo"}, 400)):
         assert api.request("DELETE", "/api/snippets/port", json={"was": was}).status_code == status
     assert '"port"' in shop.read("memory/shared/snippets.json")
+
+
+def test_searches_side_by_side_embed_a_new_note_once(serve, space):
+    with MockEmbedder() as model:
+        space.settings(f'[models.embeddings]\nurl = "{model.url}"\nmodel = "{model.model}"\n')
+        space.memory.log("The kiln was mended")
+        api = serve(space)
+        ok(api.get("/api/recall?q=kiln"))
+        space.memory.log("The glaze has arrived")
+        vector = model.vector
+        model.vector = lambda text: time.sleep(0.3) or vector(text)
+        with ThreadPoolExecutor(6) as pool:
+            list(pool.map(lambda number: ok(api.get(f"/api/recall?q=parcel{number}")), range(6)))
+    assert sum("glaze" in text for text in model.texts) == 1

@@ -24,7 +24,8 @@ def test_a_new_owner_sees_no_contradiction_and_always_the_next_step(visit, serve
     space.memory.init(lang=language)
     before = space.files()
     expect(step).to_contain_text("jizhu claude-code install")
-    expect(page.locator(".verdict")).to_have_text("All is well", timeout=SLOWLY)
+    expect(page.locator(".verdict")).not_to_have_text("Checking…", timeout=SLOWLY)
+    expect(page.locator(".verdict")).to_have_text("All is well")
     expect(page.locator(".calendar")).to_have_count(0)
     go(page, "review")
     expect(page.get_by_text("No contradictions")).to_be_visible(timeout=SLOWLY)
@@ -42,7 +43,8 @@ def test_health_and_review_come_to_say_what_doctor_says(visit, serve, make_space
     space = make_space(model=model)
     space.write("MEMORY.md", "## Rules\n- Invoices go out on Fridays\n")
     page = visit(serve(space))
-    expect(page.locator(".verdict")).to_have_text("All is well", timeout=SLOWLY)
+    expect(page.locator(".verdict")).not_to_have_text("Checking…", timeout=SLOWLY)
+    expect(page.locator(".verdict")).to_have_text("All is well")
     rules = ["Always ship samples by air", "Never ship samples by air", "只在周二发版", "只在周四发版"]
     space.write("MEMORY.md", "## Rules\n" + "".join(f"- {rule}\n" for rule in rules))
     space.write("memory/shared/snippets.json", "{,}")
@@ -53,7 +55,7 @@ def test_health_and_review_come_to_say_what_doctor_says(visit, serve, make_space
     findings = space.json("doctor", status=3)["findings"]
     counts = {name: sum(f["severity"] == name for f in findings) for name in ("error", "warning")}
     verdict = ", ".join(f"{count} {name}{'s' * (count > 1)}" for name, count in counts.items() if count)
-    expect(page.locator(".verdict")).to_have_text(verdict, timeout=SLOWLY)
+    expect(page.locator(".verdict")).to_have_text(verdict)
     go(page, "review")
     pairs = space.json("conflict", "list")["conflicts"]
     assert pairs

@@ -1,6 +1,7 @@
 """The files that a new workspace starts with."""
 
 import os
+from functools import cache
 from importlib.resources import files
 from pathlib import PurePosixPath
 from typing import get_args
@@ -28,6 +29,14 @@ _STORES = {layout.KNOWLEDGE_BASE: '{\n  "entries": []\n}\n', layout.SNIPPETS: '{
 
 class Initialised(Struct, frozen=True):
     created: list[str]
+
+
+@cache
+def template_lines() -> frozenset[str]:
+    """Every line of the starting files, in both languages."""
+    folders = (files("jizhu.notes") / "templates" / language for language in get_args(Language))
+    texts = (page.read_text("utf-8") for folder in folders for page in folder.iterdir())
+    return frozenset(line.strip() for text in texts for line in text.splitlines())
 
 
 def _language(workspace: Workspace, asked: str | None) -> str:

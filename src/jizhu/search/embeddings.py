@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import nullcontext
 from typing import NamedTuple
 
 import numpy as np
@@ -59,7 +60,7 @@ class Meaning:
     def __init__(self, workspace: Workspace, cache: Cache, *, background: bool, progress: bool) -> None:
         self._workspace, self._cache = workspace, cache
         self._background, self._progress = background, progress
-        self._lock = threading.RLock()
+        self._lock, self._embedding = threading.RLock(), threading.Lock()
         self._chosen: tuple[Models, Space] | None = None
         self._former: Space | None = None
         self._worker: threading.Thread | None = None
@@ -112,13 +113,20 @@ class Meaning:
     ) -> NDArray[np.float32]:
         """Store the vectors of these passages, and return those of the texts in `also`."""
         encoder, vectors = space
-        texts = {int(corpus[Column.VECTOR_KEY][row]): embedded_text(corpus.passage(row)) for row in rows}
-        texts |= {key: text for key, text in PROBES.items() if key not in vectors}
-        encoded = encoder.encode([*texts.values(), *also])
-        with self._lock:
-            vectors.expect_width(encoded.shape[1])
-            if texts:
-                vectors.add(list(texts), encoded[: len(texts)])
+        # Searches that run side by side find the same backlog. One embeds it, and the others wait for that.
+        with self._embedding if rows else nullcontext():
+            missing = {int(corpus[Column.VECTOR_KEY][row]): row for row in rows}
+            texts = {
+                key: embedded_text(corpus.passage(row)) for key, row in missing.items() if key not in vectors
+            }
+            texts |= {key: text for key, text in PROBES.items() if key not in vectors}
+            if rows and not texts and not also:
+                return np.empty((0, vectors.width), np.float32)
+            encoded = encoder.encode([*texts.values(), *also])
+            with self._lock:
+                vectors.expect_width(encoded.shape[1])
+                if texts:
+                    vectors.add(list(texts), encoded[: len(texts)])
         return encoded[len(texts) :]
 
     def _split_backlog(self, corpus: Corpus, vectors: Vectors) -> tuple[list[int], list[int]]:
