@@ -48,7 +48,7 @@ def turn_measures(workspace: Path, questions: list[Row]) -> Iterator[tuple[str, 
 
 def _is_in(line: str, given: str) -> bool:
     """Apart from the days that are put after words such as "tomorrow"."""
-    days = re.compile(r" ?[(（]\d{4}-\d\d-\d\d[)）]")
+    days = re.compile(r" ?[(（]\d{4}-\d\d[^)）]{0,20}[)）]")
     return days.sub("", line.strip()) in days.sub("", given)
 
 

@@ -86,9 +86,12 @@ def test_a_daily_reading_is_led_by_its_last_and_crowds_nothing_out(shop):
 
 
 def test_a_question_in_the_journal_does_not_answer_itself(shop):
-    for question in ("网店的域名在哪家注册的", "why did the backup fail?"):
+    unanswered = "网店的域名在哪家注册的"
+    before = shop.memory.recall(unanswered)
+    for question in (unanswered, "水稻育秧要泡几天种子", "why did the backup fail?"):
         shop.memory.turn(question)
-    assert shop.memory.recall("网店的域名在哪家注册的").verdict != "found"
+    assert shop.memory.recall(unanswered).hits[0].id == before.hits[0].id
+    assert shop.memory.recall("水稻育秧要泡几天种子").verdict != "found"
     assert "was full" in texts(shop, "why did the backup fail?")[0]
 
 

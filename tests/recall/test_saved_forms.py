@@ -69,7 +69,7 @@ def test_a_json_write_keeps_the_end_of_every_other_line(plain_space):
 
 @pytest.mark.parametrize("bad", ['{"at": "2026-03-04T10:00:00Z"},', "[", "// exported", '{"at": "2026-03-0'])
 def test_a_bad_ledger_line_is_named_and_the_others_hold(plain_space, bad):
-    plain_space.write("MEMORY.md", "- celadon\n")
+    plain_space.write("memory/glazes.md", "- celadon\n")
     note = best(plain_space, "celadon")
     event = json.dumps({"at": "2026-03-04T10:00:00Z", "action": "forgotten", "id": note.id})
     plain_space.write(LEDGER, f"\n{bad}\n{event}\n")

@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
+from jizhu.language.messages import ends_of
 from jizhu.language.terms import STOP_WORDS, words_of
 from jizhu.records import journal, session_state
+from jizhu.records.statement import read_statement
 from jizhu.search.passage import Passage
 from jizhu.search.quoting import quote_hits
 from jizhu.search.results import Hit, Query, Recall
-from jizhu.text.inert import quoted_block
+from jizhu.text.inert import one_line, quoted_block
 from jizhu.text.normal import bare
 from jizhu.text.tokens import clip, count_tokens, last_tokens
 from jizhu.workspace import Workspace
@@ -73,12 +75,10 @@ def _latest(workspace: Workspace, corpus: "Corpus") -> list[Passage]:
 
 def _echoes(text: str, passages: Sequence[Passage]) -> set[str]:
     """The ids under which these passages hold this very message, or a part of it."""
-    said = bare(text[:20_000] + text[20_000:][-4000:])
-    return {
-        passage.id
-        for passage in passages
-        if len(passage.words) < 2 * len(text) and bare(passage.words) in said
-    }
+    said = one_line(ends_of(text))
+    likely = [passage for passage in passages if passage.words.lstrip("\\")[:8] in said]
+    whole = bare(said) if likely else ""
+    return {read_statement(f"- [00:00] {said}").id, *(p.id for p in likely if bare(p.words) in whole)}
 
 
 def _last_exchange(workspace: Workspace, session: str, earlier: list[Passage]) -> list[list[Passage]]:

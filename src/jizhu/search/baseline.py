@@ -93,6 +93,9 @@ class Baseline:
         rows = rows[np.unique(corpus[Column.SERIES][rows], return_index=True)[1]]
         self.typical = np.concatenate([self._slots[rows], probe_slots])
         self.centre = Origin(vectors, vectors.mean(self.typical))
+        notes = self._slots[rows[~corpus.second_hand[rows]]]
+        self.topic = vectors.mean(np.concatenate([notes, probe_slots]))
+        """Without the journal, which holds talk on any subject."""
         self.generic = Origin(vectors, self._probes.mean(axis=0))
         self.span = max(1 - float(self.generic.point @ self.generic.point), 0.01)
         """From the usual cosine of two unrelated texts to 1."""
@@ -143,7 +146,7 @@ class Likeness:
         self.scores: Scores = ((centred - usual.mean()) / max(usual.std(), 1e-6))[slots] * self.known
         """In standard deviations above the usual note."""
         generic = baseline.generic.point
-        self.on_topic = float((vector - generic) @ (baseline.centre.point - generic)) / baseline.span
+        self.on_topic = float((vector - generic) @ (baseline.topic - generic)) / baseline.span
         """How far the text leans from messages in general towards these notes as a whole."""
 
     def closeness(self, rows: Sequence[int] | Rows) -> Scores:

@@ -18,7 +18,7 @@ from jizhu.search.visibility import Standing
 JUST_ABOVE = 0.001
 _SHORTLIST = 160
 _MOST_LOOKED_AT = 3000
-_REPEAT = 1.5
+_REPEAT = 2.5
 
 
 class Candidate(NamedTuple):

@@ -31,7 +31,7 @@ from jizhu.workspace import Workspace
 from jizhu.workspace.audience import Audience
 
 _USUAL_HITS = 8
-_CONSIDERED = 12
+_CONSIDERED = 14
 _USED_HITS = 3
 _OPENING_TOKENS = 128
 """Of a long message, only so much is searched for: the encoder's time grows with its length."""

@@ -5,10 +5,10 @@ import numpy as np
 from jizhu.search.candidates import Candidate
 from jizhu.search.pipeline import Found
 
-_WORTH_READING = 8
-_RELATED = 6
-"""Points behind the best. Nobody asked for related notes, so the bar is higher."""
-_MOST_RELATED = 8
+_WORTH_READING = 10
+_MOST_MESSAGES = 4
+_ALWAYS_RELATED = 3
+"""A value that changed is often in other words than the question, far behind the old one."""
 _SIMILAR_CLOSENESS = 0.55
 _SIMILAR_WORDS = 0.5
 _MOST_WORDS = 0.65
@@ -30,7 +30,9 @@ def worth_reading(found: Found) -> list[Candidate]:
 def related(found: Found, standing: list[Candidate]) -> list[Candidate]:
     """In the order in which they get room: the best hits, the standing notes, then the other hits."""
     notes = [candidate for candidate in found.chosen if not candidate.is_noise] if found.may_help else []
-    notes = _within(notes, _RELATED)[:_MOST_RELATED]
+    notes = notes[: max(_ALWAYS_RELATED, len(_within(notes, _WORTH_READING)))]
+    messages = [candidate.row for candidate in notes if candidate.passage.kind == "message"]
+    notes = [candidate for candidate in notes if candidate.row not in messages[_MOST_MESSAGES:]]
     return list({c.passage.id: c for c in (*notes[:2], *standing, *notes[2:])}.values())
 
 

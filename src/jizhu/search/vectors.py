@@ -43,7 +43,8 @@ class Vectors:
         self._matrix = np.empty((0, width), np.int8)
         self._scale = np.empty(0, np.float32)
         self.baseline: Baseline | None = None
-        self._file_slots: dict[str, tuple[bytes, Rows]] = {}
+        self._file_slots: dict[str, tuple[bytes, Rows, bool]] = {}
+        """For each file its columns, its slots, and whether those are complete."""
         self._corpus_slots: tuple[Corpus, Rows] | None = None
 
     def __contains__(self, key: int) -> bool:
@@ -109,13 +110,14 @@ class Vectors:
         if self._corpus_slots is None or self._corpus_slots[0] is not corpus:
             parts = [np.empty(0, np.intp)]
             for path in corpus.paths:
-                columns = corpus.segments[path].columns
-                known = self._file_slots.get(path)
-                if known is None or known[0] is not columns:
-                    keys = np.frombuffer(columns, np.int64)[Column.VECTOR_KEY :: len(Column)]
-                    known = (columns, self.slots_of(keys.tolist()))
-                    if known[1].min() >= 0:
-                        self._file_slots[path] = known
+                segment, known = corpus.segments[path], self._file_slots.get(path)
+                if known is None or known[0] is not segment.columns or not known[2]:
+                    slots = np.full(segment.count, -1, np.intp)
+                    if known and segment.columns.startswith(known[0]):
+                        slots[: len(known[1])] = known[1]
+                    keys, lacking = np.asarray(segment.column(Column.VECTOR_KEY)), slots < 0
+                    slots[lacking] = self.slots_of(keys[lacking].tolist())
+                    known = self._file_slots[path] = (segment.columns, slots, bool(slots.min() >= 0))
                 parts.append(known[1])
             self._corpus_slots = (corpus, np.concatenate(parts))
         return self._corpus_slots[1]

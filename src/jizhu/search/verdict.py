@@ -17,21 +17,26 @@ class Signs(NamedTuple):
     on_topic: float
     covered: float
     on_the_day: float
+    low_bar: float
+    """Among few notes, to be the nearest by far is reason to give one, but not to be sure of it."""
     constant: float = 1
 
 
-# Rounded from a logistic fit: the log-odds that a message is about something in memory.
-WEIGHTS = Signs(14.5, 14, 5, 4.5, -5)
-FOUND_FROM = 0.7
-MAY_HELP_FROM = 0
-NONE_BELOW = -2.5
-READING, READING_FROM = 1, 0
+# Rounded from logistic fits of questions against unrelated messages. Above 0 is yes.
+MAY_HELP = Signs(14.5, 14, 5, 4.5, 0, -4.7)
+FOUND = Signs(14.5, 14, 2, 4.5, -14.5, -5.1)
+NONE_BELOW = -2.2
+USUAL_BAR = 0.25
+JOURNAL_MARGIN = 0.15
+"""A request is often much like an earlier one, which answers nothing."""
+READING, READING_FROM = 0.7, -1
 """The weight of the cross-encoder's logit in a deep search, and the logit that says nothing either way."""
 
 _JUDGED = 3
 _SURE = 10
-_ALL_WORDS, _MOST_WORDS, _SOME_WORDS = 0.99, 0.5, 0.25
-_BY_WORDS_ALONE = 6
+_SURE_UNREAD = 2
+"""The other signs tell the subject. Only the cross-encoder can tell whether the answer is there."""
+_ALL_WORDS, _MOST_WORDS, _ENOUGH_WORDS, _SOME_WORDS = 0.99, 0.5, 0.4, 0.25
 
 
 class Judgement(NamedTuple):
@@ -45,28 +50,36 @@ def _is_on_the_day(candidate: Candidate) -> bool:
 
 
 def signs_of(corpus: Corpus, wanted: Mask, likeness: Likeness, best: list[Candidate]) -> Signs:
-    # The journal holds talk on any subject. That raises the bar for its own lines, and not for the notes.
-    pools = (wanted & corpus.real & ~corpus.second_hand, wanted & corpus.real)
+    def bar(is_echo: bool) -> float:
+        """The journal holds talk on any subject. That raises the bar for its own lines, not for the notes."""
+        if is_echo:
+            return likeness.bar(wanted & corpus.real) + JOURNAL_MARGIN
+        return likeness.bar(wanted & corpus.real & ~corpus.second_hand)
+
     rows = [candidate.row for candidate in best]
     echoes = corpus.second_hand[rows].tolist()
-    bars = {is_echo: likeness.bar(pools[is_echo]) for is_echo in set(echoes)}
+    bars = {is_echo: bar(is_echo) for is_echo in set(echoes)}
+    above = likeness.closeness(rows) - [bars[is_echo] for is_echo in echoes]
     return Signs(
-        closeness=float((likeness.closeness(rows) - [bars[is_echo] for is_echo in echoes]).max()),
+        closeness=float(above.max()),
         on_topic=likeness.on_topic,
         covered=max(candidate.covered for candidate in best),
         on_the_day=any(map(_is_on_the_day, best)),
+        low_bar=max(USUAL_BAR - bars[echoes[above.argmax()]], 0),
     )
 
 
-def _odds(corpus: Corpus, wanted: Mask, ranking: Ranking, best: list[Candidate]) -> float:
+def _odds(corpus: Corpus, wanted: Mask, ranking: Ranking, best: list[Candidate]) -> tuple[float, float]:
+    """The log-odds that the hits may help, and that they are what was asked for."""
     rows = np.array([candidate.row for candidate in best])
-    if ranking.matches.coverage(rows[:, None]).max() > _ALL_WORDS:
-        return _SURE
-    if ranking.question.is_date_alone and _is_on_the_day(best[0]):
-        return _SURE
+    has_all_words = ranking.matches.coverage(rows[:, None]).max() > _ALL_WORDS
+    if has_all_words or (ranking.question.is_date_alone and _is_on_the_day(best[0])):
+        return _SURE, _SURE
     if ranking.likeness and ranking.likeness.known[rows].all():
-        return float(np.dot(signs_of(corpus, wanted, ranking.likeness, best), WEIGHTS))
-    return FOUND_FROM + _BY_WORDS_ALONE * (max(candidate.covered for candidate in best) - _MOST_WORDS)
+        signs = signs_of(corpus, wanted, ranking.likeness, best)
+        return float(np.dot(signs, MAY_HELP)), float(np.dot(signs, FOUND))
+    covered = max(candidate.covered for candidate in best)
+    return covered - _ENOUGH_WORDS, covered - _MOST_WORDS
 
 
 def judge(
@@ -76,8 +89,9 @@ def judge(
     covered = max((candidate.covered for candidate in chosen[:_JUDGED]), default=0)
     if not (best := [candidate for candidate in chosen if not candidate.is_noise][:_JUDGED]):
         return Judgement("weak" if covered else "none", False)
-    odds = _odds(corpus, wanted, ranking, best)
-    if odds + (0 if reading is None else READING * (reading - READING_FROM)) >= FOUND_FROM:
+    helps, answers = _odds(corpus, wanted, ranking, best)
+    if reading is not None:
+        answers = min(answers, _SURE_UNREAD) + READING * (reading - READING_FROM)
+    if answers >= 0:
         return Judgement("found", True)
-    is_near = odds >= NONE_BELOW or covered >= _SOME_WORDS
-    return Judgement("weak" if is_near else "none", odds >= MAY_HELP_FROM)
+    return Judgement("weak" if helps >= NONE_BELOW or covered >= _SOME_WORDS else "none", helps >= 0)
