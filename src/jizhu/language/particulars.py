@@ -34,7 +34,7 @@ def _values(text: str) -> set[float]:
     return values
 
 
-def unsupported(text: str, sources: str) -> list[str]:
+def unsupported(text: str, sources: str, more_names: str = "") -> list[str]:
     """The particulars of `text` that the sources lack. A full date may have been worked out, so it passes."""
     said, known = fold(sources), _values(fold(sources))
     missing = [found for found in _ADDRESS.findall(plain(text)) if found.casefold() not in said]
@@ -45,6 +45,7 @@ def unsupported(text: str, sources: str) -> list[str]:
             missing.append(found[0])
     figures = _DIGITS.findall(_TIME.sub(" ", rest))
     missing += (found for found in figures if float(found.replace(",", "")[:300]) not in known | {1})
+    said += fold(more_names)
     names = (name.strip() for name in _NAME.findall(rest))
     return missing + [
         n for n in names if fold(n)[:_NAME_STEM] not in said and not _NO_NAME.fullmatch(fold(n))

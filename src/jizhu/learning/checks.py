@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date, datetime
+from functools import cached_property
 from typing import Any
 
 import msgspec
@@ -37,6 +38,7 @@ _WHOLE_TEAM = re.compile(
     r"\b(?:all|every\w*|team|agents|each|others)\b|所有|大家|全[体部员]|各[位个]|团队|每[个位]|其[他它]|你们"
 )
 _APPROVAL = re.compile(r"approv|confirm|permission|ask (?:me )?first|审批|批准|确认|同意|点头|先问")
+_NOBODY = re.compile(r"(?:the )?(?:owner|user|assistant|me)|我|主人|用户|助手")
 
 
 class Refused(Exception):
@@ -56,10 +58,6 @@ def _quotes(text: str, quote: str) -> bool:
     return bool(parts) and is_telling and all(part in bare(text) for part in parts)
 
 
-def _terms(text: str) -> set[str]:
-    return {word.term for word in content_words(text)}
-
-
 def is_guarded(note: Passage) -> bool:
     """A rule, a shared standard, or a line on identity or approval: only the owner's own words change it."""
     is_identity = layout.tier_of(note.path) == "identity" or layout.scope_of(note.path) != "private"
@@ -76,15 +74,17 @@ def read_edit(proposed: Any) -> Edit:
         raise Refused(f"It is malformed: {error}.") from None
 
 
-def check_wording(text: str, sources: str) -> None:
+def check_wording(text: str, sources: str, background: str = "") -> None:
+    """A name may also come from the `background`, which says who "my daughter" is. A figure may not."""
     if not bare(text) or count_tokens(text) > NOTE_TOKENS:
         raise Refused("Its text is empty, or too long for a note.")
     if MASK in text or mask(text) != text:
         raise Refused("It is about a password or key.")
-    if invented := unsupported(text, sources):
+    if invented := unsupported(text, sources, background):
         raise Refused(f"Nobody said: {', '.join(invented[:5])}.")
-    own = _terms(text)
-    if has_han(text) == has_han(sources) and len(own & _terms(sources)) < _LEAST_SHARED * len(own):
+    own, said = {word.term for word in content_words(text)}, fold(f"{sources}\n{background}")
+    is_translated = has_han(text) != has_han(sources)
+    if not is_translated and sum(term[:4] in said for term in own) < _LEAST_SHARED * len(own):
         raise Refused("Its words are not those of the conversation.")
 
 
@@ -111,16 +111,20 @@ class Checker:
                 return reader.read(entry.text).chance("quoted") < _PASTED
         return True
 
-    def _said(self, source: Entry, *, tainted: bool) -> str:
+    def _said(self, source: Entry, note: Passage | None = None, *, tainted: bool) -> str:
+        """The conversation, and the note that is replaced with what it replaced."""
         batch = self._prompt.batch
-        entries = (*batch.earlier, *batch.entries)
-        said = [
-            entry.text for entry in entries if entry.talk == source.talk and (tainted or not entry.tainted)
-        ]
-        notes = [n for n in self._prompt.notes.values() if tainted or n.speaker != "outside"]
-        known = (words for note in notes for words in (note.words, *self._prompt.earlier_words(note)))
-        titles = (task.title for task in self._prompt.tasks.values())
-        return "\n".join([*said, f"{source.at:%Y-%m-%d}", source.project or "", *known, *titles])
+        entries = (entry for entry in (*batch.earlier, *batch.entries) if entry.talk == source.talk)
+        said = [entry.text for entry in entries if tainted or not entry.tainted]
+        known = [note.words, *self._prompt.earlier_words(note)] if note else []
+        return "\n".join([*said, f"{source.at:%Y-%m-%d}", *known])
+
+    @cached_property
+    def _background(self) -> str:
+        notes = (note.words for note in self._prompt.notes.values() if note.speaker != "outside")
+        return "\n".join(
+            [*notes, *(task.title for task in self._prompt.tasks.values()), self._prompt.project or ""]
+        )
 
     def _said_at(self, note: Passage) -> datetime | date | None:
         replacing = (event.at for event in self._prompt.corpus.versions.events if event.by == note.id)
@@ -164,25 +168,25 @@ class Checker:
             passing = (p for p in named if not is_standing(p) or prompt.is_pinned(p))
             yield from (p for p in passing if any(holds(p.words, old) for old in edit.old_values))
 
-    def _worded(self, edit: Edit, source: Entry, is_owners: bool) -> Edit:
+    def _worded(self, edit: Edit, source: Entry, note: Passage | None, is_owners: bool) -> Edit:
         """As far as its speaker may go."""
         kind = edit.kind if edit.kind in KINDS else "fact"
         if not is_owners and kind in ("rule", "preference", "decision"):
             raise Refused(f"Only the owner's own words make a {kind}.")
-        check_wording(edit.text, self._said(source, tainted=kind != "rule"))
-        is_clean = not unsupported(edit.text, self._said(source, tainted=False))
+        check_wording(edit.text, self._said(source, note, tainted=kind != "rule"), self._background)
+        is_clean = not unsupported(edit.text, self._said(source, note, tainted=False), self._background)
         settings = self._workspace.settings
         is_for_all = (
             is_owners and is_clean and holds(source.text, edit.team) and _WHOLE_TEAM.search(fold(edit.team))
         )
-        text = edit.text
+        text, is_named = edit.text, holds(f"{edit.text} {source.text} {self._background}", edit.about)
         if source.tainted or (not is_owners and not source.is_reply):
             text += "（来自外部，未核实）" if has_han(text) else " (from an outside source, unchecked)"
         return replace(
             edit,
             text=text,
             kind=kind,
-            about=edit.about if holds(f"{edit.text} {self._said(source, tainted=True)}", edit.about) else "",
+            about=edit.about if is_named and not _NOBODY.fullmatch(fold(edit.about)) else "",
             stands=edit.stands and is_owners and is_clean and not source.imported,
             team=edit.team if is_for_all and (settings.team.folder or settings.sync.hub) else "",
         )
@@ -191,7 +195,7 @@ class Checker:
         if source.tainted or source.imported or (edit.id and not is_owners and not source.is_reply):
             raise Refused("Only the owner's word or the agent's own report, in live talk, changes a task.")
         if not edit.id:
-            check_wording(edit.text, self._said(source, tainted=False))
+            check_wording(edit.text, self._said(source, tainted=False), self._background)
             return None
         if edit.id not in self._prompt.tasks or not (edit.status or edit.due):
             raise Refused(f"No task has the id {edit.id[:20]!r}, or nothing about it is to change.")
@@ -217,7 +221,7 @@ class Checker:
         elif edit.op != "add":
             note = self._note(edit, source, is_owners)
         if edit.op in ("add", "replace"):
-            edit = self._worded(edit, source, is_owners)
+            edit = self._worded(edit, source, note, is_owners)
         start = source.text.find(edit.quote)
         outdated = self._outdated(edit, source, note, is_owners)
         return Checked(
