@@ -111,6 +111,18 @@ def test_tasks_are_made_dated_finished_and_dropped(owner):
     assert owner.memory.task_list().tasks[-1].due == date(2026, 4, 2)
 
 
+def test_only_a_title_that_was_copied_from_the_message_is_reworded(owner):
+    said = "cancel the Figma seat. oh and i owe a refund policy"
+    owner.space.write("active-tasks.md", f"- [ ] {said} (due 2026-06-19)\n- [ ] Order clay\n")
+    owner.say(f"so, {said}")
+    edit = {"op": "task", "quote": "cancel the Figma seat", "text": "Cancel the Figma seat"}
+    assert len(owner.learns(edit | {"id": "~Figma"}, edit | {"id": "~Order clay"}).refused) == 1
+    assert (
+        owner.space.read("active-tasks.md")
+        == "- [ ] Cancel the Figma seat (due 2026-06-19)\n- [ ] Order clay\n"
+    )
+
+
 def test_tomorrow_is_fixed_when_it_is_said_and_a_pause_ends_on_its_day(owner):
     owner.say("my dentist appointment is tomorrow. And no posting on Threads until Sunday")
     owner.space.at("2026-03-06T10:00Z")
@@ -168,6 +180,16 @@ def test_a_projects_note_is_filed_under_it_and_the_owners_own_everywhere(owner):
         True,
         False,
     )
+
+
+def test_a_new_value_is_accepted_among_many_other_notes(owner):
+    others = "".join(f"- 第{n}号备忘 {word}\n" for n, word in enumerate("春夏秋冬东南西北金木水火土" * 6))
+    owner.space.write("MEMORY.md", f"{others}- 房租每月6800，月初转给房东\n")
+    owner.say("续签完了 最后一个月7350")
+    owner.learns(
+        {"op": "replace", "id": "~房租", "quote": "一个月7350", "text": "房租每月7350，月初转给房东"}
+    )
+    assert owner.space.read("MEMORY.md").endswith("- 房租每月7350，月初转给房东\n")
 
 
 def test_a_row_of_a_table_stays_a_row(owner):

@@ -21,6 +21,7 @@ from jizhu.search.passage import Passage
 from jizhu.search.searcher import Searcher
 from jizhu.search.superseded import ending_of, is_standing
 from jizhu.tasks import Status, add_task, set_due, set_status
+from jizhu.tasks.commands import retitle
 from jizhu.text.inert import one_line
 from jizhu.text.markdown import table_cells
 from jizhu.workspace import Workspace, layout
@@ -108,9 +109,12 @@ class _Applier:
         if name is None:
             task = add_task(workspace, edit.text, checked.project, edit.due, said_on=checked.said_at.date())
             name, summary = task.id, f"Added the task: {task.title}"
-        elif edit.due:
+        elif edit.text:
+            task = retitle(workspace, name, edit.text)
+            name, summary = task.id, f"Reworded the task: {task.title}"
+        if checked.task and edit.due:
             task = set_due(workspace, name, edit.due)
-            name, summary = task.id, f"Moved the task: {task.title}"
+            name, summary = task.id, summary or f"Moved the task: {task.title}"
         if edit.status and (checked.task or edit.status != "open"):
             title = set_status(workspace, name, _STATUSES[edit.status]).title
             summary = {"done": f"Done: {title}", "dropped": f"Dropped: {title}"}.get(

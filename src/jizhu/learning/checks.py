@@ -33,6 +33,7 @@ _MOST_REPLACEMENTS = 15
 _MOST_ENDINGS_A_MESSAGE = 3
 _LEAST_SHARED = 0.2
 _PASTED = 0.8
+_COPIED_CHARACTERS = 16
 _FURTHEST_DAYS = 3660
 _WHOLE_TEAM = re.compile(
     r"\b(?:all|every\w*|team|agents|each|others)\b|所有|大家|全[体部员]|各[位个]|团队|每[个位]|其[他它]|你们"
@@ -191,15 +192,18 @@ class Checker:
             team=edit.team if is_for_all and (settings.team.folder or settings.sync.hub) else "",
         )
 
-    def _task(self, edit: Edit, source: Entry, is_owners: bool) -> str | None:
+    def _task(self, edit: Edit, source: Entry, is_owners: bool) -> tuple[Edit, str | None]:
         if source.tainted or source.imported or (edit.id and not is_owners and not source.is_reply):
             raise Refused("Only the owner's word or the agent's own report, in live talk, changes a task.")
-        if not edit.id:
-            check_wording(edit.text, self._said(source, tainted=False), self._background)
-            return None
-        if edit.id not in self._prompt.tasks or not (edit.status or edit.due):
+        task = self._prompt.tasks.get(edit.id)
+        # Only a title that was copied from this very message may be reworded.
+        if task and not holds(source.text, task.title[:_COPIED_CHARACTERS]):
+            edit = replace(edit, text="")
+        if edit.id and not (task and (edit.status or edit.due or edit.text)):
             raise Refused(f"No task has the id {edit.id[:20]!r}, or nothing about it is to change.")
-        return self._prompt.tasks[edit.id].id
+        if edit.text or not task:
+            check_wording(edit.text, self._said(source, tainted=False), self._background)
+        return edit, task.id if task else None
 
     def _unpinned(self, edit: Edit) -> Checked:
         prompt = self._prompt
@@ -217,7 +221,7 @@ class Checker:
         if any(day and abs((day - source.at.date()).days) > _FURTHEST_DAYS for day in (edit.due, edit.until)):
             raise Refused("Its date is over ten years from the day on which it was said.")
         if edit.op == "task":
-            task = self._task(edit, source, is_owners)
+            edit, task = self._task(edit, source, is_owners)
         elif edit.op != "add":
             note = self._note(edit, source, is_owners)
         if edit.op in ("add", "replace"):

@@ -240,3 +240,21 @@ def set_due(workspace: Workspace, id_or_words: str, due: date) -> Task:
         return _edit_board(
             workspace, task.path, lambda document: _redated(document, task, due, workspace.today())
         )
+
+
+def retitle(workspace: Workspace, id_or_words: str, title: str) -> Task:
+    """It keeps its place, its status and its due day."""
+    title = _line_of_text(title, "title", MAX_TITLE)
+    with change(workspace, f"Reworded the task: {title}"):
+        task = _find(workspace, id_or_words, "open", [])
+
+        def reworded(document: Document) -> Entry:
+            line = document.lines[task.line - 1]
+            document.replace(task.line, task.line, [line.replace(task.title, title)])
+            entries = board_at(task.path, document.to_bytes()).entries
+            if found := [entry for entry in entries if (entry.node.line, entry.title) == (task.line, title)]:
+                return found[0]
+            raise Conflict(f"Cannot reword {task.path}:{task.line} without changing how the board reads.")
+
+        changed = _edit_board(workspace, task.path, reworded)
+        return set_due(workspace, changed.id, task.due) if task.due else changed
