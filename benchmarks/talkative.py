@@ -13,7 +13,7 @@ from jizhu import Memory
 
 LINES_A_DAY = 40
 
-_CASES = (Path(__file__).parent.parent / "tests/session/capture.jsonl").read_bytes().splitlines()
+_CASES = (Path(__file__).parent / "messages.jsonl").read_bytes().splitlines()
 _TEXTS = [text for case in _CASES if "\n" not in (text := json.loads(case)["text"]) and text[:1] != "/"]
 random.Random(2).shuffle(_TEXTS)
 UNSEEN, LOGGED = _TEXTS[:400], _TEXTS[400:]

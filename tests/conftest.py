@@ -61,3 +61,8 @@ def space(make_space):
 @pytest.fixture
 def plain_space(make_space):
     return make_space(model=False)
+
+
+@pytest.fixture
+def reading_space(make_space):
+    return make_space().with_reader()

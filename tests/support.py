@@ -14,9 +14,11 @@ import pytest
 
 from jizhu import Memory
 from jizhu.cli.app import run as run_command
+from jizhu.models import LARGE_ENCODER, local_encoder
 
 REPOSITORY = Path(__file__).parent.parent
 JIZHU = [sys.executable, "-m", "jizhu"]
+READER_ALONE = f'[models]\nencoder = "none"\nreader = "{LARGE_ENCODER}"\n'
 
 os.environ["TZ"] = "UTC"
 time.tzset()
@@ -80,6 +82,12 @@ class Space:
 
     def settings(self, toml):
         self.write("jizhu.toml", toml)
+
+    def with_reader(self, more=""):
+        """Settings for keyword search and the real reader."""
+        local_encoder(LARGE_ENCODER)
+        self.settings(READER_ALONE + more)
+        return self
 
     def at(self, moment):
         """Set the clock, for this process and those that it starts."""

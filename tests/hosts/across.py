@@ -3,6 +3,7 @@
 from hosts.desks import ClaudeCode, Codex
 from hosts.gateway import OpenClaw
 from hosts.mocks import eventually
+from support import READER_ALONE
 
 RULE = "From now on, always write commit messages in Chinese."
 FIX = "The thermocouple read low because its cold junction was not compensated. I set CJC_OFFSET to 21."
@@ -11,7 +12,7 @@ FIX = "The thermocouple read low because its cold junction was not compensated. 
 def one_memory_across_hosts(root, jizhu):
     """No model calls a tool in any of it."""
     claw = OpenClaw(root / "claw")
-    claw.write("jizhu.toml", '[models]\nencoder = "none"\n')
+    claw.write("jizhu.toml", READER_ALONE)
     try:
         claw.program(*jizhu, "openclaw", "install")
         claw.start()

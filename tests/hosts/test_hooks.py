@@ -43,7 +43,7 @@ class Talk:
 
 @pytest.fixture
 def space(plain_space):
-    plain_space.settings('[models]\nencoder = "none"\n[openclaw]\nupkeep = false\n')
+    plain_space.with_reader("[openclaw]\nupkeep = false\n")
     return plain_space
 
 

@@ -87,7 +87,7 @@ def test_entity_names_the_page_that_reflect_keeps(space, name):
 
 
 def test_a_closing_is_not_quoted_back_as_related_memory(space):
-    space.memory.task_add("Call the landlord")
+    space.with_reader().memory.task_add("Call the landlord")
     said = space.run("turn", "called the landlord").stdout
     assert "Closed " in said
     assert "daily-tasks" not in said

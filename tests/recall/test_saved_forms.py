@@ -126,8 +126,8 @@ def test_a_lock_without_a_title_goes_by_its_name(plain_space, content):
 
 
 @pytest.mark.parametrize("role", ["User", "human", "ｕｓｅｒ", "用户"])
-def test_flush_knows_the_user_by_other_names(plain_space, role):
-    assert plain_space.memory.flush([{"role": role, "content": "以后发票都寄到杭州"}]).written == 1
+def test_flush_knows_the_user_by_other_names(reading_space, role):
+    assert reading_space.memory.flush([{"role": role, "content": "以后发票都寄到杭州"}]).written == 1
 
 
 @pytest.mark.parametrize(

@@ -10,23 +10,26 @@ def say(request):
     return lambda zh, en: zh if request.param == "zh" else en
 
 
-def test_one_correction_is_enough(plain_space, say):
+@pytest.mark.slow
+def test_one_correction_is_enough(reading_space, say):
     correction = say("不对，公众号标题不要加感叹号", "No, newsletter titles never take an exclamation mark")
-    assert plain_space.json("turn", correction)["kept"][0]["kind"] == "correction"
-    assert correction in plain_space.json("boot")["text"]
+    assert reading_space.json("turn", correction)["kept"][0]["kind"] == "correction"
+    assert correction in reading_space.json("boot")["text"]
 
     # Weeks of other talk push it out of the state file, and upkeep archives its log.
     talk = (say(f"第{n}号货架的上限是{n}0公斤", f"Shelf {n} holds {n}0 kilos at most") for n in range(130))
-    plain_space.at("2026-03-05T10:00Z")
-    plain_space.run("turn", "--batch", "--no-recall", stdin="\n".join(json.dumps({"text": t}) for t in talk))
-    plain_space.at("2026-05-01T10:00Z")
-    plain_space.run("tidy")
-    assert correction not in plain_space.read("SESSION-STATE.md")
-    assert correction in plain_space.json("boot")["text"]
-    assert correction in plain_space.json("turn", say("公众号标题", "newsletter titles"))["context"]
+    reading_space.at("2026-03-05T10:00Z")
+    reading_space.run(
+        "turn", "--batch", "--no-recall", stdin="\n".join(json.dumps({"text": t}) for t in talk)
+    )
+    reading_space.at("2026-05-01T10:00Z")
+    reading_space.run("tidy")
+    assert correction not in reading_space.read("SESSION-STATE.md")
+    assert correction in reading_space.json("boot")["text"]
+    assert correction in reading_space.json("turn", say("公众号标题", "newsletter titles"))["context"]
 
 
-def test_four_tasks_reported_done_are_not_asked_about_again(plain_space, say):
+def test_four_tasks_reported_done_are_not_asked_about_again(reading_space, say):
     *done, left = say(
         ["发小红书", "续费域名", "寄合同", "提交报销单", "给窑换加热丝"],
         [
@@ -37,7 +40,7 @@ def test_four_tasks_reported_done_are_not_asked_about_again(plain_space, say):
             "Fix the kiln",
         ],
     )
-    plain_space.write("active-tasks.md", "".join(f"- [ ] {title}\n" for title in (*done, left)))
+    reading_space.write("active-tasks.md", "".join(f"- [ ] {title}\n" for title in (*done, left)))
     reports = say(
         ["那篇小红书已经发了", "域名续费了，合同也寄了", "报销单提交了", "窑的加热丝换了吗？"],
         [
@@ -47,11 +50,11 @@ def test_four_tasks_reported_done_are_not_asked_about_again(plain_space, say):
             "Did you fix the kiln?",
         ],
     )
-    assert [task["title"] for text in reports for task in plain_space.json("turn", text)["closed"]] == done
+    assert [task["title"] for text in reports for task in reading_space.json("turn", text)["closed"]] == done
 
-    plain_space.at("2026-03-04T15:00Z")
-    assert [task["title"] for task in plain_space.json("task", "list")["tasks"]] == [left]
-    text = plain_space.json("boot")["text"]
+    reading_space.at("2026-03-04T15:00Z")
+    assert [task["title"] for task in reading_space.json("task", "list")["tasks"]] == [left]
+    text = reading_space.json("boot")["text"]
     assert [title for title in (*done, left) if f"open: {title}" in text] == [left]
     assert all(say(f"完成：{title}", f"Done: {title}") in text for title in done)
 
@@ -67,19 +70,19 @@ def test_an_article_is_not_posted_twice(plain_space, say):
     assert not plain_space.json("publish", "claim", "blog", retyped, status=3)["granted"]
 
 
-def test_a_compaction_loses_no_decision(plain_space, say):
+def test_a_compaction_loses_no_decision(reading_space, say):
     decisions = say(
         ["数据库就用 Postgres", "上线时间定在十二号", "安卓版这个季度不做了"],
         ["Let's go with Postgres", "Final call: launch on the 12th", "We're dropping the Android version"],
     )
     for hour, decision in enumerate(decisions, 8):
-        plain_space.at(f"2026-03-04T{hour:02}:00Z")
-        plain_space.run("turn", decision, "--session", "main", "--no-recall")
+        reading_space.at(f"2026-03-04T{hour:02}:00Z")
+        reading_space.run("turn", decision, "--session", "main", "--no-recall")
     notice, photos = say(("发停水通知", "压缩产品照片"), ("Post the notice", "Resize the photos"))
-    plain_space.write("active-tasks.md", f"- [ ] {notice}\n- [ ] {photos}\n")
-    plain_space.run("task", "done", notice)
-    plain_space.run("task", "start", photos)
-    assert all(decision in plain_space.json("boot")["text"] for decision in decisions)
+    reading_space.write("active-tasks.md", f"- [ ] {notice}\n- [ ] {photos}\n")
+    reading_space.run("task", "done", notice)
+    reading_space.run("task", "start", photos)
+    assert all(decision in reading_space.json("boot")["text"] for decision in decisions)
 
     step = say("下一步处理杯子那个文件夹。", "Next I'll do the mugs folder.")
     transcript = [
@@ -88,8 +91,8 @@ def test_a_compaction_loses_no_decision(plain_space, say):
         ("assistant", step),
     ]
     lines = "\n".join(json.dumps({"role": role, "content": content}) for role, content in transcript)
-    assert plain_space.json("flush", "--session", "main", stdin=lines)["written"] == 3
-    text = plain_space.json("boot", "--budget", 500)["text"]
+    assert reading_space.json("flush", "--session", "main", stdin=lines)["written"] == 3
+    text = reading_space.json("boot", "--budget", 500)["text"]
     assert [text.count(decision) for decision in decisions] == [1, 1, 1]
     assert all(told in text for told in (step, f"doing: {photos}", say("完成：", "Done: ") + notice))
 

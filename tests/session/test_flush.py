@@ -73,14 +73,14 @@ def test_a_chinese_transcript_gets_a_chinese_summary(plain_space):
 
 @pytest.mark.parametrize("later", ["2026-03-04T15:00Z", "2026-03-06T09:00Z"])
 @pytest.mark.parametrize("first", [MORNING, 上午])
-def test_a_second_flush_adds_only_what_is_new(plain_space, first, later):
-    plain_space.memory.flush(first)
-    before = plain_space.files()
-    plain_space.at(later)
-    assert plain_space.memory.flush(first).written == 0
-    assert plain_space.files() == before
-    assert plain_space.memory.flush(first + chat("We decided to launch on the 12th")).written == 1
-    logs = "".join(plain_space.read(path) for path in plain_space.files() if path.startswith("memory/2"))
+def test_a_second_flush_adds_only_what_is_new(reading_space, first, later):
+    reading_space.memory.flush(first)
+    before = reading_space.files()
+    reading_space.at(later)
+    assert reading_space.memory.flush(first).written == 0
+    assert reading_space.files() == before
+    assert reading_space.memory.flush(first + chat("We decided to launch on the 12th")).written == 1
+    logs = "".join(reading_space.read(path) for path in reading_space.files() if path.startswith("memory/2"))
     assert (logs.count("valid_referers"), logs.count("launch on the 12th")) == (1, 1)
 
 
@@ -115,8 +115,8 @@ def test_small_talk_and_what_nobody_said_reach_no_note(plain_space, messages):
     assert set(plain_space.files()) <= {"jizhu.toml", "memory/journal/2026-03-04.md"}
 
 
-def test_a_plain_statement_counts_when_the_agent_said_it_would_remember(plain_space):
-    assert plain_space.memory.flush(chat("The car takes diesel", "Noted.")).written == 1
+def test_a_plain_statement_counts(reading_space):
+    assert reading_space.memory.flush(chat("The car takes diesel", "Noted.")).written == 1
 
 
 @pytest.mark.parametrize(
@@ -160,11 +160,11 @@ def test_hand_written_state_is_left_as_it_is(plain_space):
     assert state.endswith("-->\r\n\r\n## 杂\r\n别动")
 
 
-def test_a_forgotten_point_does_not_come_back(plain_space):
+def test_a_forgotten_point_does_not_come_back(reading_space):
     messages = chat("We decided to launch the shop on the twelfth of May")
-    plain_space.memory.forget(f"{LOG}:{plain_space.memory.flush(messages).line + 2}")
-    plain_space.at("2026-05-04T10:00Z")
-    assert plain_space.memory.flush(messages).written == 0
+    reading_space.memory.forget(f"{LOG}:{reading_space.memory.flush(messages).line + 2}")
+    reading_space.at("2026-05-04T10:00Z")
+    assert reading_space.memory.flush(messages).written == 0
 
 
 def test_a_summary_masks_secrets_and_forges_nothing(plain_space):
@@ -180,15 +180,15 @@ def test_only_the_owners_conversation_is_saved(plain_space, audience):
     assert list(plain_space.files()) == ["jizhu.toml"]
 
 
-def test_the_command_reads_content_in_parts(plain_space):
+def test_the_command_reads_content_in_parts(reading_space):
     parts = [
         {"type": "thinking", "thinking": "I fixed nothing"},
         {"type": "text", "text": "就用 Postgres 吧"},
     ]
     lines = [{"role": "user", "content": parts, "timestamp": 1}, {"role": "assistant", "content": None}]
     stdin = "\ufeff" + "\r\n\r\n".join(map(json.dumps, lines))
-    assert plain_space.json("flush", stdin=stdin)["written"] == 1
-    assert plain_space.run("flush", stdin=stdin).stdout == "Nothing new to save.\n"
+    assert reading_space.json("flush", stdin=stdin)["written"] == 1
+    assert reading_space.run("flush", stdin=stdin).stdout == "Nothing new to save.\n"
 
 
 def test_a_bad_message_is_named_and_nothing_is_written(plain_space):

@@ -12,10 +12,10 @@ FILES = [
 
 
 @pytest.mark.parametrize("lang", ["zh", "en"])
-def test_a_new_workspace_is_healthy_and_empty(plain_space, lang):
-    assert plain_space.json("init", "--lang", lang) == {"created": FILES}
-    memory = plain_space.memory
-    assert is_chinese(plain_space.read("SOUL.md")) == (lang == "zh")
+def test_a_new_workspace_is_healthy_and_empty(reading_space, lang):
+    assert reading_space.json("init", "--lang", lang) == {"created": FILES}
+    memory = reading_space.memory
+    assert is_chinese(reading_space.read("SOUL.md")) == (lang == "zh")
     assert (memory.task_list().tasks, memory.kb_list().entries, memory.project_list().projects) == (
         [],
         [],
@@ -24,7 +24,7 @@ def test_a_new_workspace_is_healthy_and_empty(plain_space, lang):
     assert [f for f in memory.doctor().findings if f.check not in ("backup", "model")] == []
     assert memory.boot().tokens < 900
     memory.turn("I prefer tea", recall=False)
-    assert ("## 偏好" if lang == "zh" else "## Preferences") in plain_space.read("SESSION-STATE.md")
+    assert ("## 偏好" if lang == "zh" else "## Preferences") in reading_space.read("SESSION-STATE.md")
 
 
 def test_nothing_is_overwritten_or_shadowed(plain_space):

@@ -1,7 +1,6 @@
 import json
 import resource
 import subprocess
-from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -26,68 +25,59 @@ STATE, JOURNAL, LOG = "SESSION-STATE.md", "memory/journal/2026-03-04.md", "memor
         ("记住，车库换锁了", "remember"),
     ],
 )
-def test_a_message_is_journalled_and_kept_under_its_kind(plain_space, text, kind):
-    [kept] = plain_space.memory.turn(text).kept
+def test_a_message_is_journalled_and_kept_under_its_kind(reading_space, text, kind):
+    [kept] = reading_space.memory.turn(text).kept
     assert (kept.kind, kept.text, kept.path) == (kind, text, STATE)
-    assert plain_space.line(STATE, kept.line) == f"- [2026-03-04 10:00] {text}"
-    assert plain_space.read(JOURNAL).startswith(f"# 2026-03-04\n\n- [10:00] {text} <!-- msg:")
+    assert reading_space.line(STATE, kept.line) == f"- [2026-03-04 10:00] {text}"
+    assert reading_space.read(JOURNAL).startswith(f"# 2026-03-04\n\n- [10:00] {text} <!-- msg:")
 
 
-def test_the_development_messages_stay_sorted_rightly(plain_space):
-    lines = Path(__file__).with_name("capture.jsonl").read_text("utf-8")
-    printed = plain_space.run("turn", "--batch", "--dry-run", "--no-recall", stdin=lines).stdout
-    pairs = zip(lines.splitlines(), printed.splitlines(), strict=True)
-    wrong = [line for line, result in pairs if json.loads(line)["keep"] != bool(json.loads(result)["kept"])]
-    assert len(wrong) <= 10, wrong
-    assert list(plain_space.files(local=True)) == ["jizhu.toml"]
+def test_a_question_is_only_journalled(reading_space):
+    assert reading_space.memory.turn("Which port does staging use?").kept == []
+    assert sorted(reading_space.files()) == ["jizhu.toml", JOURNAL]
 
 
-def test_a_question_is_only_journalled(plain_space):
-    assert plain_space.memory.turn("Which port does staging use?").kept == []
-    assert sorted(plain_space.files()) == ["jizhu.toml", JOURNAL]
-
-
-def test_noise_is_not_stored(plain_space):
+def test_noise_is_not_stored(reading_space):
     heartbeat = (
         "Read HEARTBEAT.md if it exists (workspace context). If nothing needs attention, reply HEARTBEAT_OK."
     )
     for noise in ("HEARTBEAT_OK", "NO_REPLY", "好的", heartbeat, "/new", "👍", "ok thanks!", " \n"):
-        assert plain_space.memory.turn(noise).kept == []
-    assert list(plain_space.files()) == ["jizhu.toml"]
-    assert len(plain_space.memory.turn("好的，以后发票都寄到杭州").kept) == 1
+        assert reading_space.memory.turn(noise).kept == []
+    assert list(reading_space.files()) == ["jizhu.toml"]
+    assert len(reading_space.memory.turn("好的，以后发票都寄到杭州").kept) == 1
 
 
-def test_recalled_text_is_not_captured_again(plain_space):
-    plain_space.write("MEMORY.md", "- I always drink oolong\n")
+def test_recalled_text_is_not_captured_again(reading_space):
+    reading_space.write("MEMORY.md", "- I always drink oolong\n")
     for _ in range(5):
-        plain_space.memory.turn(f"{plain_space.memory.boot().text}\nI moved to Suzhou")
+        reading_space.memory.turn(f"{reading_space.memory.boot().text}\nI moved to Suzhou")
     for path in (STATE, JOURNAL):
-        assert (plain_space.read(path).count("Suzhou"), plain_space.read(path).count("oolong")) == (1, 0)
+        assert (reading_space.read(path).count("Suzhou"), reading_space.read(path).count("oolong")) == (1, 0)
 
 
-def test_a_long_message_keeps_only_the_owners_own_point(plain_space):
+def test_a_long_message_keeps_only_the_owners_own_point(reading_space):
     pasted = "The committee met on several occasions to review the figures. " * 40
-    kept = plain_space.memory.turn(f"{pasted}\n```\nalways use tabs\n```\nFrom now on cc Lena.").kept
+    kept = reading_space.memory.turn(f"{pasted}\n```\nalways use tabs\n```\nFrom now on cc Lena.").kept
     assert [line.text for line in kept] == ["From now on cc Lena."]
 
 
-def test_a_message_id_is_written_once_in_its_session(plain_space):
-    turn = plain_space.memory.turn
+def test_a_message_id_is_written_once_in_its_session(reading_space):
+    turn = reading_space.memory.turn
     turn("I prefer tea", session="a", message_id="7")
     turn("What time is it?", session="a", message_id="8")
-    before = plain_space.files()
-    plain_space.at("2026-03-05T00:10Z")
+    before = reading_space.files()
+    reading_space.at("2026-03-05T00:10Z")
     assert turn("I prefer tea", session="a", message_id="7").kept == []
-    assert plain_space.files() == before
+    assert reading_space.files() == before
     assert turn("I prefer aisle seats", session="b", message_id="7").kept
 
 
-def test_a_retry_finishes_what_a_failed_write_left(plain_space):
-    (plain_space.root / STATE).mkdir()
-    assert "SESSION-STATE.md" in plain_space.run("turn", "I prefer tea", "--message-id", 7, status=1).stderr
-    (plain_space.root / STATE).rmdir()
-    assert plain_space.memory.turn("I prefer tea", message_id="7").kept
-    assert plain_space.read(JOURNAL).count("tea") == plain_space.read(STATE).count("tea") == 1
+def test_a_retry_finishes_what_a_failed_write_left(reading_space):
+    (reading_space.root / STATE).mkdir()
+    assert "SESSION-STATE.md" in reading_space.run("turn", "I prefer tea", "--message-id", 7, status=1).stderr
+    (reading_space.root / STATE).rmdir()
+    assert reading_space.memory.turn("I prefer tea", message_id="7").kept
+    assert reading_space.read(JOURNAL).count("tea") == reading_space.read(STATE).count("tea") == 1
 
 
 def test_a_full_disk_is_never_acknowledged(plain_space):
@@ -103,7 +93,9 @@ def test_a_full_disk_is_never_acknowledged(plain_space):
 
 
 def test_processes_at_once_lose_and_double_nothing(plain_space):
-    lines = [json.dumps({"text": f"Shelf {n} holds {n}0 mugs", "message_id": n}) for n in range(30)]
+    lines = [
+        json.dumps({"text": f"Remember that Shelf {n} holds {n}0 mugs", "message_id": n}) for n in range(30)
+    ]
     batches = [plain_space.write(f"{n}.jsonl", "\n".join(lines[n * 5 :])) for n in range(4)]
     command = plain_space.command("turn", "--batch", "--no-recall")
     running = []
@@ -115,43 +107,45 @@ def test_processes_at_once_lose_and_double_nothing(plain_space):
         assert [plain_space.read(path).count(f"Shelf {n} ") for n in range(30)] == [1] * 30
 
 
-def test_the_state_stays_in_budget_and_a_correction_outlives_its_move(plain_space):
-    plain_space.settings('[models]\nencoder = "none"\n[budgets]\nhot = 700')
-    plain_space.write("MEMORY.md", "- 窑温上限一千二\n" * 20)
-    plain_space.write(STATE, "## 手写\n- 这行不能动\n")
-    plain_space.memory.turn("不对，标题不要加感叹号", recall=False)
-    plain_space.at("2026-03-04T11:00Z")
+def test_the_state_stays_in_budget_and_a_correction_outlives_its_move(reading_space):
+    reading_space.with_reader("[budgets]\nhot = 700")
+    reading_space.write("MEMORY.md", "- 窑温上限一千二\n" * 20)
+    reading_space.write(STATE, "## 手写\n- 这行不能动\n")
+    reading_space.memory.turn("不对，标题不要加感叹号", recall=False)
+    reading_space.at("2026-03-04T11:00Z")
     for n in range(60):
-        [kept] = plain_space.memory.turn(f"第{n}号货架的上限是{n}0公斤", recall=False).kept
-        assert plain_space.line(STATE, kept.line).endswith(kept.text)
-        assert count_tokens(plain_space.read(STATE) + plain_space.read("MEMORY.md")) <= 700
-    both = plain_space.read(STATE) + plain_space.read(LOG)
+        [kept] = reading_space.memory.turn(f"第{n}号货架的上限是{n}0公斤", recall=False).kept
+        assert reading_space.line(STATE, kept.line).endswith(kept.text)
+        assert count_tokens(reading_space.read(STATE) + reading_space.read("MEMORY.md")) <= 700
+    both = reading_space.read(STATE) + reading_space.read(LOG)
     assert [both.count(f"第{n}号") for n in range(60)] == [1] * 60
-    assert "这行不能动" in plain_space.read(STATE)
-    assert "感叹号" not in plain_space.read(STATE)
+    assert "这行不能动" in reading_space.read(STATE)
+    assert "感叹号" not in reading_space.read(STATE)
     for day in ("2026-03-04T12:00Z", "2026-06-01"):
-        plain_space.at(day)
-        assert plain_space.memory.boot().text.count("标题不要加感叹号") == 1
+        reading_space.at(day)
+        assert reading_space.memory.boot().text.count("标题不要加感叹号") == 1
 
 
-def test_the_files_own_sections_and_bytes_are_kept(plain_space):
-    plain_space.write(
+def test_the_files_own_sections_and_bytes_are_kept(reading_space):
+    reading_space.write(
         STATE, "\ufeff**最后更新**: 2026-01-01 08:00\r\n## 📌 關鍵決策\r\n*(none)*\r\n## 其他\r\n随手记"
     )
-    plain_space.memory.turn("就用 Postgres 吧")
-    assert plain_space.read(STATE) == (
+    reading_space.memory.turn("就用 Postgres 吧")
+    assert reading_space.read(STATE) == (
         "\ufeff**最后更新**: 2026-03-04 10:00\r\n## 📌 關鍵決策\r\n"
         "- [2026-03-04 10:00] 就用 Postgres 吧\r\n## 其他\r\n随手记"
     )
 
 
-def test_secrets_reach_no_file(plain_space):
+def test_secrets_reach_no_file(reading_space):
     key, commit = "sk-" + "qhzrwlmxnv" * 4, "9fceb02d0ae598e95dc970b74767f19372d61af8"
-    result = plain_space.run("--json", "turn", f"deploy key is {key}, 密码：not-a-real-one, commit {commit}")
-    everything = b"".join(plain_space.files(local=True).values()) + result.stdout.encode()
+    result = reading_space.run(
+        "--json", "turn", f"deploy key is {key}, 密码：not-a-real-one, commit {commit}"
+    )
+    everything = b"".join(reading_space.files(local=True).values()) + result.stdout.encode()
     assert b"qhzrwlmxnv" not in everything
     assert b"not-a-real-one" not in everything
-    assert commit in plain_space.read(STATE)
+    assert commit in reading_space.read(STATE)
 
 
 PIECES = [
@@ -218,31 +212,35 @@ def test_meaning_finds_what_is_related_and_nothing_else(space):
     assert space.memory.turn("Who won the football last night?").context == ""
 
 
-def test_past_the_limit_is_refused_and_a_batch_goes_on(plain_space):
+def test_past_the_limit_is_refused_and_a_batch_goes_on(reading_space):
     with pytest.raises(TooLarge, match="1 MB"):
-        plain_space.memory.turn("字" * 400_000)
+        reading_space.memory.turn("字" * 400_000)
     stdin = "\n".join(json.dumps({"text": text}) for text in ("a" * 1_100_000, "Call me Sam"))
-    first, second = map(json.loads, plain_space.run("turn", "--batch", stdin=stdin).stdout.splitlines())
+    first, second = map(json.loads, reading_space.run("turn", "--batch", stdin=stdin).stdout.splitlines())
     assert (first["error"]["code"], second["kept"][0]["kind"]) == ("too-large", "name")
-    plain_space.run("turn", status=2)
+    reading_space.run("turn", status=2)
 
 
-def test_a_report_closes_its_task_once_and_a_dry_run_closes_none(plain_space):
-    memory, report = plain_space.memory, "I renewed the domain"
+def test_a_report_closes_its_task_once_and_a_dry_run_closes_none(reading_space):
+    memory, report = reading_space.memory, "I renewed the domain"
     task = memory.task_add("Renew the domain")
-    before = plain_space.files()
+    before = reading_space.files()
     assert [closed.id for closed in memory.turn(report, dry_run=True).closed] == [task.id]
-    assert plain_space.files() == before
-    assert f"Closed {task.id}: Renew the domain" in plain_space.run("turn", report, "--message-id", 1).stdout
+    assert reading_space.files() == before
+    assert (
+        f"Closed {task.id}: Renew the domain" in reading_space.run("turn", report, "--message-id", 1).stdout
+    )
     memory.task_reopen(task.id)
     assert memory.turn(report, message_id="1").closed == []
     assert [left.id for left in memory.task_list().tasks] == [task.id]
 
 
-def test_a_retry_closes_the_task_that_a_failed_write_left_open(plain_space):
-    task = plain_space.memory.task_add("Renew the domain")
-    plain_space.write("memory/daily-tasks", "a file where the folder belongs")
+def test_a_retry_closes_the_task_that_a_failed_write_left_open(reading_space):
+    task = reading_space.memory.task_add("Renew the domain")
+    reading_space.write("memory/daily-tasks", "a file where the folder belongs")
     with pytest.raises(WriteFailed):
-        plain_space.memory.turn("I renewed the domain", message_id="1")
-    (plain_space.root / "memory/daily-tasks").unlink()
-    assert [t.id for t in plain_space.memory.turn("I renewed the domain", message_id="1").closed] == [task.id]
+        reading_space.memory.turn("I renewed the domain", message_id="1")
+    (reading_space.root / "memory/daily-tasks").unlink()
+    assert [t.id for t in reading_space.memory.turn("I renewed the domain", message_id="1").closed] == [
+        task.id
+    ]

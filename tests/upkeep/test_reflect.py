@@ -187,6 +187,7 @@ def test_notes_cannot_forge_structure_or_paths_and_secrets_are_not_copied(space)
 
 
 def test_repeated_corrections_and_incidents_reach_the_reflections(space):
+    space.with_reader()
     space.write("memory/reflections.md", "# 反思\n- 我太爱汇报了\n")
     for day, said in (
         ("01", "不对，发票要发 PDF，不是 Word"),
@@ -341,15 +342,20 @@ def test_a_flushed_conversation_reaches_the_digest_under_the_right_headings(spac
 
 @pytest.mark.parametrize("hot", [2000, 400])
 def test_what_turn_kept_is_sorted_by_kind_and_a_reminder_is_no_deed(space, hot):
-    space.memory.task_add("给王总打款，截止周五")
+    space.with_reader().memory.task_add("给王总打款，截止周五")
     for minute, said in enumerate(
-        ("提醒我给房东打电话", "我们决定春茶25日上新", "不对，包邮门槛是129", "王总的款已经打了")
+        (
+            "回头得给房东打个电话，先记个待办",
+            "我们决定春茶25日上新",
+            "不对，包邮门槛是129",
+            "王总的款已经打了",
+        )
     ):
         space.at(f"2026-03-04T10:0{minute}")
         space.memory.turn(said, recall=False)
     with_budget(space, hot)
     for shelf in range(20):  # with little room, these push the earlier lines into the log
-        space.memory.turn(f"第{shelf}号货架放的是去年的红茶", recall=False)
+        space.memory.turn(f"记住，第{shelf}号货架放的是去年的红茶", recall=False)
     assert ("房东" in space.read("SESSION-STATE.md")) == (hot == 2000)
     found = digest_of(space)
     assert sorted(found["决定和变化"]) == ["不对，包邮门槛是129", "我们决定春茶25日上新"]

@@ -19,6 +19,7 @@ class BackupsApi(Base):
         """Commit the memory files, and push them if a remote was chosen. A failed push keeps the commit."""
         from jizhu.backup import back_up
 
+        self._read_journal()
         return back_up(self._workspace, push=push)
 
     def backup_setup(

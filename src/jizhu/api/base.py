@@ -73,6 +73,19 @@ class Base:
                 self._opened = Searcher(self._workspace, background=self._background, progress=self._progress)
             return self._opened
 
+    def _read_journal(self, *, fetch: bool = False) -> None:
+        """Let the reader catch up. Only `fetch` waits for its model, and says why it cannot be had."""
+        from jizhu.conversation.reading import catch_up, reader_at_hand
+        from jizhu.models.reader import open_reader
+        from jizhu.records import unread
+
+        if fetch and (reader := open_reader(self._workspace, fetch=True, progress=self._progress)):
+            reader.loaded()
+        if unread.held_back(self._workspace):
+            reader, _ = reader_at_hand(self._workspace, background=self._background)
+            if reader:
+                catch_up(self._workspace, lambda: self._searcher, reader)
+
     def _day(self, value: Day | None, what: str, today: date | None = None) -> date | None:
         """Words for a week or a month mean its first day for "since", and else its last."""
         if not isinstance(value, str | datetime):

@@ -12,6 +12,7 @@ from jizhu.api.base import Base
 if TYPE_CHECKING:
     from jizhu.conversation.boot import Boot, Held, Standing
     from jizhu.conversation.flush import Flushed
+    from jizhu.conversation.quarantine import Quarantine, Quarantined
     from jizhu.conversation.turn import Turn
     from jizhu.notes.init import Initialised
 
@@ -93,7 +94,7 @@ class SessionApi(Base):
     ) -> Turn:
         """Write down an incoming message, close the tasks that it reports done, and return related memory.
 
-        `write=False` only recalls, and `recall=False` only writes, which needs no index or model.
+        `write=False` only recalls, and `recall=False` only writes, which needs no index.
         `dry_run` says what would be written. Files in `skip` and notes in `skip_ids` are not recalled.
         `previous` is the last exchange, for a message that is too short to be searched alone.
         `standing=False` leaves out the standing block and the reminders.
@@ -104,7 +105,7 @@ class SessionApi(Base):
 
         result = turn(
             self._workspace,
-            (lambda: self._searcher) if recall else None,
+            lambda: self._searcher,
             text,
             talk=Talk(session, host, project),
             message_id=message_id,
@@ -119,6 +120,8 @@ class SessionApi(Base):
                 counts=not dry_run,
             ),
             mode="read" if not write else "try" if dry_run else "write",
+            recall=recall,
+            background=self._background,
         )
         if not (recall and standing):
             return result
@@ -144,3 +147,15 @@ class SessionApi(Base):
         return flush(
             self._workspace, messages, Talk(session, host, project), self._workspace.audience(audience)
         )
+
+    def quarantine(self) -> Quarantine:
+        """The messages that the reader took for off the record. They are kept on this machine alone."""
+        from jizhu.conversation.quarantine import list_quarantine
+
+        return list_quarantine(self._workspace)
+
+    def quarantine_release(self, id: str, *, restore: bool) -> Quarantined:
+        """Put a message and its replies back in the journal, or else destroy them."""
+        from jizhu.conversation.quarantine import release
+
+        return release(self._workspace, id, restore=restore)

@@ -24,6 +24,8 @@ class LearningApi(Base):
         """
         from jizhu.learning.schedule import learn_now
 
+        if not dry_run:
+            self._read_journal()
         return learn_now(self._workspace, self._searcher, hosts or {}, dry_run=dry_run, imported=imported)
 
     def learn_when_due(
@@ -32,6 +34,7 @@ class LearningApi(Base):
         """For a host to call every minute or so, with its own model. None if nothing was due."""
         from jizhu.learning.schedule import learn_when_due
 
+        self._read_journal()
         learned = learn_when_due(self._workspace, lambda: self._searcher, chat, host, urgent)
         if learned and not learned.waiting:
             from jizhu.upkeep.reflect.with_model import reflect_once_a_day

@@ -123,7 +123,10 @@ class NotesApi(Base):
 
     def index(self, *, rebuild: bool = False) -> IndexStatus:
         """Read and embed everything now. Other calls do so as needed."""
-        return self._searcher.index(rebuild=rebuild)
+        self._read_journal()
+        status = self._searcher.index(rebuild=rebuild)
+        self._read_journal(fetch=True)
+        return status
 
     def status(self) -> Status:
         """How much is indexed, which files could not be read, and how learning stands."""

@@ -35,6 +35,8 @@ class UpkeepApi(Base):
         from jizhu.upkeep.reflect.reflection import reflect
         from jizhu.upkeep.reflect.with_model import learn_and_reflect
 
+        if not dry_run:
+            self._read_journal()
         if dry_run or extract_only:
             return reflect(self._workspace, self._searcher, dry_run, None, hurried=self._background)
         return learn_and_reflect(self._workspace, self._searcher, hurried=self._background)

@@ -15,11 +15,16 @@ from jizhu.backup.repository import TRAILER, Repository, users
 from jizhu.backup.screening import refuse_secrets
 from jizhu.errors import Conflict
 from jizhu.git.objects import Objects, nul_separated
+from jizhu.records import unread
 from jizhu.workspace import Workspace
 from jizhu.workspace.local_state import LocalState
 
 MAIN, BESIDE = "refs/heads/main", "refs/heads/jizhu-backup"
 """Our branch on a remote that is for memory, and on one that holds other work."""
+UNREAD = (
+    "Backed up here but not sent, until the reader has checked that nothing in it is off the record: {}. "
+    "Run `jizhu index` to fetch its model."
+)
 _SENT = "refs/jizhu/sent"
 _LAST_SENT = LocalState("backup-sent.json", str)
 """The commit, kept outside our repository too, so that deleting that does not make the remote a stranger."""
@@ -101,6 +106,8 @@ def send(repository: Repository, remote: Remote, head: str) -> KeptHome:
         remote.run(git, "fetch", "--quiet", "--no-tags", refs=(f"+{branch}:{_SENT}",))
     files, sent = git.tree(head), git.tree(there)
     kept = kept_home(workspace, files, with_ignored=workspace.settings.backup.with_ignored)
+    if waiting := {one.path for one in unread.held_back(workspace)} & files.keys():
+        kept = KeptHome(kept.paths | waiting, [*kept.warnings, UNREAD.format(named(waiting))])
     wanted = {path: file for path, file in files.items() if path not in kept.paths}
     changes: Changes = {path: file for path, file in wanted.items() if sent.get(path) != file}
     refuse_secrets(repository, {path: file.blob for path, file in changes.items() if file})

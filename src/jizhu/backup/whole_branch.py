@@ -6,7 +6,9 @@ Its earlier commits go with it, so each of them is searched for secrets and eras
 from jizhu.backup.remote import Remote
 from jizhu.backup.repository import WITHHELD, Repository
 from jizhu.backup.screening import SecretInTheWay, erased_blobs, refuse_secrets, secrets_in
-from jizhu.errors import Conflict
+from jizhu.backup.sending import UNREAD
+from jizhu.errors import Conflict, Unavailable
+from jizhu.records import unread
 
 
 def _withhold(repository: Repository, branch: str, head: str, there: str | None) -> str | None:
@@ -54,6 +56,8 @@ def push(repository: Repository, remote: Remote, head: str) -> str:
             f"The backup is committed here, but was not pushed: {remote} has commits that this workspace "
             "lacks. Bring them in with `git pull`, or give this workspace an empty remote of its own."
         )
+    if waiting := {one.path for one in unread.held_back(repository.workspace)}:
+        raise Unavailable(UNREAD.format(", ".join(sorted(waiting))))
     head = _fit_to_send(repository, branch, head, there)
     remote.close()
     # By its name, so that `git status` learns of the push.

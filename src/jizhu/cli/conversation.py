@@ -16,6 +16,7 @@ from jizhu.workspace import find_workspace
 
 if TYPE_CHECKING:
     from jizhu.conversation.flush import Flushed
+    from jizhu.conversation.quarantine import Quarantine
     from jizhu.conversation.turn import Turn
     from jizhu.notes.init import Initialised
 
@@ -67,6 +68,7 @@ def boot(app: App, /, **options: Any) -> None:
 def _turn_text(turn: Turn) -> str:
     lines = ["Off the record: nothing was kept."] * turn.off_record
     lines += [f"Kept ({kept.kind}) at {kept.path}:{kept.line}" for kept in turn.kept]
+    lines += [f"Forgot: {text}" for text in turn.forgotten]
     lines += [f"Closed {task.id}: {task.title}" for task in turn.closed]
     lines += [
         f"Maybe done: {task.title}. If so, run `jizhu task done {task.id}`." for task in turn.maybe_done
@@ -92,7 +94,7 @@ def _turn_batch(app: App, options: dict[str, Any]) -> None:
 @click.option("--budget", type=int, metavar="TOKENS", help="For the related memory; 800 by default.")
 @skip_option
 @click.option("--write/--no-write", default=True, help="With --no-write, only recall.")
-@click.option("--recall/--no-recall", default=True, help="With --no-recall, only write: no model is loaded.")
+@click.option("--recall/--no-recall", default=True, help="With --no-recall, only write: no index is loaded.")
 @click.option("--dry-run", is_flag=True, help="Say what would be written.")
 @click.option("--batch", is_flag=True, help='Read lines of {"text": ...} and print one result a line.')
 @click.pass_obj
@@ -123,3 +125,23 @@ def _flushed_text(result: Flushed) -> str:
 def flush(app: App, /, **options: Any) -> None:
     """Save what matters from a transcript. It reads lines of {"role", "content"} on standard input."""
     app.show(app.memory.flush(input_lines(dict[str, Any]), **options), _flushed_text)
+
+
+def _quarantine_text(held: Quarantine) -> str:
+    lines = [f"{one.id}  {one.at:%Y-%m-%d %H:%M}  {one.text}" for one in held.messages]
+    return "\n".join(lines) or "Nothing is in quarantine."
+
+
+@cli.command(example="jizhu quarantine --restore 5c1e0b7a92d4")
+@click.option("--restore", metavar="ID", help="Put this message back in the journal.")
+@click.option("--delete", metavar="ID", help="Destroy this message.")
+@click.pass_obj
+def quarantine(app: App, restore: str | None, delete: str | None) -> None:
+    """List the messages that the reader took for off the record, which are kept on this machine alone."""
+    if restore and delete:
+        raise click.UsageError("Give either --restore or --delete.")
+    if named := restore or delete:
+        message = app.memory.quarantine_release(named, restore=bool(restore))
+        app.show(message, lambda _: "It is back in the journal." if restore else "It is destroyed.")
+    else:
+        app.show(app.memory.quarantine(), _quarantine_text)

@@ -1,126 +1,127 @@
-"""Which parts of the owner's message must be written down before the reply.
-
-It reads cues in the wording and asks no model, so the write never waits for one.
-"""
+"""Which of the owner's words are worth keeping, and which are tasks."""
 
 import re
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
+from datetime import date
+from typing import TYPE_CHECKING
 
-from jizhu.language import message_cues
+from jizhu.language.asking import asks_for_a_reminder, asks_to_remember, reminder_in
+from jizhu.language.kinds import Kind
 from jizhu.language.messages import ends_of, is_small_talk, prose_lines, sentences
-from jizhu.records.session_state import Kind
+from jizhu.language.relative_dates import mentions
 from jizhu.text.inert import one_line
-from jizhu.text.normal import fold, is_chinese
 from jizhu.text.tokens import clip, count_tokens
 
+if TYPE_CHECKING:
+    from jizhu.models.reader import Reader, Reading
+
+_KINDS: dict[str, Kind] = {
+    "rule": "preference",
+    "preference": "preference",
+    "profile": "name",
+    "decision": "decision",
+    "correction": "correction",
+    "value": "value",
+    "lesson": "value",
+    "task": "todo",
+}
 _WHOLE_TOKENS = 90
-"""A message up to this size is kept whole: its other sentences say what the cue is about."""
+"""A message up to this size is kept whole: its other sentences say what the statement is about."""
 _TYPED_TOKENS = 300
-"""A longer message is mostly pasted, and only a sure cue shows the owner's own word in it."""
+"""The middle of a longer message was pasted."""
 _LINE_TOKENS = 140
-_MOST_LINES = 6
-_SUBSTANCE_TOKENS = 4
-_CLAUSE_END = re.compile(
-    r"(?<=[,;])\s|(?<=[^\x00-\x7f][,;])|(?<=[^\x00-\x7f] )(?=[^\x00-\x7f])"
-    r"|(?<=[,;])(?=[^\x00-\x7f])|\s[-—–]+\s"
+_PART_TOKENS = 40
+_OPENING_TOKENS = 15
+_MOST_PARTS = 8
+_MOST_TASKS = 20
+_ITEM = re.compile(
+    r"(?m)(?:^[ \t]*[-*•] +(?:\[ \] )?|(?:^|(?<=[\s:：;；,，]))\d{1,2}(?:[.)] |[、）]|\.(?=[^\x00-\x7f])))"
 )
 
-
-def _asserted(sentence: str) -> str:
-    """What the sentence states: no supposition, and of a question only the clauses before the asking."""
-    if supposed := message_cues.SUPPOSING.search(sentence):
-        start = max((end.end() for end in _CLAUSE_END.finditer(sentence, 0, supposed.start() + 1)), default=0)
-        if not message_cues.STANDING.search(sentence) or message_cues.IDLE.search(sentence):
-            return sentence[:start]
-    if not message_cues.QUESTION.search(sentence) or message_cues.POLITE_RULE.search(sentence):
-        return sentence
-    *clauses, _ = [clause for clause in _CLAUSE_END.split(sentence) if clause.strip()] or [""]
-    if clauses and message_cues.QUESTION.search(clauses[0].rstrip(",; ")):
-        return ""
-    return " ".join(clause for clause in clauses if not message_cues.QUESTION.search(clause.rstrip(",; ")))
+Line = tuple[Kind, str]
 
 
-def kind_of(sentence: str) -> Kind | None:
-    folded = fold(sentence[:1000])
-    if message_cues.MACHINE_OUTPUT.search(folded):
-        return None
-    stated = message_cues.OPENER.sub("", _asserted(folded)).strip()
-    if not stated or is_small_talk(stated):
-        return None
-    if message_cues.WORK_ON_TEXT.search(stated) or message_cues.FILLER.search(stated):
-        return None
-    for kind, cue in message_cues.SURE:
-        if cue.search(stated):
-            return kind
-    if message_cues.FOR_NOW.search(stated) or (
-        message_cues.REQUEST.search(stated) and not message_cues.HABIT.search(stated)
-    ):
-        return None
-    clauses = (clause.strip(",; ") for clause in _CLAUSE_END.split(stated))
-    if message_cues.CHATTER.search(stated):
-        # "Haha, the rent is 5800 now" has a fact after its chatter.
-        stated = ", ".join(c for c in clauses if not message_cues.CHATTER.search(c) and not is_small_talk(c))
-        return _likely_kind(stated) if count_tokens(stated) >= _SUBSTANCE_TOKENS else None
-    if (likely := _likely_kind(stated)) and (likely != "value" or re.search(r"\d", stated)):
-        return likely
-    return "value" if _is_statement(stated) else None
-
-
-def _likely_kind(stated: str) -> Kind | None:
-    return next((kind for kind, cue in message_cues.LIKELY if cue.search(stated)), None)
-
-
-def _is_statement(stated: str) -> bool:
-    """Facts come in any wording, while passing remarks have few. So what is not one of those is kept."""
-    return count_tokens(stated.strip(".!。")) >= _SUBSTANCE_TOKENS and not message_cues.PASSING.search(stated)
-
-
-def has_sure_cue(sentence: str) -> bool:
-    return any(cue.search(fold(sentence[:1000])) for _, cue in message_cues.SURE)
-
-
-def is_cued(text: str) -> bool:
-    """Whether its wording shows it to be worth keeping. If not, it is kept for want of a sign against it."""
-    return has_sure_cue(text) or _likely_kind(fold(text[:1000])) is not None
-
-
-def _own_words(text: str) -> list[str]:
-    """The sentences, up to where the owner hands over someone else's text to be worked on."""
-    found: list[str] = []
+def _parts(text: str) -> list[str]:
+    """Its sentences. A fragment goes with the next, and a dictated run-on is cut at its commas or spaces."""
+    parts = [""]
     for line in prose_lines(ends_of(text)):
         for sentence in sentences(line):
-            if message_cues.WORK_ON_TEXT.search(message_cues.OPENER.sub("", fold(sentence[:1000]))):
-                return found
-            found.append(sentence)
-    return found
+            is_run_on = count_tokens(sentence) > _WHOLE_TOKENS
+            for piece in re.split(r"(?<=[,，；; ])", sentence) if is_run_on else [sentence]:
+                parts[-1] += piece
+                if is_run_on and count_tokens(parts[-1]) > _PART_TOKENS:
+                    parts.append("")
+            if count_tokens(parts[-1]) < 5 or parts[-1][-1] in ":：":
+                parts[-1] += " "
+            else:
+                parts.append("")
+    parts = [clip(one_line(part), _LINE_TOKENS) for part in parts if part.strip()]
+    return parts if len(parts) <= _MOST_PARTS else parts[: _MOST_PARTS // 2] + parts[-_MOST_PARTS // 2 :]
 
 
-def _joined(parts: list[str]) -> str:
-    return clip(
-        one_line(("" if is_chinese(parts[0]) and parts[0][-1] in "。！？：" else " ").join(parts)),
-        _LINE_TOKENS,
-    )
+def _kept(parts: Sequence[str], readings: Sequence["Reading"]) -> list[Line]:
+    return [(_KINDS[r.kind], part) for part, r in zip(parts, readings, strict=True) if r.kind]
 
 
-@lru_cache(maxsize=8)
-def worth_keeping(text: str) -> tuple[tuple[Kind, str], ...]:
-    """Each thing to keep, as one line in the owner's own words."""
-    parts = _own_words(text)
-    kinds = [kind_of(part) for part in parts]
-    if not (found := [kind for kind in kinds if kind]):
-        return ()
-    if count_tokens(text) <= _WHOLE_TOKENS:
-        return ((min(found, key=message_cues.PRECEDENCE.index), one_line(text)),)
-    if count_tokens(text) > _TYPED_TOKENS:
-        kinds = [
-            kind if kind and has_sure_cue(part) else None for kind, part in zip(kinds, parts, strict=True)
-        ]
-    lines: list[tuple[Kind, str]] = []
-    for index, (kind, part) in enumerate(zip(kinds, parts, strict=True)):
-        if kind:
-            # "Remember this:" and "That's wrong." say nothing without what follows.
-            following = 8 if part[-1] in ":：" else 1 if count_tokens(part) < 8 else 0
-            lines.append((kind, _joined(parts[index : index + 1 + following])))
-    distinct = [line for n, line in enumerate(lines) if not any(line[1] in before[1] for before in lines[:n])]
-    chosen = sorted(distinct, key=lambda line: message_cues.PRECEDENCE.index(line[0]))[:_MOST_LINES]
-    return tuple(line for line in distinct if line in chosen)
+def _buried(text: str, reader: "Reader") -> list[Line]:
+    """Each part is read behind the opening, which tells a role-play or a pasted text from chatter."""
+    opening, parts = clip(text, _OPENING_TOKENS), _parts(text)[1:]
+    readings = reader.read_all([f"{opening} {part}" for part in parts])
+    sure = [part for part, reading in zip(parts, readings, strict=True) if reading.is_sure]
+    return _kept(sure, reader.read_all(sure))
+
+
+def _whole(text: str) -> str:
+    return clip(one_line(ends_of(text)), _LINE_TOKENS)
+
+
+def possible_lines(text: str) -> list[str]:
+    """Every line that may be kept of the message."""
+    return [_whole(text), *(_parts(text) if count_tokens(ends_of(text)) > _PART_TOKENS else [])]
+
+
+def is_command(text: str) -> bool:
+    """Whether it is kept with no reader too."""
+    return asks_to_remember(text) or asks_for_a_reminder(text)
+
+
+def worth_keeping(text: str, reader: "Reader | None", *, thorough: bool = False) -> list[Line]:
+    """Each thing to keep, as one line in the owner's own words.
+
+    Both ends of the message decide, in one pass. Only `thorough` looks for a statement between them.
+    """
+    if is_small_talk(text):
+        return []
+    reading, whole = reader.read(text) if reader else None, _whole(text)
+    if reading and (reading.off_record or reading.forget):
+        return []
+    if asks_to_remember(text) and not (reading and (reading.quoted or reading.task)):
+        return [("remember", whole)]
+    if not reader or not reading:
+        return [("todo", whole)] if asks_for_a_reminder(text) else []
+    size = count_tokens(ends_of(text))
+    if not reading.kind:
+        has_middle = thorough and not reading.quoted and _PART_TOKENS * 1.5 < size <= _TYPED_TOKENS
+        return _buried(text, reader) if has_middle else []
+    if size <= _WHOLE_TOKENS or reading.kind == "task":
+        return [(_KINDS[reading.kind], whole)]
+    parts = _parts(text)
+    found = _kept(parts, reader.read_all(parts))
+    return found or ([(_KINDS[reading.kind], whole)] if size <= _LINE_TOKENS else [])
+
+
+def _listed(text: str) -> Iterator[str]:
+    for item in _ITEM.split(text)[1:]:
+        if (title := item.strip().partition("\n")[0].strip(" ;；,，.。")) and not title.startswith("[x]"):
+            yield title
+
+
+def task_titles(text: str, said_on: date, reader: "Reader | None") -> list[str]:
+    """Of a message that is work for later: the items of its plain list, a reminder, or a to-do with a day."""
+    text = ends_of(text)
+    if reader and reader.read(text).kind == "task" and len(items := list(_listed(text))) > 1:
+        return items[:_MOST_TASKS]
+    if title := reminder_in(text):
+        return [title]
+    is_dated = count_tokens(text) <= _PART_TOKENS and mentions(text, said_on)
+    return [text] if is_dated and reader and reader.read(text).task else []

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from jizhu.changes import change
 from jizhu.conversation.journalling import Talk, journal_transcript
+from jizhu.conversation.reading import reader_at_hand, screen
 from jizhu.conversation.summary import Point, Topic, summarise
 from jizhu.conversation.transcript import spoken
 from jizhu.records import journal, ledger, session_state
@@ -68,15 +69,16 @@ def _new_points(points: list[Point], known: set[str]) -> list[Point]:
     return new
 
 
-def _lines(points: list[Point], chinese: bool) -> Iterator[str]:
+def _lines(points: list[Point], chinese: bool, project: str | None) -> Iterator[str]:
+    mark = session_state.project_mark(project)
     for topic, titles in _TOPICS.items():
         if under := [point for point in points if point.topic == topic]:
             yield f"### {titles[chinese]}"
         for point in under:
-            yield f"- {inert_line(point.text)}" + (
+            yield f"- {inert_line(point.text)}{mark}" + (
                 f" <!-- {topic} -->" if topic in session_state.LASTING else ""
             )
-            yield from (f"  - {inert_line(text)}" for text in point.details)
+            yield from (f"  - {inert_line(text)}{mark}" for text in point.details)
 
 
 def flush(
@@ -86,18 +88,23 @@ def flush(
     if audience.role != "owner" or not (said := list(spoken(messages))):
         return Flushed(0)
     with workspace.locked():
-        said, journalled = journal_transcript(workspace, talk, said)
+        said, new = journal_transcript(workspace, talk, said)
+    journalled, (reader, _) = len(new), reader_at_hand(workspace)
+    if reader:
+        screen(workspace, [entry for entry in new if not entry.is_reply], reader)
     # Text from outside is in the journal, marked as such, and nowhere else.
-    summary = summarise(("assistant" if s.is_reply else "user", s.text) for s in said if not s.tainted)
+    summary = summarise((one for one in said if not one.tainted), reader)
     result = Flushed(0, journalled=journalled)
     if not summary.points and not summary.progress:
         return result
     with change(workspace, "Saved what a conversation came to", by="agent"):
         if points := _new_points(summary.points, _known_ids(workspace)):
             chinese = workspace.language(" ".join(point.text for point in points)) == "zh"
-            lines = checked("\n".join(_lines(points, chinese)), "summary").split("\n")
+            lines = checked("\n".join(_lines(points, chinese, talk.project)), "summary").split("\n")
             entry = append_entry(workspace, lines, _TITLE[chinese])
             result = Flushed(len(points), entry.path, entry.line - 1, journalled)
         if summary.progress:
-            session_state.set_progress(workspace, journal.talk_of(talk.session), summary.progress)
+            session_state.set_progress(
+                workspace, journal.talk_of(talk.session), summary.progress, talk.project
+            )
     return result

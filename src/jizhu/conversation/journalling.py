@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from jizhu.conversation.transcript import Said, cut
 from jizhu.language.messages import is_courtesy, is_small_talk
 from jizhu.language.privacy import off_the_record
-from jizhu.records import journal
+from jizhu.records import journal, unread
 from jizhu.records.erased import keep_off_the_record, without_erased
 from jizhu.records.journal import Entry
 from jizhu.secrets import keep_masked
@@ -128,14 +128,17 @@ def _missing(said: Sequence[Said], held: Sequence[Entry]) -> list[tuple[Said, En
     return missing
 
 
-def journal_transcript(workspace: Workspace, talk: Talk, said: Sequence[Said]) -> tuple[list[Said], int]:
-    """Under the lock. Returns what is on the record, and how many entries were new."""
+def journal_transcript(
+    workspace: Workspace, talk: Talk, said: Sequence[Said]
+) -> tuple[list[Said], list[Entry]]:
+    """Under the lock. Returns what is on the record, and the new entries, which are listed as unread."""
     held, now = _held(workspace, talk.session), workspace.now()
     if held and held[-1].off and all(one.is_reply for one in said):
-        return [], 0
+        return [], []
     kept = on_the_record(workspace, said, next((entry for entry in reversed(held) if entry.is_reply), None))
     new = [
         replace(talk.entry(one, before.at), start=before.start) if before else talk.entry(one, now)
         for one, before in _missing(kept, held)
     ]
-    return kept, len(journal.append(workspace, new))
+    unread.add(workspace, (entry for entry in new if not is_small_talk(entry.text)), is_late=True)
+    return kept, journal.append(workspace, new)

@@ -1,18 +1,19 @@
 """What a transcript comes to: problems solved, what the owner settled, what got done and what is next.
 
-It picks the speakers' own sentences, so it needs no model and cannot invent anything.
+It picks the speakers' own sentences, so it cannot invent anything.
 """
 
 import re
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from jizhu.conversation.capture import has_sure_cue, is_cued, worth_keeping
+from jizhu.conversation.capture import Line, worth_keeping
+from jizhu.conversation.transcript import Said
 from jizhu.language import message_cues, outcome_cues
-from jizhu.language.messages import ends_of, is_small_talk, prose_lines, sentences, typed_text
+from jizhu.language.messages import ends_of, is_small_talk, prose_lines, sentences
+from jizhu.models.reader import Reader
 from jizhu.records.session_state import Kind, Progress
 from jizhu.text.inert import one_line
-from jizhu.text.masking import mask
 from jizhu.text.normal import fold
 from jizhu.text.tokens import clip, count_tokens
 
@@ -117,8 +118,6 @@ class _Listener:
         self._problem: str | None = None
         self._findings: list[str] = []
         self._proposal: str | None = None
-        self._doubtful: list[Point] = []
-        """Plain statements of the owner's. The reply shows whether they mattered."""
 
     def _note(self, topic: Topic, text: str) -> None:
         if count_tokens(text) >= _SAYS_SOMETHING_TOKENS:
@@ -133,23 +132,22 @@ class _Listener:
                 self._note("solved" if solved else "value", finding)
         self._problem, self._findings = None, []
 
-    def owner(self, text: str) -> None:
-        said, kept = list(_sentences(text)), worth_keeping(text)
+    def owner(self, text: str, kept: list[Line]) -> None:
+        said = list(_sentences(text))
         if self._proposal and outcome_cues.AGREEMENT.search(fold(text[:200])):
             self._note("decision", self._proposal)
-            said, kept = [], ()
+            said, kept = [], []
         self._proposal = None
         trouble = _first(said, outcome_cues.PROBLEM)
-        if trouble and any(has_sure_cue(words) for _, words in kept):  # "If a backup fails, wake me"
+        is_rule = any(kind in ("preference", "remember", "decision") for kind, _ in kept)
+        if is_rule:  # "If a backup fails, wake me"
             trouble = None
-        self._points += [Point(kind, words) for kind, words in kept if is_cued(words) and words != trouble]
-        self._doubtful = [Point(kind, words) for kind, words in kept if not is_cued(words)]
+        self._points += [Point(kind, words) for kind, words in kept if words != trouble]
         if self._problem and _first([s for s in said if s.is_settled], outcome_cues.FIX):
             self._findings += [sentence.text for sentence in said[:_MOST_PER_REPLY]]
             self._end_problem(solved=True)
             self._work.agent(said, has_result=True)
         elif not (trouble and self._problem and _first(said, outcome_cues.UNSETTLED)):  # "still broken"
-            is_rule = any(kind in ("preference", "remember", "decision") for kind, _ in kept)
             request = trouble or (
                 None if is_rule else _first(said, outcome_cues.ASSIGNMENT, message_cues.REQUEST)
             )
@@ -160,10 +158,8 @@ class _Listener:
             self._work.owner(said, request)
 
     def agent(self, text: str) -> None:
-        if outcome_cues.ABOUT_MEMORY.search(fold(text[:200])):
-            self._points += self._doubtful
         said = list(_sentences(text))
-        self._doubtful, self._proposal = [], _first(said, outcome_cues.PROPOSAL)
+        self._proposal = _first(said, outcome_cues.PROPOSAL)
         settled = [sentence for sentence in said if sentence.is_settled]
         results = [sentence for sentence in settled if sentence.shows(outcome_cues.FIX, outcome_cues.RESULT)]
         fixed = _first(settled, outcome_cues.FIX) is not None
@@ -185,10 +181,16 @@ class _Listener:
         return Summary(self._points, self._work.finish())
 
 
-def summarise(messages: Iterable[tuple[str, str]]) -> Summary:
-    """Of (role, text) pairs. Tool output and system prompts are nobody's word, and are passed over."""
-    listener = _Listener()
-    for role, content in messages:
-        if role in ("user", "assistant") and (text := ends_of(mask(typed_text(content)))):
-            (listener.owner if role == "user" else listener.agent)(text)
+def summarise(messages: Iterable[Said], reader: Reader | None) -> Summary:
+    """Someone else's words are passed over, and so is what the reader takes for off the record."""
+    listener, is_off = _Listener(), False
+    for said in messages:
+        if said.is_reply:
+            if not is_off:
+                listener.agent(ends_of(said.text))
+            continue
+        reading = reader.read(said.text) if reader and not is_small_talk(said.text) else None
+        is_off = bool(reading and reading.off_record)
+        if not is_off and not (reading and (reading.quoted or reading.forget)):
+            listener.owner(ends_of(said.text), worth_keeping(said.text, reader, thorough=True))
     return listener.finish()

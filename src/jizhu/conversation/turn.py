@@ -1,47 +1,35 @@
 """One incoming message: on disk first, then what memory has to say about it."""
 
-import re
-from collections.abc import Callable, Sequence
 from contextlib import nullcontext
-from datetime import datetime
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from jizhu.changes import change
-from jizhu.conversation.capture import worth_keeping
 from jizhu.conversation.journalling import Talk, is_answer, withhold
+from jizhu.conversation.quarantine import take_back_last
+from jizhu.conversation.reading import Kept as Kept
+from jizhu.conversation.reading import Outcome, Searching, act_on, catch_up, reader_at_hand
 from jizhu.conversation.related import Wanted, related_notes
-from jizhu.conversation.reminders import add_reminders
 from jizhu.conversation.transcript import Said
 from jizhu.errors import BadInput, JizhuError
-from jizhu.language.messages import ends_of, is_courtesy, is_small_talk, typed_text
-from jizhu.language.privacy import is_off_the_record
-from jizhu.records import journal, ledger, session_state
-from jizhu.records.session_state import Captured, Kind
+from jizhu.language.messages import is_courtesy, is_small_talk, typed_text
+from jizhu.language.privacy import is_off_the_record, off_the_record
+from jizhu.records import journal, unread
+from jizhu.records.journal import Entry
 from jizhu.secrets import keep_masked
-from jizhu.tasks import Task, list_tasks, set_status
+from jizhu.tasks import Task
 from jizhu.tasks.record import record_path
-from jizhu.tasks.reports import Reports, close_reported
 from jizhu.text.limits import checked
 from jizhu.text.masking import mask
-from jizhu.workspace import Workspace, layout
+from jizhu.workspace import Workspace
 
-if TYPE_CHECKING:
-    from jizhu.search.searcher import Searcher
-
-
-class Kept(Struct, frozen=True):
-    kind: Kind
-    text: str
-    path: str
-    line: int
+_BACKLOG_IN_A_TURN = 4
 
 
 class Turn(Struct, frozen=True):
     kept: list[Kept]
-    """What this call wrote to the state file."""
+    """What this call wrote to the state file, and the tasks that it added."""
     closed: list[Task]
     maybe_done: list[Task]
     """Tasks that the message may have reported done, for the agent to settle."""
@@ -55,102 +43,65 @@ class Turn(Struct, frozen=True):
     reminders: str = ""
     context_ids: list[str] = []
     """The notes in `context`."""
+    forgotten: list[str] = []
+    """The notes that it asked to forget."""
 
 
-def _lines_of(text: str, at: datetime) -> list[Captured]:
-    return [Captured(kind, words, session_state.stamp(at)) for kind, words in worth_keeping(text)]
-
-
-def _unwritten(workspace: Workspace, lines: Sequence[Captured], at: datetime) -> list[Captured]:
-    """Of a repeated message's lines, those that a crash kept from the state file."""
-    logs = (workspace.read(layout.daily_log(day)) for day in {at.date(), workspace.today()})
-    held = session_state.captured_lines(workspace.read(session_state.state_path(workspace)))
-    held += [line for log in logs for line in session_state.moved_lines(log)]
-    known = {line.id for line in held} | set(ledger.read_versions(workspace).ended)
-    return [line for line in lines if line.id not in known]
-
-
-def _keep(workspace: Workspace, lines: Sequence[Captured]) -> list[Kept]:
-    if not lines:
-        return []
-    path, placed = session_state.state_path(workspace), session_state.keep_lines(workspace, lines)
-    # The owner has said it anew, so it holds again.
-    for note_id in {line.id for line in placed} & set(ledger.read_versions(workspace).ended):
-        ledger.record(workspace, "private", ledger.Event(workspace.now(), "restored", note_id))
-    return [Kept(line.kind, line.text, path, line.start) for line in placed]
-
-
-def _still_to_close(workspace: Workspace, earlier: journal.Entry) -> list[Task]:
-    """A task with a record since the message was closed then. If it is open now, someone reopened it."""
-    records = (
-        line
-        for day in {earlier.at.date(), workspace.today()}
-        for line in workspace.read(record_path(day)).lines
-        if (session_state.heard_at(line, day) or "") >= session_state.stamp(earlier.at)
-    )
-    settled = {found for line in records for found in re.findall(r"\(id ([^;)]+)", line)}
-    return [task for task in list_tasks(workspace) if task.id in set(earlier.closes) - settled]
-
-
-def _act_on(
-    workspace: Workspace, text: str, at: datetime, project: str | None, dry_run: bool = False
-) -> tuple[list[Kept], Reports]:
-    with change(workspace, quote=text, dry_run=dry_run) as draft:
-        lines = _lines_of(text, at)
-        kept, reports = _keep(workspace, lines), close_reported(workspace, ends_of(text))
-        add_reminders(workspace, lines, project)
-        said = [f"Kept: {line.text}" for line in kept] + [f"Done: {task.title}" for task in reports.closed]
-        draft.summary = "; ".join(said)
-    return kept, reports
-
-
-def _finish(workspace: Workspace, text: str, earlier: journal.Entry) -> tuple[list[Kept], Reports]:
-    with change(workspace, "Finished saving a message", quote=text):
-        lines = _lines_of(text, earlier.at) if earlier.says(text) else []
-        kept = _keep(workspace, lines := _unwritten(workspace, lines, earlier.at))
-        add_reminders(workspace, lines, earlier.project)
-        closed = [set_status(workspace, task.id, "done") for task in _still_to_close(workspace, earlier)]
-    return kept, Reports(closed, [])
-
-
-def _record(workspace: Workspace, talk: Talk, raw: str, message_id: str | None, dry_run: bool) -> Turn:
-    """The journal goes first and names the tasks to close, so that a retry can finish the rest."""
+def _journal(
+    workspace: Workspace, talk: Talk, raw: str, message_id: str | None, dry_run: bool
+) -> Entry | Outcome:
+    """The entry to act on, if there is more to do. It is listed as unread, so that a retry can finish it."""
     entry = talk.entry(Said(text := mask(raw), id=message_id), workspace.now())
-    nothing, last = Turn([], [], [], "", []), journal.last_of_talk(workspace, entry.talk)
-    earlier = journal.find_message(workspace, entry.key) if message_id else None
-    if earlier and (earlier.off or dry_run):
-        return replace(nothing, off_record=earlier.off)
-    if earlier:
-        kept, reports = _finish(workspace, text, earlier)
-    elif is_off_the_record(text) or (last and last.off_next):
+    last = journal.last_of_talk(workspace, entry.talk)
+    if earlier := journal.find_message(workspace, entry.key) if message_id else None:
+        is_waiting = any(one.key == entry.key for one in unread.waiting(workspace))
+        return earlier if is_waiting and not dry_run else Outcome(off_record=earlier.off)
+    if is_off_the_record(text) or (last and last.off_next):
         if not dry_run:
+            if last and off_the_record(text) == "last":
+                take_back_last(workspace, last)
             withhold(workspace, entry)
-        return replace(nothing, off_record=True)
-    elif is_small_talk(text):
+        return Outcome(off_record=True)
+    if is_small_talk(text):
         if not dry_run and is_answer(text, last):
             journal.append(workspace, [entry])
-        return nothing
-    else:
-        if not dry_run and text != raw:
-            keep_masked(workspace, raw)
-        if not dry_run and (message_id or not last or last.is_reply or not last.says(text)):
-            closing = close_reported(workspace, ends_of(text), dry_run=True).closed
-            journal.append(workspace, [replace(entry, closes=tuple(task.id for task in closing))])
-        kept, reports = _act_on(workspace, text, entry.at, talk.project, dry_run)
-    return Turn(kept, reports.closed, reports.maybe_done, "", [])
+        return Outcome()
+    if dry_run:
+        return entry
+    if text != raw:
+        keep_masked(workspace, raw)
+    if not message_id and last and not last.is_reply and last.says(text):
+        unread.add(workspace, [last])
+        return replace(entry, key=last.key, path=last.path)
+    unread.add(workspace, [entry])
+    journal.append(workspace, [entry])
+    return entry
+
+
+def _hear(workspace: Workspace, searcher: Searching, entry: Entry, dry_run: bool, background: bool) -> Turn:
+    reader, warnings = reader_at_hand(workspace, background=background)
+    if reader and not dry_run:  # what was said earlier comes first, since this message may correct it
+        catch_up(workspace, searcher, reader, _BACKLOG_IN_A_TURN)
+    return _turn_of(act_on(workspace, searcher, entry, reader, dry_run=dry_run), warnings)
+
+
+def _turn_of(done: Outcome, warnings: list[str]) -> Turn:
+    kept, closed, maybe_done = list(done.kept), list(done.closed), list(done.maybe_done)
+    return Turn(kept, closed, maybe_done, "", warnings, done.off_record, forgotten=list(done.forgotten))
 
 
 def turn(
     workspace: Workspace,
-    searcher: Callable[[], "Searcher"] | None,
+    searcher: Searching,
     message: str,
     *,
     talk: Talk,
     message_id: str | None,
     wanted: Wanted,
     mode: Literal["write", "try", "read"],
+    recall: bool,
+    background: bool,
 ) -> Turn:
-    """Without a `searcher`, nothing is recalled."""
     workspace.require()
     if wanted.budget is not None and wanted.budget < 1:
         raise BadInput("The budget must be 1 or more.")
@@ -158,8 +109,12 @@ def turn(
     result = Turn([], [], [], "", [])
     if wanted.audience.role == "owner" and mode != "read" and not is_courtesy(text):
         with nullcontext() if mode == "try" else workspace.locked():
-            result = _record(workspace, talk, text, message_id, mode == "try")
-    if not searcher or is_small_talk(text):
+            entry = _journal(workspace, talk, text, message_id, mode == "try")
+        if isinstance(entry, Entry):
+            result = _hear(workspace, searcher, entry, mode == "try", background)
+        else:
+            result = _turn_of(entry, [])
+    if not recall or is_small_talk(text):
         return result
     if result.closed:  # the record that was just made would only echo the message
         wanted = wanted._replace(without=wanted.without | {record_path(workspace.today())})
@@ -168,4 +123,4 @@ def turn(
         return replace(result, context=related.text, context_ids=related.ids)
     except Exception as error:  # the message is on disk: no fault of the search may make that look untrue
         cause = error if isinstance(error, JizhuError) else repr(error)
-        return replace(result, warnings=[f"Nothing was recalled. {cause}"])
+        return replace(result, warnings=[*result.warnings, f"Nothing was recalled. {cause}"])

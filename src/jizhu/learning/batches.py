@@ -1,6 +1,6 @@
 """Which of the journal's entries are unread, and which of them one call takes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from jizhu.language.messages import is_small_talk
 from jizhu.learning.progress import Cursor
 from jizhu.records import journal
 from jizhu.records.journal import Entry
+from jizhu.records.unread import held_back
 from jizhu.text.fingerprint import says_nothing
 from jizhu.text.tokens import clip, count_tokens
 from jizhu.workspace import Workspace, layout
@@ -43,6 +44,16 @@ def _has_words(entry: Entry) -> bool:
     return not entry.off and not ("[erased]" in entry.text and says_nothing(entry.text))
 
 
+def _screened(workspace: Workspace, entries: Iterable[Entry]) -> Iterator[Entry]:
+    """A conversation stops at a message that the reader may yet find to be off the record."""
+    waiting, stopped = {one.key for one in held_back(workspace)}, set[str]()
+    for entry in entries:
+        if entry.key in waiting:
+            stopped.add(entry.talk)
+        if entry.talk not in stopped:
+            yield entry
+
+
 def unread(workspace: Workspace, cursor: Cursor, *, imported: bool = False) -> list[Entry]:
     """Oldest first. The live conversations that are not archived yet, or else the imported ones."""
     paths = journal.journal_paths(workspace)
@@ -51,7 +62,7 @@ def unread(workspace: Workspace, cursor: Cursor, *, imported: bool = False) -> l
     recent = (
         path for path in paths if imported or ((day := layout.day_of(path)) and day.toordinal() >= first)
     )
-    found = (entry for path in recent for entry in journal.entries_in(workspace, path))
+    found = _screened(workspace, (entry for path in recent for entry in journal.entries_in(workspace, path)))
     return [e for e in found if e.imported == imported and not cursor.has_read(e) and _has_words(e)]
 
 

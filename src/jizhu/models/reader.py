@@ -45,6 +45,11 @@ class Reading(NamedTuple):
         return self.kind in LASTING
 
     @property
+    def is_sure(self) -> bool:
+        """Surely a lasting statement."""
+        return self.chance(*LASTING) >= _SURE
+
+    @property
     def stands(self) -> bool:
         """Surely a rule, a preference or a fact about the owner, which bears on any later turn."""
         return self.chance("rule", "preference", "profile") >= _SURE
@@ -77,6 +82,12 @@ class Reader:
         self._adapters: dict[str, Adapter] = {}
         self._known: dict[int, dict[str, float]] = {}
         self._lock = threading.Lock()
+
+    def loaded(self) -> "Reader":
+        """Raises `Unavailable` now, if reading would."""
+        self._encoder.classify(self._adapter("messages"), [])
+        self._adapter("reports")
+        return self
 
     def read(self, text: str) -> Reading:
         """Raises `Unavailable`, with the cause."""
@@ -117,11 +128,6 @@ class Reader:
 _shared = once(Reader)
 
 
-def is_switched_on(workspace: Workspace) -> bool:
-    chosen = workspace.settings.models
-    return (chosen.reader or chosen.encoder) != "none"
-
-
 def _model(workspace: Workspace) -> str:
     """The search encoder, where that is a copy of the right weights."""
     chosen = workspace.settings.models
@@ -139,7 +145,7 @@ def open_reader(workspace: Workspace, *, fetch: bool = False, progress: bool = F
 
     With `fetch` the model is downloaded and built if it has to be, which may raise `Unavailable`.
     """
-    if not is_switched_on(workspace):
+    if not workspace.settings.models.reads:
         return None
     model = _model(workspace)
     if not fetch and not cache.find(model):

@@ -42,8 +42,6 @@ class Entry(Struct, frozen=True):
     """Said off the record: its words are not here, and no reply to it is kept."""
     off_next: bool = False
     """The owner's next message is off the record too."""
-    closes: tuple[str, ...] = ()
-    """The ids of the tasks that it reported done."""
     path: str = ""
     start: int = 0
     end: int = 0
@@ -59,7 +57,6 @@ class Entry(Struct, frozen=True):
             "at": str(int(self.at.timestamp())),
             "host": self.host,
             "project": self.project or "",
-            "closes": ",".join(self.closes),
         }
         words = [f"{name}:{_word(value)}" for name, value in values.items() if value]
         words += (flag for flag in _FLAGS if getattr(self, flag))
@@ -122,7 +119,6 @@ def _entry(found: re.Match[str], path: str, start: int, day: date, zone: tzinfo 
         imported="imported" in said,
         off="off" in said,
         off_next="off_next" in said,
-        closes=tuple(filter(None, said.get("closes", "").split(","))),
         path=path,
         start=start,
         end=start + found[0].count("\n"),

@@ -10,8 +10,9 @@ from typing import Literal, NamedTuple, get_args
 from jizhu.changes import change
 from jizhu.errors import Forbidden, TooLarge, Unreadable
 from jizhu.language.kinds import Kind as Kind
+from jizhu.language.subjects import share_a_subject
 from jizhu.records.daily_log import append_retain
-from jizhu.records.statement import read_statement
+from jizhu.records.statement import Statement, read_statement
 from jizhu.text.document import Document
 from jizhu.text.inert import one_line
 from jizhu.text.markdown import Block
@@ -47,6 +48,7 @@ _RECENT_TOKENS = 300
 """The newest lines stay up to this size, however much of the hot budget other text takes."""
 _AFTER_A_MOVE = 0.8
 _SESSIONS_IN_HAND = 3
+_MOST_LATER_WORDS = 12
 
 _STAMPED_IN = LocalState("state-zone.json", list[datetime])
 """A moment, with the offset of the zone that the file's stamps are in."""
@@ -60,6 +62,12 @@ _UPDATED = re.compile(r"(?i)^([\W_]*(?:(?:last )?updated|(?:最后|最後|上次
                       r"\d{4}-\d\d-\d\d(?P<time>[ T]\d\d:\d\d)?(?=[\s*_]*$)")  # fmt: skip
 
 
+def project_mark(project: str | None) -> str:
+    """What follows a line that holds in one project alone."""
+    name = re.sub(r"[\s<>-]+", "-", project or "")
+    return f" <!-- project:{name} -->" if name else ""
+
+
 class Captured(NamedTuple):
     kind: Kind
     text: str
@@ -67,6 +75,12 @@ class Captured(NamedTuple):
     """As stamped, `2026-03-04 09:15`, in the owner's zone."""
     start: int = 0
     end: int = 0
+    project: str | None = None
+    """Of a line that is to be written: the only project in which it holds."""
+
+    @property
+    def written(self) -> str:
+        return one_line(self.text) + project_mark(self.project)
 
     @property
     def id(self) -> str:
@@ -152,7 +166,7 @@ def _touch(document: Document, now: datetime) -> None:
             return
 
 
-def _remove(document: Document, lines: Sequence[Captured]) -> None:
+def remove_lines(document: Document, lines: Sequence[Captured]) -> None:
     gone = {line[:3] for line in lines}
     going = (line for line in captured_lines(document) if line[:3] in gone)
     document.delete_lines({number for line in going for number in range(line.start, line.end + 1)})
@@ -161,15 +175,17 @@ def _remove(document: Document, lines: Sequence[Captured]) -> None:
 def place_lines(document: Document, lines: Sequence[Captured], language: Language) -> list[Captured]:
     """Add each line last in its section. One that was said before moves there, as the newest word."""
     ids = {line.id for line in lines}
-    _remove(document, [old for old in captured_lines(document) if old.id in ids and old.start == old.end])
+    remove_lines(
+        document, [old for old in captured_lines(document) if old.id in ids and old.start == old.end]
+    )
     for line in lines:
-        _add(document, line.kind, f"- [{line.at}] {one_line(line.text)}", language)
+        _add(document, line.kind, f"- [{line.at}] {line.written}", language)
     return _as_placed(document, lines)
 
 
 def _as_placed(document: Document, lines: Sequence[Captured]) -> list[Captured]:
     placed = {line[:3]: line for line in captured_lines(document)}
-    return [placed.get((line.kind, one_line(line.text), line.at), line) for line in lines]
+    return [placed.get((line.kind, line.written, line.at), line) for line in lines]
 
 
 def _room(workspace: Workspace) -> int:
@@ -180,11 +196,26 @@ def _room(workspace: Workspace) -> int:
     return workspace.settings.budgets.hot - used
 
 
-def overflow(document: Document, room: int, new: Sequence[Captured]) -> list[Captured]:
+def _later_words(workspace: Workspace, lines: Sequence[Captured]) -> list[Captured]:
+    """For each note that stands on every turn, the last line on its subject: it may have the new value."""
+    notes: list[Statement] = []
+    for name in (layout.MEMORY, "USER.md"):
+        with suppress(Unreadable, TooLarge, Forbidden):
+            blocks = workspace.read(workspace.locate(name, name.lower())).blocks
+            notes += (read_statement(b.text) for b in blocks if b.kind in ("item", "paragraph"))
+    ids = {note.id for note in notes}
+    newest = [line for line in reversed(lines) if line.id not in ids]
+    later = {next((n for n in newest if share_a_subject(note.text, n.text)), None) for note in notes}
+    # A correction is the likeliest to be a new value.
+    return sorted(filter(None, later), key=lambda n: (n.kind == "correction", n.at))[-_MOST_LATER_WORDS:]
+
+
+def overflow(workspace: Workspace, document: Document, room: int, new: Sequence[Captured]) -> list[Captured]:
     """The oldest lines, enough of them that the next few messages need no move."""
     if (size := count_tokens(document.text)) <= room:
         return []
-    lines = [line for line in captured_lines(document) if line not in new]
+    later = _later_words(workspace, held := captured_lines(document))
+    lines = [line for line in held if line not in new and line not in later]
     costs = [count_tokens("\n".join(document.lines[line.start - 1 : line.end])) + 1 for line in lines]
     staying = sum(costs) + sum(count_tokens(f"- [{line.at}] {line.text}\n") for line in new)
     moving = []
@@ -219,7 +250,7 @@ def move_to_log(workspace: Workspace, lines: Sequence[Captured]) -> None:
         state = workspace.read(path)
         moved = ([_retain_line(line), *state.exact_lines(line.start + 1, line.end)] for line in lines)
         append_retain(workspace, [text for entry in moved for text in entry])
-        workspace.edit(path, lambda document: _remove(document, lines))
+        workspace.edit(path, lambda document: remove_lines(document, lines))
 
 
 def _follow_the_zone(workspace: Workspace) -> None:
@@ -253,7 +284,7 @@ def keep_lines(workspace: Workspace, lines: Sequence[Captured]) -> list[Captured
     def add(document: Document) -> tuple[list[Captured], list[Captured]]:
         _touch(document, workspace.now())
         placed = place_lines(document, lines, language)
-        return placed, overflow(document, _room(workspace), placed)
+        return placed, overflow(workspace, document, _room(workspace), placed)
 
     with change(workspace, f"Kept: {lines[0].text}"):
         _follow_the_zone(workspace)
@@ -262,14 +293,16 @@ def keep_lines(workspace: Workspace, lines: Sequence[Captured]) -> list[Captured
         return _as_placed(workspace.read(path), lines) if moving else placed
 
 
-def set_progress(workspace: Workspace, session: str, progress: dict[Progress, str | None]) -> None:
+def set_progress(
+    workspace: Workspace, session: str, progress: dict[Progress, str | None], project: str | None = None
+) -> None:
     """Replace what this session last wrote under these headings. None clears it."""
     now, language = workspace.now(), workspace.language(" ".join(filter(None, progress.values())))
 
     def edit(document: Document) -> list[Captured]:
         before = document.to_bytes()
         for section, text in progress.items():
-            line = f"{one_line(text)} <!-- session:{session} -->" if text else None
+            line = f"{one_line(text)}{project_mark(project)} <!-- session:{session} -->" if text else None
             marked = [
                 (block, mark[1], block.text[found.end() :])
                 for at, found, block in _stamped_items(document)
@@ -286,7 +319,7 @@ def set_progress(workspace: Workspace, session: str, progress: dict[Progress, st
         if document.to_bytes() == before:
             return []
         _touch(document, now)
-        return overflow(document, _room(workspace), [])
+        return overflow(workspace, document, _room(workspace), [])
 
     with change(workspace, "Noted where the work stands"):
         _follow_the_zone(workspace)

@@ -136,7 +136,7 @@ def _move_old_captures(this: Round) -> None:
     """What `turn` wrote leaves for the day's log, as it does in a conversation."""
     workspace, path = this.workspace, session_state.state_path(this.workspace)
     room = workspace.settings.budgets.hot - count_tokens(workspace.read(memory_path(workspace)).text)
-    if lines := session_state.overflow(workspace.read(path), room, []):
+    if lines := session_state.overflow(workspace, workspace.read(path), room, []):
         with this.step(
             Action("move", path, layout.daily_log(workspace.today()), f"the oldest lines: {len(lines)}")
         ):

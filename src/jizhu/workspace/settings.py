@@ -72,6 +72,10 @@ class Models(_Section, frozen=True):
     embeddings: Endpoint | None = None
     chat: ChatEndpoint | None = None
 
+    @property
+    def reads(self) -> bool:
+        return (self.reader or self.encoder) != "none"
+
 
 class Team(_Section, frozen=True):
     folder: str | None = None

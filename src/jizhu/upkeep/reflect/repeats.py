@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
-from jizhu.conversation.capture import worth_keeping
 from jizhu.language import log_cues
 from jizhu.search.keywords import content_words
 from jizhu.text.inert import one_line
@@ -32,10 +31,10 @@ _FRAMING = """no not wrong told said again already times actually meant correcti
 
 def _corrections(material: Material) -> Iterator[Point]:
     """The journal has each time that it was said; the state file and the logs may have only the last."""
+    kept = {point.source.id for point in material.points if captured_as(point.source) == "correction"}
     for message in material.messages[-_MESSAGES:]:
-        for kind, words in worth_keeping(message.words):
-            if kind == "correction":
-                yield Point("remark", MARKED, "", words, (message,))
+        if message.id in kept:
+            yield Point("remark", MARKED, "", message.words, (message,))
     for point in material.points:
         if captured_as(point.source) == "correction" or log_cues.CORRECTION.search(fold(point.text)):
             yield point

@@ -1,0 +1,114 @@
+"""Messages that turned out to be off the record once they were journalled.
+
+That can be a mistake, so they go to a local file that nothing searches, syncs or backs up.
+"""
+
+from contextlib import suppress
+from datetime import datetime
+from itertools import takewhile
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from jizhu.changes import change
+from jizhu.changes.scrub import scrub
+from jizhu.conversation.capture import possible_lines
+from jizhu.errors import JizhuError, NotFound
+from jizhu.records import journal, session_state, unread
+from jizhu.records.erased import keep_off_the_record
+from jizhu.records.journal import Entry
+from jizhu.records.session_state import Captured
+from jizhu.secrets import forget_masked
+from jizhu.text.document import Document
+from jizhu.workspace import Workspace
+from jizhu.workspace.local_state import LocalState
+
+_HELD = LocalState("quarantine.json", list[list[Entry]], list)
+"""Each message, followed by its replies."""
+
+
+class Quarantined(Struct, frozen=True):
+    id: str
+    at: datetime
+    text: str
+    replies: list[str]
+
+
+class Quarantine(Struct, frozen=True):
+    messages: list[Quarantined]
+
+
+def _shown(exchange: list[Entry]) -> Quarantined:
+    message, *replies = exchange
+    return Quarantined(message.key, message.at, message.text, [reply.text for reply in replies])
+
+
+def _take_back_lines(workspace: Workspace, message: Entry) -> None:
+    """What its turn kept of it, from the state file and from the change record."""
+    path, at = session_state.state_path(workspace), session_state.stamp(message.at)
+    said = possible_lines(message.text)
+    ids = {Captured("value", words, at).id for words in said}
+    lines = [line for line in session_state.captured_lines(workspace.read(path)) if line.id in ids]
+    if lines := [line for line in lines if line.at == at]:
+        workspace.edit(path, lambda document: session_state.remove_lines(document, lines))
+
+        def clean(_path: str, line: str) -> str | None:
+            return None if any(words in line for words in said) else line
+
+        scrub(workspace, clean, "A change to a line that was later taken off the record")
+
+
+def take_back_last(workspace: Workspace, last: Entry) -> None:
+    """For "don't remember that": the owner's message at or before the conversation's `last` entry."""
+    own = (e for e in journal.entries_in(workspace, last.path) if e.talk == last.talk and not e.is_reply)
+    if said := list(own):
+        quarantine(workspace, said[-1])
+
+
+def quarantine(workspace: Workspace, said: Entry) -> None:
+    """A wordless entry takes the message's place, so that a reply that comes later is left out too."""
+    key, path = said.key, said.path or journal.journal_path(said.at.date())
+    if any(one.key == key and one.is_late for one in unread.waiting(workspace)):
+        from jizhu.backup import never_send
+
+        with suppress(JizhuError):  # a backup may have been made while it waited
+            never_send(workspace, said.text)
+    with change(workspace, listed=False):
+        unread.remove(workspace, {key})
+        entries = journal.entries_in(workspace, path)
+        if not (message := next((entry for entry in entries if entry.key == key and not entry.off), None)):
+            return
+        later = (entry for entry in entries if entry.start > message.start and entry.talk == message.talk)
+        replies = list(takewhile(lambda entry: entry.is_reply, later))
+
+        def take_out(document: Document) -> None:
+            for reply in reversed(replies):
+                document.delete(reply.start, reply.end)
+            wordless = replace(message, text=journal.WITHHELD, off=True)
+            document.replace(message.start, message.end, wordless.lines())
+
+        workspace.edit(path, take_out)
+        _take_back_lines(workspace, message)
+        _HELD.write(workspace, [*_HELD.read(workspace), [message, *replies]])
+        keep_off_the_record(workspace, message.text)
+
+
+def list_quarantine(workspace: Workspace) -> Quarantine:
+    return Quarantine([_shown(exchange) for exchange in _HELD.read(workspace)])
+
+
+def release(workspace: Workspace, key: str, *, restore: bool) -> Quarantined:
+    """Put an exchange back in the journal, or destroy it."""
+    with change(workspace, listed=False):
+        held = _HELD.read(workspace)
+        if not (exchange := next((one for one in held if one[0].key == key), None)):
+            raise NotFound(f"No message {key} is in quarantine. List them with `jizhu quarantine`.")
+        _HELD.write(workspace, [one for one in held if one is not exchange])
+        if not restore:
+            forget_masked(workspace, [entry.text for entry in exchange])
+        else:
+            path = exchange[0].path
+            if wordless := journal.find_message(workspace, key, [path]):
+                workspace.edit(path, lambda document: document.delete(wordless.start, wordless.end))
+            journal.append(workspace, [replace(e, start=wordless.start if wordless else 0) for e in exchange])
+    return _shown(exchange)

@@ -1,0 +1,72 @@
+"""Score the reader as `turn` runs it, on messages that it was not trained on.
+
+With a file of `{"text"}` lines, say instead how many of those it leaves out.
+"""
+
+import json
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from examples import Example, read
+from jizhu.conversation.capture import worth_keeping
+from jizhu.models import LARGE_ENCODER
+from jizhu.models.local import LocalEncoder
+from jizhu.models.reader import ADAPTERS, LASTING, Reader
+from jizhu.tasks import Task
+from jizhu.tasks.reports import reported
+
+TESTS = Path(__file__).with_name("test")
+
+
+def show(title: str, results: Sequence[bool]) -> None:
+    if results:
+        print(f"  {title}: {sum(results)} of {len(results)} ({sum(results) / len(results):.1%})")
+
+
+def score_messages(reader: Reader, examples: Sequence[Example]) -> None:
+    def labelled(*labels: str) -> list[str]:
+        return [example.text for example in examples if example.labels[0] in labels]
+
+    lasting, others = labelled(*LASTING, "task"), labelled("none", "quoted", "forget", "private")
+    show("lasting, kept", [bool(worth_keeping(text, reader)) for text in lasting])
+    show("others, left out", [not worth_keeping(text, reader) for text in others])
+    show("someone else's, left out", [not worth_keeping(text, reader) for text in labelled("quoted")])
+    show("asks to forget, seen", [reader.read(text).forget for text in labelled("forget")])
+    show("off the record, seen", [reader.read(text).off_record for text in labelled("private")])
+    public = [example.text for example in examples if example.labels != ["private"]]
+    show("wrongly taken for off the record", [reader.read(text).off_record for text in public])
+
+
+def score_reports(reader: Reader, examples: Sequence[Example]) -> None:
+    found = {"done": [], "dropped": [], "no": []}
+    for example in examples:
+        task = Task("t", example.title, "open", None, "tasks.md", 1)
+        found[example.labels[0]].append(reported(example.text, [task], reader))
+    show("reports, closed", [bool(one.done) for one in found["done"]])
+    show("reports, closed or offered", [bool(one.done or one.maybe_done) for one in found["done"]])
+    show("dropped, cancelled", [bool(one.dropped) for one in found["dropped"]])
+    show("traps, wrongly closed", [bool(one.done or one.dropped) for one in found["no"]])
+
+
+def shipped_reader() -> Reader:
+    return Reader(LocalEncoder.shared(LARGE_ENCODER, progress=True), ADAPTERS)
+
+
+def report() -> None:
+    reader = shipped_reader()
+    for path in sorted(TESTS.glob("*.txt")):
+        print(path.stem)
+        is_reports = path.stem.startswith("reports")
+        (score_reports if is_reports else score_messages)(reader, read(path, titled=is_reports))
+
+
+if __name__ == "__main__":
+    if len(sys.argv) == 1:
+        report()
+    for name in sys.argv[1:]:
+        lines, reader = Path(name).read_text("utf-8-sig").split("\n"), shipped_reader()
+        show(
+            f"{name}, left out",
+            [not worth_keeping(json.loads(n)["text"], reader) for n in lines if n.strip()],
+        )
