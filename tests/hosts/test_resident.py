@@ -63,6 +63,21 @@ def test_one_private_process_serves_light_hooks_and_is_replaced_when_killed(spac
     assert [space.read(JOURNAL).count(word) for word in ("shed", "cellar", "shelf")] == [1, 1, 1]
 
 
+def test_one_that_hangs_is_waited_for_only_once(space, monkeypatch):
+    prompt(space, "The kiln is in the shed")
+    hung, [path] = resident(), sockets()
+    os.kill(hung, signal.SIGSTOP)
+    try:
+        with monkeypatch.context() as patch:
+            patch.setattr(hook, "_ANSWER_SECONDS", 0.1)
+            with pytest.raises(TimeoutError):
+                hook.ask(str(path), {})
+        assert prompt(space, "The clay is in the cellar").stderr == ""
+        assert resident() != hung
+    finally:
+        os.kill(hung, signal.SIGKILL)
+
+
 @pytest.mark.slow
 def test_it_is_replaced_after_an_upgrade(space, tmp_path, monkeypatch):
     installed = shutil.copytree(Path(jizhu.__file__).parent, tmp_path / "site/jizhu")

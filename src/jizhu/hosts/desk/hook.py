@@ -43,6 +43,9 @@ def ask(path: str, request: dict[str, object], event: bytes = b"") -> bytes:
             connection.shutdown(socket.SHUT_WR)
             return b"".join(iter(lambda: connection.recv(1 << 16), b""))
         except TimeoutError:
+            # Without these the next hook starts a new one, and does not wait for this again.
+            for name in (path, f"{path}.lock"):
+                os.unlink(name)
             raise
         except OSError:
             return b""
