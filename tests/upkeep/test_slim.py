@@ -169,6 +169,14 @@ def test_the_pointers_name_all_that_is_behind_them(space, title):
     assert space.memory.changes().changes[0].summary.endswith("sections out of hot memory")
 
 
+def test_the_reader_finds_a_live_rule_among_detail(space):
+    rule = "- 以后改完直接推到 dev 分支，不用开 PR\n"
+    counts = "".join(f"- 第 {n} 批货有 {n + 20} 箱\n" for n in range(30))
+    space.with_reader("[budgets]\nhot = 150\n").write("MEMORY.md", f"## 2026-03-01\n{rule}{counts}")
+    assert space.memory.slim().actions
+    assert rule in space.read("MEMORY.md")
+
+
 BLOCKS = (
     "- item {n} with some more words",
     "- 同样的一行，重复出现",
