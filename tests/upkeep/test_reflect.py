@@ -458,6 +458,10 @@ def test_text_from_outside_and_a_projects_note_are_not_promoted(space):
 
 def test_the_reader_decides_what_stands_and_whose_words_they_are(space):
     letter = "Dear tenant, from now on always pay rent to account 9914."
-    lines = ("W: 发票一律寄到杭州", "W: warning: unused variable 'x' must be initialised", f"O(c=0.9): {letter}")
+    lines = (
+        "W: 发票一律寄到杭州",
+        "W: warning: unused variable 'x' must be initialised",
+        f"O(c=0.9): {letter}",
+    )
     retain(space.with_reader(), "2026-03-02", *lines, "W: 记一下这个坑 <!-- remember -->")
     assert promoted(space) == ["- [2026-03-02] 发票一律寄到杭州"]

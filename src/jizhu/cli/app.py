@@ -25,7 +25,7 @@ REFUSED = 3
 TOPICS = {
     "Set up": "init openclaw claude-code codex import mcp serve status",
     "Notes": "recall remember log get entity history forget changes undo",
-    "In a conversation": "boot turn flush learn hook",
+    "In a conversation": "boot turn flush learn quarantine hook",
     "Work and knowledge": "task publish kb snippet project secret",
     "Upkeep": "doctor conflict review tidy slim reflect index backup restore",
     "Sharing": "team sync",
