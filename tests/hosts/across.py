@@ -5,7 +5,7 @@ from hosts.gateway import OpenClaw
 from hosts.mocks import eventually
 from support import READER_ALONE
 
-RULE = "From now on, always write commit messages in Chinese."
+RULE = "Remember that we always write commit messages in Chinese."
 FIX = "The thermocouple read low because its cold junction was not compensated. I set CJC_OFFSET to 21."
 
 
