@@ -28,8 +28,7 @@ def test_a_value_changed_in_passing_is_rewritten_in_place_with_its_history_and_u
         ("每日简报: 8:00", None),
         ("每日简报: 7:30", "简报改到7点半"),
     ]
-    assert change.id in owner.memory.learning_news() + owner.memory.learning_news()
-    assert owner.memory.learning_news() == ""
+    assert [change.id in owner.memory.turn("早").learned for _ in range(2)] == [True, False]
 
     owner.memory.undo(change.id)
     assert owner.space.files() == before

@@ -126,7 +126,12 @@ class SessionApi(Base):
         if not (recall and standing):
             return result
         stands = self.standing(audience=audience, project=project, skip=skip)
-        return replace(result, standing=stands.text, reminders=stands.reminders)
+        result = replace(result, standing=stands.text, reminders=stands.reminders)
+        if audience != "owner" or not write or dry_run:
+            return result
+        from jizhu.learning.status import news
+
+        return replace(result, learned=news(self._workspace, with_notice=False))
 
     def flush(
         self,

@@ -73,7 +73,7 @@ def _turn_text(turn: Turn) -> str:
     lines += [
         f"Maybe done: {task.title}. If so, run `jizhu task done {task.id}`." for task in turn.maybe_done
     ]
-    return "\n".join(filter(None, [*lines, turn.reminders, turn.context]))
+    return "\n".join(filter(None, [*lines, turn.learned, turn.reminders, turn.context]))
 
 
 def _turn_batch(app: App, options: dict[str, Any]) -> None:

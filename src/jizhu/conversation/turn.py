@@ -45,6 +45,8 @@ class Turn(Struct, frozen=True):
     """The notes in `context`."""
     forgotten: list[str] = []
     """The notes that it asked to forget."""
+    learned: str = ""
+    """What a chat model has changed in memory since the last turn, for the agent to mention."""
 
 
 def _journal(
