@@ -83,8 +83,8 @@ def _without_accents(run: str) -> str:
 
 def _latin_words(run: str) -> list[Word]:
     if not run.isascii() and (unaccented := _without_accents(run)) != run:
-        whole, *parts = _latin_words(unaccented)
-        return [whole._replace(written=run.casefold()), *parts]
+        whole, *rest = _latin_words(unaccented)
+        return [whole._replace(written=run.casefold()), *rest]
     lower = _CLITIC.sub("", run.casefold())
     parts = _PART.findall(run)
     if lower.replace("'", "").isalpha() and ("'" in run or len(parts) == 1):

@@ -78,7 +78,7 @@ class Origin:
         """From the plain cosines of `vector` with the vectors in these slots."""
         own = vector - self.point
         dots = plain - self.dots[slots] - np.float32(own @ self.point)
-        cosines: Scores = dots / (self._distances[slots] * np.float32(max(np.linalg.norm(own), 1e-6)))
+        cosines: Scores = dots / (self._distances[slots] * np.float32(max(float(np.linalg.norm(own)), 1e-6)))
         return cosines
 
 

@@ -91,7 +91,8 @@ class Ranking:
         own = LENT_KEYWORDS * matches.scores + self._meaning
         self._own = np.maximum(own - self._routine, 0) * self._worth
         self._around = np.maximum.reduceat(self._own, corpus.section_starts)[corpus.section]
-        self.rough = (own - self._routine + self._dates) * self._worth + SECTION * self._around
+        rough = (own - self._routine + self._dates) * self._worth + SECTION * self._around
+        self.rough: Scores = rough.astype(np.float32, copy=False)
         on_the_day = self._dates > np.float32(WEEK_AFTER)
         is_about_day = question.is_date_alone and on_the_day.any()
         is_near = (own > 0) | (self._around > 0) if likeness else own > 0
