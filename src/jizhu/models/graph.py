@@ -67,7 +67,7 @@ class Graph:
         """What an adapter adds to each part of the layer's output. It is zero unless a run passes one."""
         outputs, inputs = layer.weight.shape
         for end, shape in (("down", (inputs, "rank")), ("up", ("rank", outputs))):
-            zeros = np.zeros([1 if size == "rank" else size for size in shape], np.float32)
+            zeros = np.zeros([size if isinstance(size, int) else 1 for size in shape], np.float32)
             self._constants.append(numpy_helper.from_array(zeros, f"{name}.{end}"))
             self._optional.append(_floats(f"{name}.{end}", *shape))
         inner, size = self.op("MatMul", x, f"{name}.down"), outputs // parts
