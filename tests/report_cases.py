@@ -1,4 +1,4 @@
-"""The labelled boards in tests/tasks/reports, and what is closed on them."""
+"""The labelled done-reports in tests/tasks/reports, and how the matcher does on them."""
 
 from datetime import date
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from jizhu.tasks.board import parse_board
 from jizhu.tasks.listing import as_task
-from jizhu.tasks.reports import reported
+from jizhu.tasks.reports import reported_done
 
 FOLDER = Path(__file__).parent / "tasks" / "reports"
 
@@ -16,19 +16,19 @@ class Result(NamedTuple):
 
     message: str
     done: set[int]
+    unclear: set[int]
     closed: set[int]
     offered: set[int]
 
 
-def results(name, reader):
+def results(name):
     for file in sorted((FOLDER / name).glob("*.txt")):
         board, cases = file.read_text("utf-8").split("\n---\n")
         tasks = [as_task(entry, file.name, date(2026, 3, 4)) for entry in parse_board(board.encode()).entries]
         for case in cases.splitlines():
             label, message = case.split(" | ", 1)
-            done = set() if label[0] in "?-" else set(map(int, label.split(",")))
-            found = reported(message.replace("\\n", "\n"), tasks, reader)
-            closed, offered = (
-                {tasks.index(task) + 1 for task in some} for some in (found.done, found.maybe_done)
-            )
-            yield Result(message, done, closed, offered)
+            numbers = {int(number) for number in label.strip("?-").split(",") if number}
+            found = reported_done(message.replace("\\n", "\n"), tasks)
+            closed, offered = ({tasks.index(task) + 1 for task in some} for some in found)
+            done, unclear = (set(), numbers) if label.startswith("?") else (numbers, set())
+            yield Result(message, done, unclear, closed, offered)

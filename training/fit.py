@@ -22,7 +22,7 @@ RANK = 8
 BATCH = 16
 LEARNING_RATE = 1.5e-3
 SMOOTHING = 0.03
-EPOCHS = {"messages": 3, "reports": 4}
+EPOCHS = 3
 
 
 class Encoder:
@@ -92,15 +92,14 @@ class Encoder:
         )
 
 
-def fit(name: str, examples: list[Example], path: Path, seed: int = 0) -> None:
+def fit(examples: list[Example], path: Path, seed: int = 0) -> None:
     """Train, and save the adapter after each epoch."""
     torch.manual_seed(seed)
-    torch.set_num_threads(1)  # the two adapters are trained side by side
-    chance, labels, encoder = random.Random(seed), LABELS[name], Encoder()
-    examples = examples + recombined(name, examples, chance)
+    chance, labels, encoder = random.Random(seed), LABELS, Encoder()
+    examples = examples + recombined(examples, chance)
     vocabulary = load_vocabulary(cache.folder_for(LARGE_ENCODER))
-    ids = [tokens(vocabulary, example.text, example.title) for example in examples]
-    print(f"{name}: {len(ids)} examples, {sum(map(len, ids))} tokens", flush=True)
+    ids = [tokens(vocabulary, example.text) for example in examples]
+    print(f"{len(ids)} examples, {sum(map(len, ids))} tokens", flush=True)
     states = [s for at in range(0, len(ids), BATCH) for s in encoder.frozen_states(ids[at : at + BATCH])]
     wrong = torch.tensor([[label not in example.labels for label in labels] for example in examples])
 
@@ -112,9 +111,9 @@ def fit(name: str, examples: list[Example], path: Path, seed: int = 0) -> None:
     bias = torch.zeros(len(labels), requires_grad=True)
     trained = [head, bias, *encoder.matrices.values()]
     optimiser = torch.optim.AdamW(trained, LEARNING_RATE, fused=True)
-    steps = EPOCHS[name] * math.ceil(len(examples) / BATCH)
+    steps = EPOCHS * math.ceil(len(examples) / BATCH)
     schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda n: min((n + 1) / 30, 1 - n / steps))
-    for epoch in range(EPOCHS[name]):
+    for epoch in range(EPOCHS):
         order, losses = torch.randperm(len(examples)), []
         for batch in order.split(BATCH):
             logits = (encoder.vectors([states[n] for n in batch]) - centre) * scale @ head + bias
@@ -129,7 +128,7 @@ def fit(name: str, examples: list[Example], path: Path, seed: int = 0) -> None:
             if len(losses) % 25 == 0:
                 recent, minutes = sum(losses[-25:]) / 25, time.process_time() / 60
                 print(
-                    f"{name}: epoch {epoch + 1}, step {len(losses)}, loss {recent:.3f}, {minutes:.1f} min",
+                    f"epoch {epoch + 1}, step {len(losses)}, loss {recent:.3f}, {minutes:.1f} min",
                     flush=True,
                 )
         with torch.no_grad():

@@ -12,9 +12,7 @@ from examples import Example, read
 from jizhu.conversation.capture import worth_keeping
 from jizhu.models import LARGE_ENCODER
 from jizhu.models.local import LocalEncoder
-from jizhu.models.reader import ADAPTERS, LASTING, Reader
-from jizhu.tasks import Task
-from jizhu.tasks.reports import reported
+from jizhu.models.reader import ADAPTER, LASTING, Reader
 
 TESTS = Path(__file__).with_name("test")
 
@@ -38,27 +36,15 @@ def score_messages(reader: Reader, examples: Sequence[Example]) -> None:
     show("wrongly taken for off the record", [reader.read(text).off_record for text in public])
 
 
-def score_reports(reader: Reader, examples: Sequence[Example]) -> None:
-    found = {"done": [], "dropped": [], "no": []}
-    for example in examples:
-        task = Task("t", example.title, "open", None, "tasks.md", 1)
-        found[example.labels[0]].append(reported(example.text, [task], reader))
-    show("reports, closed", [bool(one.done) for one in found["done"]])
-    show("reports, closed or offered", [bool(one.done or one.maybe_done) for one in found["done"]])
-    show("dropped, cancelled", [bool(one.dropped) for one in found["dropped"]])
-    show("traps, wrongly closed", [bool(one.done or one.dropped) for one in found["no"]])
-
-
 def shipped_reader() -> Reader:
-    return Reader(LocalEncoder.shared(LARGE_ENCODER, progress=True), ADAPTERS)
+    return Reader(LocalEncoder.shared(LARGE_ENCODER, progress=True), ADAPTER)
 
 
 def report() -> None:
     reader = shipped_reader()
     for path in sorted(TESTS.glob("*.txt")):
         print(path.stem)
-        is_reports = path.stem.startswith("reports")
-        (score_reports if is_reports else score_messages)(reader, read(path, titled=is_reports))
+        score_messages(reader, read(path))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """What the real reader makes of messages, and what happens while it is not there."""
 
-import shutil
 import subprocess
 
 import numpy as np
@@ -203,12 +202,12 @@ def test_with_the_reader_off_nothing_waits_and_only_commands_are_kept(plain_spac
 
 @pytest.mark.parametrize("damage", ["missing", "cut", "flipped"])
 def test_a_damaged_adapter_is_named_and_the_message_journalled(reading_space, tmp_path, monkeypatch, damage):
-    adapter = shutil.copytree(reader.ADAPTERS, tmp_path / "adapters") / "messages.npz"
-    data = adapter.read_bytes()
+    adapter = tmp_path / "reader.npz"
+    data = reader.ADAPTER.read_bytes()
     adapter.write_bytes(data[:9000] if damage == "cut" else data[:500_000] + b"x" * 9 + data[500_009:])
     if damage == "missing":
         adapter.unlink()
-    monkeypatch.setattr(reader, "ADAPTERS", adapter.parent)
+    monkeypatch.setattr(reader, "ADAPTER", adapter)
     [warning] = reading_space.memory.turn("I can't eat shellfish").warnings
     assert f"{adapter} is missing or damaged" in warning
     assert "shellfish" in reading_space.read(JOURNAL)

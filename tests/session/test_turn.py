@@ -215,9 +215,9 @@ def test_meaning_finds_what_is_related_and_nothing_else(space):
 def test_past_the_limit_is_refused_and_a_batch_goes_on(reading_space):
     with pytest.raises(TooLarge, match="1 MB"):
         reading_space.memory.turn("字" * 400_000)
-    stdin = "\n".join(json.dumps({"text": text}) for text in ("a" * 1_100_000, "Call me Sam"))
+    stdin = "\n".join(json.dumps({"text": text}) for text in ("a" * 1_100_000, "Remember: I am Sam"))
     first, second = map(json.loads, reading_space.run("turn", "--batch", stdin=stdin).stdout.splitlines())
-    assert (first["error"]["code"], second["kept"][0]["kind"]) == ("too-large", "name")
+    assert (first["error"]["code"], second["kept"][0]["kind"]) == ("too-large", "remember")
     reading_space.run("turn", status=2)
 
 

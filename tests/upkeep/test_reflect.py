@@ -190,9 +190,9 @@ def test_repeated_corrections_and_incidents_reach_the_reflections(space):
     space.with_reader()
     space.write("memory/reflections.md", "# 反思\n- 我太爱汇报了\n")
     for day, said in (
-        ("01", "不对，发票要发 PDF，不是 Word"),
-        ("02", "不对，周会是周三"),
-        ("03", "说过多少遍了，发票发 PDF"),
+        ("01", "不对，会议是周四"),
+        ("02", "你记错了，仓库不在三楼，在五楼"),
+        ("03", "不对，会议是周四"),
     ):
         space.at(f"2026-03-{day}T10:00")
         space.memory.turn(said)

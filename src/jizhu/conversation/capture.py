@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import TYPE_CHECKING
 
-from jizhu.language.asking import asks_for_a_reminder, asks_to_remember, reminder_in
+from jizhu.language.asking import asks_for_a_reminder, asks_to_forget, asks_to_remember, reminder_in
 from jizhu.language.kinds import Kind
 from jizhu.language.messages import ends_of, is_small_talk, prose_lines, sentences
 from jizhu.language.relative_dates import mentions
@@ -81,8 +81,8 @@ def possible_lines(text: str) -> list[str]:
 
 
 def is_command(text: str) -> bool:
-    """Whether it is kept with no reader too."""
-    return asks_to_remember(text) or asks_for_a_reminder(text)
+    """Whether it is acted on with no reader too."""
+    return asks_to_remember(text) or asks_to_forget(text) or asks_for_a_reminder(text)
 
 
 def worth_keeping(text: str, reader: "Reader | None", *, thorough: bool = False) -> list[Line]:
@@ -90,7 +90,7 @@ def worth_keeping(text: str, reader: "Reader | None", *, thorough: bool = False)
 
     Both ends of the message decide, in one pass. Only `thorough` looks for a statement between them.
     """
-    if is_small_talk(text):
+    if is_small_talk(text) or asks_to_forget(text):
         return []
     reading, whole = reader.read(text) if reader else None, _whole(text)
     if reading and (reading.off_record or reading.forget):

@@ -13,13 +13,14 @@ from jizhu.conversation.capture import Line, is_command, task_titles, worth_keep
 from jizhu.conversation.quarantine import quarantine
 from jizhu.conversation.reminders import add_tasks
 from jizhu.errors import JizhuError, Unavailable
-from jizhu.language.messages import is_small_talk
+from jizhu.language.asking import asks_to_forget
+from jizhu.language.messages import ends_of, is_small_talk
 from jizhu.models.reader import Reader, open_reader
 from jizhu.records import journal, ledger, session_state, unread
 from jizhu.records.journal import Entry
 from jizhu.records.session_state import Captured, Kind
 from jizhu.tasks import Task
-from jizhu.tasks.reports import Reports, close, reports_in
+from jizhu.tasks.reports import close_reported
 from jizhu.workspace import Workspace, layout
 
 if TYPE_CHECKING:
@@ -29,7 +30,6 @@ if TYPE_CHECKING:
 Searching = Callable[[], "Searcher"]
 
 _LONGEST_TURN = timedelta(minutes=2)
-_REPORT_HOLDS = timedelta(days=1)
 _RETRY_SECONDS = 300
 _NOT_HERE = "The reader's model is not here yet. Run `jizhu index` to fetch it."
 _MEANWHILE = "Until then messages are journalled, and only an explicit “remember” is kept at once."
@@ -119,13 +119,10 @@ def act_on(
         return Outcome(off_record=True)
     lines = worth_keeping(text, reader)
     titles = task_titles(text, entry.at.date(), reader) if any(kind == "todo" for kind, _ in lines) else []
-    if reading and reading.forget:
+    if asks_to_forget(text) or (reading and reading.forget):
         from jizhu.conversation.forgetting import note_to_forget
 
         note = note_to_forget(searcher(), text, entry.at.date())
-    # An old report may be of last week's task of the same name.
-    is_report = reading and not reading.quoted and workspace.now() - entry.at < _REPORT_HOLDS
-    reports = reports_in(workspace, text, reader) if reader and is_report else Reports()
     with change(workspace, quote=text, dry_run=dry_run) as draft:
         waiting = next((one for one in unread.waiting(workspace) if one.key == entry.key), None)
         is_late = bool(waiting and waiting.is_late)
@@ -135,14 +132,13 @@ def act_on(
             unread.put_off(workspace, entry.key)
         if not (waiting or dry_run) or (is_late and (not reader or is_command(text))):
             return Outcome()
-        closed, maybe = close(workspace, reports)
+        is_report = not is_late and not (reading and reading.quoted)  # its turn has closed them already
+        closed, maybe = close_reported(workspace, ends_of(text)) if is_report else ([], [])
         tasks = add_tasks(workspace, titles, entry.at.date(), entry.project)
         kept = [Kept("todo", task.title, task.path, task.line) for task in tasks]
         kept += _keep(workspace, [line for line in lines if not (kept and line[0] == "todo")], entry, is_late)
         forgotten = _forget(workspace, searcher(), note, entry) if note else []
-        said = [f"Kept: {line.text}" for line in kept] + [
-            f"{task.status.title()}: {task.title}" for task in closed
-        ]
+        said = [f"Kept: {line.text}" for line in kept] + [f"Done: {task.title}" for task in closed]
         draft.summary = "; ".join(said + [f"Forgot: {words}" for words in forgotten])
     return Outcome(kept, closed, maybe, forgotten)
 

@@ -1,4 +1,4 @@
-"""The plain forms of "remember this" and "remind me". They are commands, so they hold with no model too."""
+"""The plain forms of "remember this", "forget that" and "remind me": commands, which need no model."""
 
 import re
 
@@ -13,6 +13,7 @@ _REMEMBER = re.compile(
     r"|记住(?![了没吗])|记一下|记下来)\W*\w.*[^?吗]$"
     r"|.{4,}[,.;。 ](?:please |请|你要?|帮我)?(?:(?<=[,.;] )remember (?:that|this)|记住|记一下)[.!。]*$"
 )
+_FORGET = re.compile(rf"{_LEAD}(?:forget (?:that|what) (?:i|my|we|our)\b|忘掉)")
 _REMIND = re.compile(
     r"(?i)(?:(?:please|pls|can you|could you) )*\bremind me\b(?! (?:wh\w+|how|again)\b)"
     r"|(?:请|請|麻烦|记得|記得|到时候|你)*提醒(?:一下)?我(?:一下)?(?!们)"
@@ -23,6 +24,10 @@ _CLAUSE_START = re.compile(r"(?s).*[.!?。！？\n]")
 
 def asks_to_remember(text: str) -> bool:
     return _REMEMBER.match(fold(text[:2000]).strip()) is not None
+
+
+def asks_to_forget(text: str) -> bool:
+    return _FORGET.match(fold(text[:200]).strip()) is not None
 
 
 def asks_for_a_reminder(text: str) -> bool:

@@ -15,7 +15,6 @@ from jizhu.models.vocabulary import Vocabulary
 ADAPTED_LAYERS = 10  # the top ones
 WINDOW = 64  # tokens; about 100 ms on two cores
 
-_TITLE_TOKENS = 20
 _TAIL_CHARACTERS = 400
 
 
@@ -50,17 +49,11 @@ class Adapter(NamedTuple):
         return [dict(zip(self.labels, (row / row.sum()).tolist(), strict=True)) for row in odds]
 
 
-def tokens(vocabulary: Vocabulary, text: str, title: str = "") -> list[int]:
-    """What is read of a text, after a task's title if there is one.
-
-    Of a long text that is both ends, where people say what they want done with the middle.
-    """
-    start = [vocabulary.start]
-    if title:
-        start += [*vocabulary.ids(f"{title}\n", _TITLE_TOKENS), vocabulary.end]
-    room = WINDOW - len(start)
+def tokens(vocabulary: Vocabulary, text: str) -> list[int]:
+    """Of a long text both ends are read, where people say what they want done with the middle."""
+    room = WINDOW - 1
     ids = vocabulary.ids(text, room + 1)
     if len(ids) > room:
         tail = vocabulary.ids(text[-_TAIL_CHARACTERS:], 4 * _TAIL_CHARACTERS)[-(room * 2 // 5) :]
         ids = ids[: room - len(tail)] + tail
-    return start + ids
+    return [vocabulary.start, *ids]

@@ -70,7 +70,7 @@ class LocalEncoder(_LocalModel):
     def digest(self) -> str:
         return self._build.digest
 
-    def classify(self, adapter: "Adapter", texts: Sequence[tuple[str, str]]) -> list[dict[str, float]]:
+    def classify(self, adapter: "Adapter", texts: Sequence[str]) -> list[dict[str, float]]:
         return self._loaded().classify(adapter, texts)
 
 

@@ -66,9 +66,9 @@ class Network:
             [[words.start, *words.ids(a, room), words.end, *words.ids(b, room), words.end] for a, b in pairs]
         )[:, 0]
 
-    def classify(self, adapter: Adapter, texts: Sequence[tuple[str, str]]) -> list[dict[str, float]]:
-        """The chance of each label, for each text with its title."""
-        sequences = [tokens(self._vocabulary, text, title) for text, title in texts]
+    def classify(self, adapter: Adapter, texts: Sequence[str]) -> list[dict[str, float]]:
+        """The chance of each label, for each text."""
+        sequences = [tokens(self._vocabulary, text) for text in texts]
         return adapter.probabilities(self._run(sequences, adapter.matrices))
 
     def probe(self) -> Floats:

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Sequence
 from functools import cache as once
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
@@ -15,7 +16,7 @@ from jizhu.workspace import Workspace
 if TYPE_CHECKING:
     from jizhu.models.adapter import Adapter
 
-ADAPTERS = Path(__file__).with_name("adapters")
+ADAPTER = Path(__file__).with_name("reader.npz")
 
 Lasting = Literal["rule", "preference", "profile", "decision", "correction", "value", "lesson"]
 LASTING: tuple[Lasting, ...] = get_args(Lasting)
@@ -23,7 +24,7 @@ LASTING: tuple[Lasting, ...] = get_args(Lasting)
 # Set on the examples that `training/` holds out, as the 8-bit graph reads them.
 _KEEP = 0.5
 _SURE = 0.8
-_PRIVATE = 0.6
+_PRIVATE = 0.4
 _REMEMBERED = 4096
 
 
@@ -77,16 +78,26 @@ class Reading(NamedTuple):
 class Reader:
     """Thread-safe. Only 64 tokens of a text are read, from both ends, and a recent text is not read again."""
 
-    def __init__(self, encoder: LocalEncoder, adapters: Path) -> None:
-        self._encoder, self._folder = encoder, adapters
-        self._adapters: dict[str, Adapter] = {}
-        self._known: dict[int, dict[str, float]] = {}
+    def __init__(self, encoder: LocalEncoder, adapter: Path) -> None:
+        self._encoder, self._path = encoder, adapter
+        self._known: dict[int, Reading] = {}
         self._lock = threading.Lock()
+
+    @cached_property
+    def _adapter(self) -> "Adapter":
+        from jizhu.models.adapter import Adapter
+
+        adapter = Adapter.load(self._path)
+        if adapter.digest != self._encoder.digest:
+            raise Unavailable(
+                f"The reader was trained on {LARGE_ENCODER}, and {self._encoder.name} has other weights. "
+                "Take `reader` out of [models] in jizhu.toml."
+            )
+        return adapter
 
     def loaded(self) -> "Reader":
         """Raises `Unavailable` now, if reading would."""
-        self._encoder.classify(self._adapter("messages"), [])
-        self._adapter("reports")
+        self._encoder.classify(self._adapter, [])
         return self
 
     def read(self, text: str) -> Reading:
@@ -94,30 +105,10 @@ class Reader:
         return self.read_all([text])[0]
 
     def read_all(self, texts: Sequence[str]) -> list[Reading]:
-        return [Reading(chances) for chances in self._classify("messages", [(text, "") for text in texts])]
-
-    def reports(self, text: str, titles: Sequence[str]) -> list[dict[str, float]]:
-        """For each task, the chances that the text reports it "done", "dropped" or neither ("no")."""
-        return self._classify("reports", [(text, title) for title in titles])
-
-    def _adapter(self, name: str) -> "Adapter":
-        from jizhu.models.adapter import Adapter
-
-        if name not in self._adapters:
-            adapter = Adapter.load(self._folder / f"{name}.npz")
-            if adapter.digest != self._encoder.digest:
-                raise Unavailable(
-                    f"The reader was trained on {LARGE_ENCODER}, and {self._encoder.name} has other weights. "
-                    "Take `reader` out of [models] in jizhu.toml."
-                )
-            self._adapters[name] = adapter
-        return self._adapters[name]
-
-    def _classify(self, name: str, texts: Sequence[tuple[str, str]]) -> list[dict[str, float]]:
         with self._lock:
             found = {text: self._known[key] for text in texts if (key := hash(text)) in self._known}
         if new := [text for text in dict.fromkeys(texts) if text not in found]:
-            found.update(zip(new, self._encoder.classify(self._adapter(name), new), strict=True))
+            found.update(zip(new, map(Reading, self._encoder.classify(self._adapter, new)), strict=True))
             with self._lock:
                 if len(self._known) > _REMEMBERED:
                     self._known.clear()
@@ -150,4 +141,4 @@ def open_reader(workspace: Workspace, *, fetch: bool = False, progress: bool = F
     model = _model(workspace)
     if not fetch and not cache.find(model):
         return None
-    return _shared(LocalEncoder.shared(model, progress), ADAPTERS)
+    return _shared(LocalEncoder.shared(model, progress), ADAPTER)
