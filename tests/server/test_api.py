@@ -76,9 +76,9 @@ def test_what_is_written_is_on_disk_and_has_a_history(api, shop):
     versions = ok(api.get("/api/history", params={"ref": new["id"]}))["versions"]
     assert [version["text"][:5] for version in versions] == ["满 199", "满 149"]
     before = shop.files()
-    assert ok(api.post("/api/turn", json={"text": "以后发票都寄到杭州", "dry_run": True}))["kept"]
+    assert ok(api.post("/api/turn", json={"text": "记住：发票都寄到杭州", "dry_run": True}))["kept"]
     assert shop.files() == before
-    ok(api.post("/api/turn", json={"text": "以后发票都寄到杭州"}))
+    ok(api.post("/api/turn", json={"text": "记住：发票都寄到杭州"}))
     assert "发票都寄到杭州" in shop.read("SESSION-STATE.md")
 
 

@@ -118,7 +118,7 @@ def test_each_audience_is_shown_its_own_context_and_a_trial_writes_nothing(visit
     before = shop.files()
     page = visit(api, "agent")
     expect(page.locator(".context")).to_contain_text("5433")
-    page.get_by_role("textbox", name="A message").fill("以后发票都寄到杭州")
+    page.get_by_role("textbox", name="A message").fill("记住：发票都寄到杭州")
     press(page, "Try it")
     expect(page.locator(".rows")).to_contain_text("发票都寄到杭州")
     page.get_by_role("link", name="In a group").click()
