@@ -11,6 +11,8 @@ settings.load_profile("seeded")
 # A shell starts a background job with SIGINT ignored. Our children would inherit that, and outlive a Ctrl-C.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+os.environ["JIZHU_LANGUAGE"] = "en"  # tests assert English messages, and many of their workspaces are Chinese
+
 SLOW_FIXTURES = {"browser", "sshd"}
 SLOW_SECONDS = 1800
 
@@ -28,7 +30,7 @@ def pytest_collection_modifyitems(items):
 def _own_environment(monkeypatch, tmp_path_factory):
     """No test may find, or write to, the developer's real workspace."""
     for name in [name for name in os.environ if name.startswith(("JIZHU_", "OPENCLAW_"))]:
-        if name != "JIZHU_CACHE_DIR":
+        if name not in ("JIZHU_CACHE_DIR", "JIZHU_LANGUAGE"):
             monkeypatch.delenv(name)
     monkeypatch.setenv(
         "JIZHU_KEY_FILE", str(tmp_path_factory.getbasetemp() / os.urandom(6).hex() / "secrets.key")

@@ -51,3 +51,7 @@ class Unavailable(JizhuError):
     """A model, a hub or a program that we depend on cannot be had right now."""
 
     code = "unavailable"
+
+
+class TooSlow(Unavailable):
+    """It took the request, and may have done the work, but gave no answer in time."""

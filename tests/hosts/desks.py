@@ -145,6 +145,7 @@ class Desk:
         names = ["JIZHU_NOW", *(["PYTHONPATH"] if jizhu == JIZHU else [])]
         kept = {name: os.environ[name] for name in names if name in os.environ}
         self.environment = kept | {
+            "JIZHU_LANGUAGE": "en",
             "PATH": f"{programs.folder(self.name)}:/usr/bin:/bin",
             "HOME": str(self.home),
             "TZ": "UTC",

@@ -45,6 +45,7 @@ class OpenClaw:
         self.config_path.write_text(json.dumps(self._first_config(), indent=2))
         kept = {name: os.environ[name] for name in ("LANG", "TMPDIR") if name in os.environ}
         self.environment = kept | {
+            "JIZHU_LANGUAGE": "en",
             "PATH": programs.path(),
             "TZ": "UTC",
             "HOME": str(root / "home"),

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from mock_embedder import MockEmbedder, count_tokens
 
-from jizhu.errors import Unavailable
+from jizhu.errors import TooSlow, Unavailable
 from jizhu.models import endpoint, remote_encoder
 
 
@@ -139,7 +139,7 @@ def test_a_stalled_endpoint_times_out(server):
     encoder = remote_encoder(server.url, server.model, None, timeout=0.1)
     server.stalled = True
 
-    with pytest.raises(Unavailable, match="did not answer in time"):
+    with pytest.raises(TooSlow, match="did not answer in time"):
         encoder.encode(["a"])
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from jizhu.api.base import Base, Day
 from jizhu.errors import BadInput
+from jizhu.translation import tr
 
 if TYPE_CHECKING:
     from jizhu.tasks import Status, Task, TaskList
@@ -29,7 +30,7 @@ class TasksApi(Base):
         day, today = None, self._workspace.today()
         if due and not (day := day_meant(str(due)[:80], today) or date_in(str(due), today)):
             raise BadInput(
-                "The due day is not a day. Give a date such as 2026-03-27, or words such as Friday."
+                tr("The due day is not a day. Give a date such as 2026-03-27, or words such as Friday.")
             )
         return add_task(self._workspace, title, project, day)
 

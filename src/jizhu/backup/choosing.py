@@ -19,6 +19,7 @@ from jizhu.errors import BadInput, Unavailable
 from jizhu.git.remotes import folder_of, is_vacant, keep_credentials, make_repository
 from jizhu.git.runner import GitFailed, checked_url
 from jizhu.text.limits import MAX_QUERY_BYTES, checked
+from jizhu.translation import tr
 from jizhu.workspace import Workspace
 from jizhu.workspace.configure import set_setting
 
@@ -47,8 +48,12 @@ def _branch_at(repository: Repository, remote: Remote, dry_run: bool) -> str:
         remote.heads(repository.git)
     except GitFailed as error:
         raise Unavailable(
-            f"Cannot reach {remote} ({error}), so nothing was changed. Make an empty, private repository "
-            "there, and check that git reaches it without a prompt."
+            tr(
+                "Cannot reach {remote} ({error}), so nothing was changed. "
+                "Make an empty, private repository there, and check that git reaches it without a prompt.",
+                remote=remote,
+                error=error,
+            )
         ) from None
     return repository.branch()
 
@@ -62,7 +67,10 @@ def _address(workspace: Workspace, url: str) -> str:
         return url
     if re.fullmatch(r"[\w-]+", url) and not folder.exists():
         raise BadInput(
-            f'This workspace has no remote named "{url}". Give a URL, or a folder such as ./{url}.'
+            tr(
+                'This workspace has no remote named "{url}". Give a URL, or a folder such as ./{url}.',
+                url=url,
+            )
         )
     return str(folder.resolve())
 
@@ -103,23 +111,30 @@ def set_up(
 ) -> Choice:
     repository = users(workspace) if whole_branch else ours(workspace)
     if whole_branch and not repository.exists():
-        raise BadInput(f"{workspace.root} is not the top of a git repository. Leave out --whole-branch.")
+        raise BadInput(
+            tr("{root} is not the top of a git repository. Leave out --whole-branch.", root=workspace.root)
+        )
     if whole_branch and with_ignored:
-        raise BadInput("Your repository takes no file that it ignores. Leave out --with-ignored.")
+        raise BadInput(tr("Your repository takes no file that it ignores. Leave out --with-ignored."))
     address = _address(workspace, url) if url else workspace.settings.backup.remote
     if not (address or whole_branch):
-        raise BadInput("Name the remote: a folder, or the URL of an empty, private git repository.")
+        raise BadInput(tr("Name the remote: a folder, or the URL of an empty, private git repository."))
     target = address or usual_remote(repository)
     remote = remote_at(workspace, target) if target else None
     with _to_ask(repository) as asked:
         branch = _branch_at(asked, remote, dry_run).removeprefix("refs/heads/") if remote else None
         files, warnings = _to_send(asked, with_ignored)
     if remote and remote.name and repository.is_apart:
-        warnings.append(f"Whoever can read {remote.name}, a remote of this repository, can read your memory.")
+        warnings.append(
+            tr(
+                "Whoever can read {name}, a remote of this repository, can read your memory.",
+                name=remote.name,
+            )
+        )
     if not dry_run:
         _record(
             workspace,
-            "Chose where backups go",
+            tr("Chose where backups go"),
             remote=address and keep_credentials(address),
             push=None,
             whole_branch=whole_branch or None,
@@ -131,7 +146,12 @@ def set_up(
 def leave(workspace: Workspace) -> Choice:
     workspace.require()
     _record(
-        workspace, "Chose to keep backups here", remote=None, whole_branch=None, with_ignored=None, push=False
+        workspace,
+        tr("Chose to keep backups here"),
+        remote=None,
+        whole_branch=None,
+        with_ignored=None,
+        push=False,
     )
     return Choice(None, None, False, [], [])
 
@@ -143,9 +163,11 @@ def stopped_push(workspace: Workspace, outcome: Outcome) -> str | None:
     was_pushed = outcome.stopped or (not outcome.remote and (outcome.pushed_at or outcome.push_error))
     for repository in (users(workspace), ours(workspace)):
         if (name := usual_remote(repository)) and (was_pushed or repository.has_backups("--remotes")):
-            return (
-                f"Backups are no longer pushed to {name}, and stay on this machine. To send memory there "
-                f"again, run `jizhu backup setup {shlex.quote(name)}`; add --whole-branch to commit on your "
-                "branch and push all of it, as before. To keep them here, run `jizhu backup leave`."
+            return tr(
+                "Backups are no longer pushed to {name}, and stay on this machine. To send memory there "
+                "again, run `jizhu backup setup {argument}`; add --whole-branch to commit on your branch "
+                "and push all of it, as before. To keep them here, run `jizhu backup leave`.",
+                name=name,
+                argument=shlex.quote(name),
             )
     return None

@@ -11,6 +11,7 @@ from jizhu.backup.repository import Repository, users
 from jizhu.git.objects import File, Tree, nul_separated
 from jizhu.git.runner import GitFailed
 from jizhu.text.limits import MAX_FILE_BYTES
+from jizhu.translation import tr
 from jizhu.workspace import Workspace, disk, layout
 from jizhu.workspace.scan import Listing
 
@@ -41,7 +42,7 @@ def is_backed_up(path: str) -> bool:
 
 
 def named(paths: Collection[str]) -> str:
-    more = f" and {len(paths) - _MOST_NAMED} more" if len(paths) > _MOST_NAMED else ""
+    more = tr(" and {count} more", count=len(paths) - _MOST_NAMED) if len(paths) > _MOST_NAMED else ""
     return ", ".join(sorted(paths)[:_MOST_NAMED]) + more
 
 
@@ -59,9 +60,13 @@ def _listing(workspace: Workspace) -> Listing:
                 files[path] = (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
     for path, (size, *_) in list(files.items()):
         if size > MAX_FILE_BYTES:
-            skipped[path] = f"{path} is over the limit of 16 MB, and was not backed up. Split it up."
+            skipped[path] = tr(
+                "{path} is over the limit of 16 MB, and was not backed up. Split it up.", path=path
+            )
         elif not os.access(workspace.root / path, os.R_OK):
-            skipped[path] = f"Cannot read {path}, so it was not backed up. Check its permissions."
+            skipped[path] = tr(
+                "Cannot read {path}, so it was not backed up. Check its permissions.", path=path
+            )
     return Listing({path: stamp for path, stamp in files.items() if path not in skipped}, skipped)
 
 
@@ -92,16 +97,22 @@ def _taken(repository: Repository, listing: Listing, tree: Tree, index: Mapping[
     warnings, elsewhere, hidden = list(listing.skipped.values()), _elsewhere(tree), set()
     if linked := {path for path in listing.files if _within(path, elsewhere)}:
         warnings.append(
-            f"Not backed up, as the repository tracks a link or submodule in their place: {named(linked)}. "
-            "Back them up where they really are."
+            tr(
+                "Not backed up, as the repository tracks a link or submodule in their place: {linked}. "
+                "Back them up where they really are.",
+                linked=named(linked),
+            )
         )
     # Where the workspace is a repository, its rules were written for that one, and not for ours.
     if not (repository.is_apart and users(repository.workspace).exists()):
         hidden = ignored(repository, listing.files.keys() - tree.keys() - linked, index)
     if hidden:
         warnings.append(
-            f"Not backed up, as git is told to ignore them: {named(hidden)}. "
-            "To back them up, remove the rule from .gitignore."
+            tr(
+                "Not backed up, as git is told to ignore them: {hidden}. "
+                "To back them up, remove the rule from .gitignore.",
+                hidden=named(hidden),
+            )
         )
     left_out = {*listing.skipped, *linked, *hidden}
     return _Taken(sorted(listing.files.keys() - left_out), sorted(left_out), warnings)
@@ -203,5 +214,7 @@ def commit_memory(repository: Repository, reason: str) -> Committed:
         if head and note and note.exists():
             _catch_up_index(repository, note, head)
     except GitFailed as error:
-        warnings.append(f"The backup is made, but `git status` will lag until the next one. {error}.")
+        warnings.append(
+            tr("The backup is made, but `git status` will lag until the next one. {error}.", error=error)
+        )
     return Committed(head, sorted(changes), warnings, left_out)

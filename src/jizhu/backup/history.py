@@ -19,6 +19,7 @@ from jizhu.search.sources import shown_lines
 from jizhu.text.document import Document
 from jizhu.text.masking import mask
 from jizhu.text.normal import bare, fold
+from jizhu.translation import tr
 from jizhu.workspace import Workspace, clock
 from jizhu.workspace.refs import memory_path
 
@@ -101,15 +102,18 @@ def _moment(workspace: Workspace, when: str) -> datetime:
         count = _COUNTS.get(ago[1]) or int(ago[1])
         return now - timedelta(minutes=count * (1 if ago[2][0] in "m分" else 60))
     if re.match(r"\d{4}-?\d\d-?\d\d[t ]\d", words):
-        moment = clock.parse_time(words.upper(), workspace.zone, "The time")
+        moment = clock.parse_time(words.upper(), workspace.zone, tr("The time"))
         # A list of versions shows minutes, so 09:15 takes in what was backed up at 09:15:40.
         return moment if re.search(r"[t ]\d\d:?\d\d:?\d\d", words) else moment.replace(second=59)
     periods, rest = find_dates(words, now.date())
     hour = re.fullmatch(r"(?:at )?([01]?\d|2[0-3]):([0-5]\d)", rest.strip())
     if len(periods) > 1 or not (hour or (periods and not bare(rest))):
         raise BadInput(
-            f'"{when[:80]}" is not a time or a backup. Write it as 2026-03-04, 2026-03-04T18:30, yesterday, '
-            '"2 hours ago", or as a commit from `jizhu restore FILE --list`.'
+            tr(
+                '"{when}" is not a time or a backup. Write it as 2026-03-04, 2026-03-04T18:30, yesterday, '
+                '"2 hours ago", or as a commit from `jizhu restore FILE --list`.',
+                when=when[:80],
+            )
         )
     day = periods[0].last if periods else now.date()
     of_day = time(int(hour[1]), int(hour[2]), 59) if hour else time.max
@@ -123,7 +127,9 @@ def version_at(workspace: Workspace, path: str, when: str) -> Stored:
     holder = next((one for one in repositories(workspace) if one.holds(when)), None) if is_id else None
     moment = None if holder else _moment(workspace, when)
     if not (known := _history(workspace, path)):
-        raise NotFound(f"No backup holds {path}. Check its name; `jizhu backup` makes the first one.")
+        raise NotFound(
+            tr("No backup holds {path}. Check its name; `jizhu backup` makes the first one.", path=path)
+        )
     if holder:
         earlier = _log(holder, when, path=path)
     else:
@@ -131,11 +137,18 @@ def version_at(workspace: Workspace, path: str, when: str) -> Stored:
     if earlier and earlier[0].change.file:
         return earlier[0]
     cause = (
-        f"it was deleted or moved by {earlier[0].version.at:%Y-%m-%d %H:%M}"
+        tr("it was deleted or moved by {at:%Y-%m-%d %H:%M}", at=earlier[0].version.at)
         if earlier
-        else f"its first backup is of {known[-1].version.at:%Y-%m-%d %H:%M}"
+        else tr("its first backup is of {at:%Y-%m-%d %H:%M}", at=known[-1].version.at)
     )
-    raise NotFound(f"No backup holds {path} as of {when}: {cause}. See `jizhu restore {path} --list`.")
+    raise NotFound(
+        tr(
+            "No backup holds {path} as of {when}: {cause}. See `jizhu restore {path} --list`.",
+            path=path,
+            when=when,
+            cause=cause,
+        )
+    )
 
 
 def text_at(workspace: Workspace, path: str, when: str) -> str:

@@ -11,6 +11,7 @@ from jizhu.git.objects import Objects
 from jizhu.git.remotes import close_objects
 from jizhu.git.runner import EMAIL, GitFailed
 from jizhu.text.limits import MAX_FILE_BYTES
+from jizhu.translation import tr
 from jizhu.workspace import Workspace, disk
 
 APART = ".jizhu-backup"
@@ -77,14 +78,18 @@ class Repository:
         marks = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
         if any((folder / mark).exists() for mark in marks):
             raise Unavailable(
-                "The workspace's repository is in the middle of a merge, rebase or cherry-pick, so nothing "
-                "was committed. Finish or abort it (see `git status`), then run `jizhu backup`."
+                tr(
+                    "The workspace's repository is in the middle of a merge, rebase or cherry-pick, so "
+                    "nothing was committed. Finish or abort it (see `git status`), then run `jizhu backup`."
+                )
             )
         if branch := self.git.run("symbolic-ref", "--quiet", "HEAD", check=False).text:
             return branch
         raise Unavailable(
-            "The workspace's repository is on no branch, so nothing was committed. "
-            "Go back to one with `git switch`, then run `jizhu backup`."
+            tr(
+                "The workspace's repository is on no branch, so nothing was committed. "
+                "Go back to one with `git switch`, then run `jizhu backup`."
+            )
         )
 
     def configured(self, key: str) -> str:

@@ -13,6 +13,7 @@ from jizhu.errors import Conflict, NotFound
 from jizhu.records import ledger
 from jizhu.search.sources import passages_of, shown_lines
 from jizhu.text.document import Document
+from jizhu.translation import tr
 from jizhu.workspace import Workspace, layout
 from jizhu.workspace.refs import Place
 
@@ -35,7 +36,11 @@ def _reverted(place: Place, present: bytes, past: bytes) -> bytes:
     document, old = Document(present), Document(past)
     if place.start > len(document.lines):
         raise NotFound(
-            f"{place.path} has no line {place.start} now. Leave out the lines to restore all of it."
+            tr(
+                "{path} has no line {line} now. Leave out the lines to restore all of it.",
+                path=place.path,
+                line=place.start,
+            )
         )
     edits = SequenceMatcher(None, document.lines, old.lines, autojunk=False).get_opcodes()
     for kind, start, end, old_start, old_end in reversed(edits):
@@ -78,15 +83,23 @@ def restore(workspace: Workspace, place: Place, when: str, dry_run: bool) -> Res
 
     def put_back(document: Document) -> None:
         if document.to_bytes() != present:
-            raise Conflict(f"{path} changed while it was being restored, and was left as it is. Try again.")
+            raise Conflict(
+                tr("{path} changed while it was being restored, and was left as it is. Try again.", path=path)
+            )
         document.set_bytes(wanted)
 
     with one_at_a_time(workspace):
         before = back_up(workspace, push=False, reason=f"before restoring {path}")
-        with change(workspace, f"Restored {path} as of {version.at:%Y-%m-%d %H:%M}"):
+        with change(workspace, tr("Restored {path} as of {at:%Y-%m-%d %H:%M}", path=path, at=version.at)):
             if present and not held(workspace, [path]):
-                why = " ".join(before.warnings) or "It has just changed; try again."
-                raise Conflict(f"{path} was left as it is, since no backup holds its present version. {why}")
+                why = " ".join(before.warnings) or tr("It has just changed; try again.")
+                raise Conflict(
+                    tr(
+                        "{path} was left as it is, since no backup holds its present version. {why}",
+                        path=path,
+                        why=why,
+                    )
+                )
             workspace.edit(path, put_back)
             _revive(workspace, path, present, wanted)
         back_up(workspace, push=False, reason=f"after restoring {path} as of {version.at:%Y-%m-%d %H:%M}")

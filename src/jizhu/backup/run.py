@@ -10,6 +10,7 @@ from jizhu.backup.remote import Remote, chosen_remote
 from jizhu.backup.repository import Repository, one_at_a_time, repositories, users
 from jizhu.errors import JizhuError, Unavailable
 from jizhu.git.runner import GitFailed
+from jizhu.translation import tr
 from jizhu.workspace import Workspace
 
 
@@ -31,8 +32,12 @@ def _commit(repository: Repository, reason: str, outcome: Outcome) -> Committed:
             committed = commit_memory(repository, reason)
         except GitFailed as error:
             raise Unavailable(
-                f"No backup was made: {error}. Check the free space and the permissions of "
-                f"{repository.folder}, then run `jizhu backup`."
+                tr(
+                    "No backup was made: {error}. Check the free space and the permissions of {folder}, "
+                    "then run `jizhu backup`.",
+                    error=error,
+                    folder=repository.folder,
+                )
             ) from None
     except JizhuError as error:
         outcome.error = str(error)
@@ -50,8 +55,12 @@ def _send(repository: Repository, remote: Remote, head: str, outcome: Outcome) -
         kept = sending.send(repository, remote, head)
     except GitFailed as error:
         raise Unavailable(
-            f"The backup is committed here, but the push to {remote} failed ({error}). "
-            "Check that the remote exists and that git reaches it without a prompt, then run `jizhu backup`."
+            tr(
+                "The backup is committed here, but the push to {remote} failed ({error}). Check that the "
+                "remote exists and that git reaches it without a prompt, then run `jizhu backup`.",
+                remote=remote,
+                error=error,
+            )
         ) from None
     outcome.kept_home = sorted(kept.paths)
     outcome.warnings += kept.warnings
@@ -76,8 +85,11 @@ def _push(repository: Repository, head: str, outcome: Outcome, is_asked: bool) -
                 and sending.branch_used(repository, remote) == sending.BESIDE
             ):
                 outcome.warnings.append(
-                    f"Your own branch is no longer pushed to {remote}: memory alone goes to the branch "
-                    "jizhu-backup there. To go on as before, run `jizhu backup setup --whole-branch`."
+                    tr(
+                        "Your own branch is no longer pushed to {remote}: memory alone goes to the branch "
+                        "jizhu-backup there. To go on as before, run `jizhu backup setup --whole-branch`.",
+                        remote=remote,
+                    )
                 )
             outcome.pushed = not repository.git.tree(head).keys() <= set(outcome.kept_home)
             outcome.pushed_at, outcome.push_error = outcome.at if outcome.pushed else None, None

@@ -8,6 +8,7 @@ from jizhu.backup.repository import Repository
 from jizhu.errors import JizhuError
 from jizhu.secrets.accounts import exposed_lines
 from jizhu.text.document import Document
+from jizhu.translation import tr
 from jizhu.workspace import disk
 
 _ERASED = "jizhu-erased"
@@ -35,8 +36,11 @@ def refuse_secrets(repository: Repository, blobs: Mapping[str, str]) -> None:
     if found := secrets_in(repository, blobs.items()):
         places = named({f"{path}:{line}" for (path, _), lines in found.items() for line in lines})
         raise SecretInTheWay(
-            f"The backup is committed here, but was not pushed: a secret is in plain text at {places}. "
-            "Store it with `jizhu secret set`, take it out of the file, and run `jizhu backup` again."
+            tr(
+                "The backup is committed here, but was not pushed: a secret is in plain text at {places}. "
+                "Store it with `jizhu secret set`, take it out of the file, and run `jizhu backup` again.",
+                places=places,
+            )
         )
 
 

@@ -16,13 +16,15 @@ from jizhu.backup.screening import refuse_secrets
 from jizhu.errors import Conflict
 from jizhu.git.objects import Objects, nul_separated
 from jizhu.records import unread
+from jizhu.translation import later, tr
 from jizhu.workspace import Workspace
 from jizhu.workspace.local_state import LocalState
 
 MAIN, BESIDE = "refs/heads/main", "refs/heads/jizhu-backup"
 """Our branch on a remote that is for memory, and on one that holds other work."""
-UNREAD = (
-    "Backed up here but not sent, until the reader has checked that nothing in it is off the record: {}. "
+UNREAD = later(
+    "Backed up here but not sent, until the reader has checked that nothing in it is off the record: "
+    "{paths}. "
     "Run `jizhu index` to fetch its model."
 )
 _SENT = "refs/jizhu/sent"
@@ -42,16 +44,22 @@ def kept_home(workspace: Workspace, paths: Collection[str], *, with_ignored: boo
         return KeptHome(set(), [])
     if hidden := set() if with_ignored else ignored(theirs, paths, {}):
         warnings.append(
-            f"Backed up here but not sent, as the workspace's repository ignores them: {named(hidden)}. "
-            "To send them, run `jizhu backup setup` with --with-ignored."
+            tr(
+                "Backed up here but not sent, as the workspace's repository ignores them: {hidden}. "
+                "To send them, run `jizhu backup setup` with --with-ignored.",
+                hidden=named(hidden),
+            )
         )
     asked = os.fsencode("".join(f"{path}\0" for path in paths))
     told = nul_separated(theirs.git.run("check-attr", "-z", "--stdin", "filter", stdin=asked).data)
     filters = dict(zip(told[::3], told[2::3], strict=False))
     if filtered := {path for path, name in filters.items() if name not in ("unspecified", "unset")}:
         warnings.append(
-            f"Backed up here but not sent, as the workspace's repository filters them, perhaps to encrypt "
-            f"them: {named(filtered)}. To send them through it, run `jizhu backup setup --whole-branch`."
+            tr(
+                "Backed up here but not sent, as the workspace's repository filters them, perhaps to "
+                "encrypt them: {filtered}. To send them through it, run `jizhu backup setup --whole-branch`.",
+                filtered=named(filtered),
+            )
         )
     return KeptHome(hidden | filtered, warnings)
 
@@ -92,8 +100,11 @@ def destination(repository: Repository, remote: Remote) -> tuple[str, str | None
     is_known = not there or there == _LAST_SENT.read(workspace) or repository.holds(there)
     if not is_known and not users(workspace).holds(str(there)):
         raise Conflict(
-            f"Nothing was pushed: {remote} has backups that this workspace lacks. Give this workspace an "
-            "empty remote of its own with `jizhu backup setup URL` or, if it is a clone, run `git pull`."
+            tr(
+                "Nothing was pushed: {remote} has backups that this workspace lacks. Give this workspace an "
+                "empty remote of its own with `jizhu backup setup URL` or, if it is a clone, run `git pull`.",
+                remote=remote,
+            )
         )
     return branch, there
 
@@ -107,7 +118,7 @@ def send(repository: Repository, remote: Remote, head: str) -> KeptHome:
     files, sent = git.tree(head), git.tree(there)
     kept = kept_home(workspace, files, with_ignored=workspace.settings.backup.with_ignored)
     if waiting := {one.path for one in unread.held_back(workspace)} & files.keys():
-        kept = KeptHome(kept.paths | waiting, [*kept.warnings, UNREAD.format(named(waiting))])
+        kept = KeptHome(kept.paths | waiting, [*kept.warnings, tr(UNREAD, paths=named(waiting))])
     wanted = {path: file for path, file in files.items() if path not in kept.paths}
     changes: Changes = {path: file for path, file in wanted.items() if sent.get(path) != file}
     refuse_secrets(repository, {path: file.blob for path, file in changes.items() if file})

@@ -9,6 +9,7 @@ from jizhu.backup.screening import SecretInTheWay, erased_blobs, refuse_secrets,
 from jizhu.backup.sending import UNREAD
 from jizhu.errors import Conflict, Unavailable
 from jizhu.records import unread
+from jizhu.translation import tr
 
 
 def _withhold(repository: Repository, branch: str, head: str, there: str | None) -> str | None:
@@ -36,12 +37,18 @@ def _fit_to_send(repository: Repository, branch: str, head: str, there: str | No
             if clean := _withhold(repository, branch, head, git.commit_named(f"{commit}^")):
                 return clean
             what = (
-                f"a secret is in plain text at {path}:{lines[0]}" if lines else f"erased words are in {path}"
+                tr("a secret is in plain text at {path}:{lines}", path=path, lines=lines[0])
+                if lines
+                else tr("erased words are in {path}", path=path)
             )
             raise SecretInTheWay(
-                f"The backup is committed here, but was not pushed: {what} in the earlier commit "
-                f"{commit[:10]}. Commits of your own are involved, so mend the history, or run `git push`, "
-                "yourself."
+                tr(
+                    "The backup is committed here, but was not pushed: {what} in the earlier commit "
+                    "{commit}. Commits of your own are involved, so mend the history, or run `git push`, "
+                    "yourself.",
+                    what=what,
+                    commit=commit[:10],
+                )
             )
     return head
 
@@ -53,11 +60,14 @@ def push(repository: Repository, remote: Remote, head: str) -> str:
         return head
     if there and git.common_ancestor(there, head) != there:
         raise Conflict(
-            f"The backup is committed here, but was not pushed: {remote} has commits that this workspace "
-            "lacks. Bring them in with `git pull`, or give this workspace an empty remote of its own."
+            tr(
+                "The backup is committed here, but was not pushed: {remote} has commits that this workspace "
+                "lacks. Bring them in with `git pull`, or give this workspace an empty remote of its own.",
+                remote=remote,
+            )
         )
     if waiting := {one.path for one in unread.held_back(repository.workspace)}:
-        raise Unavailable(UNREAD.format(", ".join(sorted(waiting))))
+        raise Unavailable(tr(UNREAD, paths=", ".join(sorted(waiting))))
     head = _fit_to_send(repository, branch, head, there)
     remote.close()
     # By its name, so that `git status` learns of the push.

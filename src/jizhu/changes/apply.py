@@ -21,6 +21,7 @@ from jizhu.text.inert import one_line
 from jizhu.text.masking import mask
 from jizhu.text.patch import LinesChanged, apply_exactly, is_applied, rebase
 from jizhu.text.tokens import clip
+from jizhu.translation import tr
 from jizhu.workspace import Workspace, disk, layout
 from jizhu.workspace.plan import Move, Write
 from jizhu.workspace.snapshot import Actor
@@ -109,16 +110,18 @@ def patched(step: Step, data: bytes | None) -> bytes | None:
     if data is None:
         if step.after is None:
             return None
-        raise Conflict(f"{step.path} has been moved or deleted since.")
+        raise Conflict(tr("{path} has been moved or deleted since.", path=step.path))
     is_json = step.path.lower().endswith(".json")
     try:
         result = rebase(step.patch, data, is_json=is_json)
         if is_json and result.strip():
             json.loads(result)
     except LinesChanged as error:
-        raise Conflict(f"The lines at {step.path}:{error.line} have been changed since.") from None
+        raise Conflict(
+            tr("The lines at {path}:{line} have been changed since.", path=step.path, line=error.line)
+        ) from None
     except ValueError:
-        raise Conflict(f"That part of {step.path} has been changed since.") from None
+        raise Conflict(tr("That part of {path} has been changed since.", path=step.path)) from None
     return None if step.after is None and not result.strip() else result
 
 
@@ -132,7 +135,7 @@ def _take(workspace: Workspace, step: Step, is_copy: bool) -> None:
             if not workspace.store(step.path, data, patched(step, data), is_copy=is_copy):
                 continue
         return
-    raise Conflict(f"Another program keeps changing {step.path}.")
+    raise Conflict(tr("Another program keeps changing {path}.", path=step.path))
 
 
 def _is_taken(workspace: Workspace, step: Step) -> bool:
@@ -164,7 +167,7 @@ def _apply(workspace: Workspace, made: Record) -> None:
         except JizhuError as error:
             _roll_back(workspace, made.steps[:count])
             if isinstance(error, Conflict):
-                raise Conflict(f"{error} Nothing was saved; try again.") from None
+                raise Conflict(tr("{error} Nothing was saved; try again.", error=error)) from None
             raise
     # The files hold it now. Should the record not take its name, the next call sees to that.
     with suppress(JizhuError):

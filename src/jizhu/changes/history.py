@@ -14,6 +14,7 @@ from jizhu.errors import BadInput, Conflict, NotFound
 from jizhu.text.masking import mask
 from jizhu.text.normal import fold
 from jizhu.text.patch import Side
+from jizhu.translation import tr
 from jizhu.workspace import Workspace, layout
 from jizhu.workspace.snapshot import Actor
 
@@ -80,7 +81,7 @@ def list_changes(
 ) -> Changes:
     workspace.require()
     if limit < 1:
-        raise BadInput("The limit must be 1 or more.")
+        raise BadInput(tr("The limit must be 1 or more."))
     files = record.files(workspace, _find(workspace, before)[0] if before else None)
     zone, words = workspace.zone, fold(about or "").split()
 
@@ -98,7 +99,9 @@ def list_changes(
 def _find(workspace: Workspace, change_id: str) -> tuple[str, Record]:
     if found := record.find(workspace, change_id.strip().lower()):
         return found[0].name, found[1]
-    raise NotFound(f"No change has the id {change_id[:40]!r}. Take one from `jizhu changes`.")
+    raise NotFound(
+        tr("No change has the id {change_id!r}. Take one from `jizhu changes`.", change_id=change_id[:40])
+    )
 
 
 def _take_back(workspace: Workspace, step: Step) -> None:
@@ -106,11 +109,11 @@ def _take_back(workspace: Workspace, step: Step) -> None:
         data = workspace.content(step.path)
         workspace.store(step.path, data, patched(step, data))
     elif workspace.exists(step.moved_to):
-        raise Conflict(f"There is a new {step.moved_to} since.")
+        raise Conflict(tr("There is a new {path} since.", path=step.moved_to))
     elif workspace.exists(step.path):
         workspace.move(step.path, step.moved_to)
     else:
-        raise Conflict(f"{step.path} has been moved or deleted since.")
+        raise Conflict(tr("{path} has been moved or deleted since.", path=step.path))
 
 
 def undo(workspace: Workspace, change_id: str) -> Change:
@@ -123,7 +126,11 @@ def undo(workspace: Workspace, change_id: str) -> Change:
                 _take_back(workspace, step.reversed())
         except Conflict as error:
             raise Conflict(
-                f"Cannot undo {made.id}. {error} Undo the later change first, or edit the file by hand."
+                tr(
+                    "Cannot undo {id}. {error} Undo the later change first, or edit the file by hand.",
+                    id=made.id,
+                    error=error,
+                )
             ) from None
     if draft.record is None and not made.undone_at:  # nothing was left of it
         with workspace.locked():

@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
@@ -16,6 +17,8 @@ from jizhu.errors import BadInput, JizhuError
 from jizhu.memory import Memory
 from jizhu.text.jsonlines import json_line
 from jizhu.text.limits import MAX_WRITE_BYTES
+from jizhu.translation import speaking, tr
+from jizhu.workspace import Workspace, find_workspace
 
 T = TypeVar("T")
 
@@ -41,10 +44,18 @@ class App:
     def __init__(self) -> None:
         self.workspace: str | None = None
         self.json = False
+        self.usual_workspace: Callable[[], Path] = find_workspace
 
     @cached_property
     def memory(self) -> Memory:
         return Memory(self.workspace, progress=True)
+
+    @cached_property
+    def language(self) -> str:
+        try:
+            return Workspace(self.workspace or self.usual_workspace()).message_language()
+        except (JizhuError, OSError):
+            return "en"
 
     def show(self, result: T, as_text: Callable[[T], str]) -> None:
         """Print a result as JSON or for a reader, as was asked."""
@@ -54,7 +65,7 @@ class App:
     def warn(self, warnings: list[str]) -> None:
         """Under `--json`, warnings are in the result."""
         for warning in () if self.json else warnings:
-            click.echo(f"warning: {warning}", err=True)
+            click.echo(tr("warning: {warning}", warning=warning), err=True)
 
 
 def error_json(code: str, message: str) -> str:
@@ -82,7 +93,9 @@ class StoredText(Text):
 
         text = super().convert(value, param, ctx)
         if ctx and len(text) <= MAX_WRITE_BYTES and mask(text) != text:
-            warning = f"A password or key is stored as {MASK}. To get it back, see `jizhu secret list`."
+            warning = tr(
+                "A password or key is stored as {mask}. To get it back, see `jizhu secret list`.", mask=MASK
+            )
             ctx.ensure_object(App).warn([warning])
         return text
 
@@ -98,7 +111,13 @@ def input_lines(shape: type[T]) -> Iterator[T]:
             if text := line.decode("utf-8-sig").strip():
                 yield msgspec.json.decode(text, type=shape)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-            raise BadInput(f"Line {number} of the input: {error}. Give one JSON object a line.") from None
+            raise BadInput(
+                tr(
+                    "Line {number} of the input: {error}. Give one JSON object a line.",
+                    number=number,
+                    error=error,
+                )
+            ) from None
 
 
 def _keep(ctx: click.Context, param: click.Parameter, value: object) -> None:
@@ -193,13 +212,18 @@ def cli() -> None:
 def _fail(app: App, code: str, message: str, status: int) -> int:
     if app.json or "--json" in sys.argv:
         click.echo(error_json(code, message))
-    click.echo(f"error: {message}", err=True)
+    click.echo(tr("error: {message}", message=message), err=True)
     return status
 
 
 def run() -> int:
     """Run the command in `sys.argv`, and give its exit code."""
     app = App()
+    with speaking(lambda: app.language):
+        return _run(app)
+
+
+def _run(app: App) -> int:
     try:
         status = cli.main(prog_name="jizhu", obj=app, standalone_mode=False)
     except JizhuError as error:
@@ -212,7 +236,7 @@ def run() -> int:
     except click.Abort:
         return 130
     except OSError as error:
-        return _fail(app, "failed", f"{error}. Check that path and its permissions.", 1)
+        return _fail(app, "failed", tr("{error}. Check that path and its permissions.", error=error), 1)
     finally:
         if "memory" in vars(app):
             app.memory.close()

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from jizhu.cli.app import App, cli
+from jizhu.translation import later, tr
 
 if TYPE_CHECKING:
     from jizhu.backup import Backup, Versions
@@ -18,45 +19,68 @@ if TYPE_CHECKING:
 
 def _backup_text(made: Backup) -> str:
     if not made.commit:
-        return "There is no memory file to back up."
-    what = made.changed[0] if len(made.changed) == 1 else f"{len(made.changed)} files"
-    done = f"Backed up {what} as" if made.changed else "Nothing has changed since"
-    where = f"It is on {made.remote} too." if made.pushed else "It was not pushed anywhere."
-    return f"{done} {made.commit[:10]}. {where}"
+        return tr("There is no memory file to back up.")
+    what = made.changed[0] if len(made.changed) == 1 else tr("{count} files", count=len(made.changed))
+    done = (
+        later("Backed up {what} as {commit}. {where}")
+        if made.changed
+        else later("Nothing has changed since {commit}. {where}")
+    )
+    where = (
+        tr("It is on {remote} too.", remote=made.remote) if made.pushed else tr("It was not pushed anywhere.")
+    )
+    return tr(done, what=what, commit=made.commit[:10], where=where)
 
 
 def _choice_text(choice: Choice, dry_run: bool) -> str:
-    lines = ["This is a dry run: nothing was changed."] if dry_run else []
+    lines = [tr("This is a dry run: nothing was changed.")] if dry_run else []
     if choice.whole_branch:
-        lines.append("Each backup will commit the memory files on the current branch of this repository.")
+        lines.append(tr("Each backup will commit the memory files on the current branch of this repository."))
     if not choice.remote:
-        return "\n".join([*lines, "Backups stay on this machine."])
-    lines.append(f"Each backup will send these to the branch {choice.branch} of {choice.remote}:")
+        return "\n".join([*lines, tr("Backups stay on this machine.")])
+    lines.append(
+        tr(
+            "Each backup will send these to the branch {branch} of {remote}:",
+            branch=choice.branch,
+            remote=choice.remote,
+        )
+    )
     places = Counter(f"{folder}/" if (folder := path.rpartition("/")[0]) else path for path in choice.files)
     lines += (f"  {place} ({count})" if "/" in place else f"  {place}" for place, count in places.items())
     if choice.whole_branch:
-        lines.append("  and every other commit on that branch, yours too, with all their files")
-    lines.append("They include the journal of your private messages, unencrypted. Keep that remote private.")
+        lines.append(tr("  and every other commit on that branch, yours too, with all their files"))
+    lines.append(
+        tr("They include the journal of your private messages, unencrypted. Keep that remote private.")
+    )
     if not choice.whole_branch:
-        lines.append("Nothing else is sent: no other file, no commit of yours and no earlier backup.")
-    return "\n".join(lines if dry_run else [*lines, "Nothing was sent yet. `jizhu backup` sends it now."])
+        lines.append(tr("Nothing else is sent: no other file, no commit of yours and no earlier backup."))
+    return "\n".join(lines if dry_run else [*lines, tr("Nothing was sent yet. `jizhu backup` sends it now.")])
 
 
 def _versions_text(found: Versions) -> str:
     rows = (
-        f"{v.commit[:10]}  {v.at:%Y-%m-%d %H:%M}  {'(deleted or moved) ' * v.deleted}{v.message}"
+        f"{v.commit[:10]}  {v.at:%Y-%m-%d %H:%M}  {tr('(deleted or moved) ') * v.deleted}{v.message}"
         for v in found.versions
     )
-    return "\n".join(rows) or "No backup holds this file."
+    return "\n".join(rows) or tr("No backup holds this file.")
 
 
 def _restored_text(result: Restored, dry_run: bool) -> str:
-    version = f"the backup of {result.at:%Y-%m-%d %H:%M} ({result.commit[:10]})"
+    version = tr("the backup of {at:%Y-%m-%d %H:%M} ({commit})", at=result.at, commit=result.commit[:10])
     if not result.changed:
-        return f"Nothing to restore: {result.path} agrees with {version}."
-    lines = [result.diff, f"{'Would restore' if dry_run else 'Restored'} {result.path} from {version}."]
+        return tr("Nothing to restore: {path} agrees with {version}.", path=result.path, version=version)
+    done = (
+        later("Would restore {path} from {version}.") if dry_run else later("Restored {path} from {version}.")
+    )
+    lines = [result.diff, tr(done, path=result.path, version=version)]
     if result.previous:
-        lines.append(f"To undo: jizhu restore {shlex.quote(result.path)} --at {result.previous[:10]}")
+        lines.append(
+            tr(
+                "To undo: jizhu restore {path} --at {previous}",
+                path=shlex.quote(result.path),
+                previous=result.previous[:10],
+            )
+        )
     return "\n".join(lines).lstrip()
 
 

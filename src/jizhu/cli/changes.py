@@ -8,22 +8,28 @@ from typing import TYPE_CHECKING
 import click
 
 from jizhu.cli.app import App, cli
+from jizhu.translation import later, tr
 
 if TYPE_CHECKING:
     from jizhu.changes.history import Change, Changes
 
+_ACTORS = (later("owner"), later("agent"), later("learning"), later("upkeep"), later("sync"))
+"""For the catalogue: what a change's `by` may be."""
+
 
 def change_text(change: Change, with_diff: bool) -> str:
-    lines = [f"{change.id}  {change.at:%Y-%m-%d %H:%M}  {change.by}: {change.summary}"]
-    lines[0] += " (undone)" if change.undone else ""
+    lines = [f"{change.id}  {change.at:%Y-%m-%d %H:%M}  {tr(change.by)}: {change.summary}"]
+    lines[0] += tr(" (undone)") if change.undone else ""
     lines += [indent(change.quote, "    > ")] if change.quote else []
     lines += [indent(change.diff, "    ")] if with_diff else []
     return "\n".join(lines)
 
 
 def _changes_text(found: Changes, with_diff: bool) -> str:
-    lines = [change_text(change, with_diff) for change in found.changes] or ["No changes."]
-    return "\n".join([*lines, f"Older ones: --before {found.changes[-1].id}"] if found.more else lines)
+    lines = [change_text(change, with_diff) for change in found.changes] or [tr("No changes.")]
+    return "\n".join(
+        [*lines, tr("Older ones: --before {id}", id=found.changes[-1].id)] if found.more else lines
+    )
 
 
 @cli.command(example="jizhu changes --since yesterday --diff")
@@ -43,4 +49,4 @@ def changes(app: App, since: str | None, limit: int, before: str | None, diff: b
 @click.pass_obj
 def undo(app: App, id: str) -> None:
     """Take back the change ID. Later edits to other lines stay."""
-    app.show(app.memory.undo(id), lambda change: f"Undone: {change.summary}")
+    app.show(app.memory.undo(id), lambda change: tr("Undone: {summary}", summary=change.summary))

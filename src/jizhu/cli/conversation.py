@@ -12,6 +12,7 @@ import msgspec
 from jizhu.cli.app import STORED_TEXT, App, audience_option, cli, error_json, input_lines
 from jizhu.errors import BadInput
 from jizhu.text.jsonlines import json_line
+from jizhu.translation import tr, trn
 from jizhu.workspace import find_workspace
 
 if TYPE_CHECKING:
@@ -32,10 +33,14 @@ class Incoming(msgspec.Struct):
 
 
 def _created_text(result: Initialised, root: Path) -> str:
-    lines = [f"Created {path}" for path in result.created] or ["Every file is there already."]
-    lines.append(f"The workspace is {root}")
+    lines = [tr("Created {path}", path=path) for path in result.created] or [
+        tr("Every file is there already.")
+    ]
+    lines.append(tr("The workspace is {root}", root=root))
     if find_workspace().resolve() != root:
-        lines.append(f"To use it from any folder: export JIZHU_WORKSPACE={shlex.quote(str(root))}")
+        lines.append(
+            tr("To use it from any folder: export JIZHU_WORKSPACE={root}", root=shlex.quote(str(root)))
+        )
     return "\n".join(lines)
 
 
@@ -66,12 +71,16 @@ def boot(app: App, /, **options: Any) -> None:
 
 
 def _turn_text(turn: Turn) -> str:
-    lines = ["Off the record: nothing was kept."] * turn.off_record
-    lines += [f"Kept ({kept.kind}) at {kept.path}:{kept.line}" for kept in turn.kept]
-    lines += [f"Forgot: {text}" for text in turn.forgotten]
-    lines += [f"Closed {task.id}: {task.title}" for task in turn.closed]
+    lines = [tr("Off the record: nothing was kept.")] * turn.off_record
     lines += [
-        f"Maybe done: {task.title}. If so, run `jizhu task done {task.id}`." for task in turn.maybe_done
+        tr("Kept ({kind}) at {path}:{line}", kind=kept.kind, path=kept.path, line=kept.line)
+        for kept in turn.kept
+    ]
+    lines += [tr("Forgot: {words}", words=text) for text in turn.forgotten]
+    lines += [tr("Closed {id}: {title}", id=task.id, title=task.title) for task in turn.closed]
+    lines += [
+        tr("Maybe done: {title}. If so, run `jizhu task done {id}`.", title=task.title, id=task.id)
+        for task in turn.maybe_done
     ]
     return "\n".join(filter(None, [*lines, turn.learned, turn.reminders, turn.context]))
 
@@ -114,8 +123,18 @@ def turn(app: App, /, text: str | None, message_id: str | None, batch: bool, **o
 
 def _flushed_text(result: Flushed) -> str:
     if not result.written:
-        return f"New to the journal: {result.journalled}." if result.journalled else "Nothing new to save."
-    return f"Saved {result.written} point{'s' * (result.written > 1)} at {result.path}:{result.line}"
+        return (
+            tr("New to the journal: {journalled}.", journalled=result.journalled)
+            if result.journalled
+            else tr("Nothing new to save.")
+        )
+    return trn(
+        "Saved {count} point at {path}:{line}",
+        "Saved {count} points at {path}:{line}",
+        result.written,
+        path=result.path,
+        line=result.line,
+    )
 
 
 @cli.command(example="jizhu flush --session main < transcript.jsonl")
@@ -129,7 +148,7 @@ def flush(app: App, /, **options: Any) -> None:
 
 def _quarantine_text(held: Quarantine) -> str:
     lines = [f"{one.id}  {one.at:%Y-%m-%d %H:%M}  {one.text}" for one in held.messages]
-    return "\n".join(lines) or "Nothing is in quarantine."
+    return "\n".join(lines) or tr("Nothing is in quarantine.")
 
 
 @cli.command(example="jizhu quarantine --restore 5c1e0b7a92d4")
@@ -142,6 +161,6 @@ def quarantine(app: App, restore: str | None, delete: str | None) -> None:
         raise click.UsageError("Give either --restore or --delete.")
     if named := restore or delete:
         message = app.memory.quarantine_release(named, restore=bool(restore))
-        app.show(message, lambda _: "It is back in the journal." if restore else "It is destroyed.")
+        app.show(message, lambda _: tr("It is back in the journal.") if restore else tr("It is destroyed."))
     else:
         app.show(app.memory.quarantine(), _quarantine_text)

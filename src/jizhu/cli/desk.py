@@ -9,6 +9,7 @@ import click
 from jizhu.cli.app import REFUSED, App, cli
 from jizhu.cli.hosts import changes_text, status_text
 from jizhu.errors import BadInput
+from jizhu.translation import tr
 
 if TYPE_CHECKING:
     from jizhu.hosts.desk.host import Host
@@ -25,15 +26,18 @@ def _host(name: str) -> Host:
 
 
 def _installed_text(result: Changes) -> str:
-    lines = changes_text(result) or ["jizhu is installed already; nothing was changed."]
-    lines.append(f"New conversations will use the workspace {result.workspace}")
+    lines = changes_text(result) or [tr("jizhu is installed already; nothing was changed.")]
+    lines.append(tr("New conversations will use the workspace {workspace}", workspace=result.workspace))
     return "\n".join([*lines, *result.notices])
 
 
 def _add_commands(name: str, title: str) -> None:
     @cli.group(name, help=f"Run memory on every turn of {title}.", example=f"jizhu {name} install")
-    def group() -> None:
-        pass
+    @click.pass_context
+    def group(context: click.Context) -> None:
+        from jizhu.hosts.desk.installer import usual_workspace
+
+        context.ensure_object(App).usual_workspace = lambda: usual_workspace(name)
 
     @group.command(example=f"jizhu {name} install")
     @click.pass_obj
@@ -52,7 +56,12 @@ def _add_commands(name: str, title: str) -> None:
         from jizhu.hosts.desk import installer
 
         result = installer.uninstall(_host(name))
-        app.show(result, lambda _: "\n".join(changes_text(result)) or f"jizhu is not installed in {title}.")
+        app.show(
+            result,
+            lambda _: (
+                "\n".join(changes_text(result)) or tr("jizhu is not installed in {title}.", title=title)
+            ),
+        )
 
     @group.command(example=f"jizhu {name} status")
     @click.pass_obj
@@ -83,13 +92,19 @@ def hook(app: App, host: str) -> None:
 
 def _imported_text(result: Imported, dry_run: bool) -> str:
     lines = [
-        f"Conversations: {result.conversations:,}. Messages: {result.messages:,}. "
-        f"Skipped: {result.skipped:,}."
+        tr(
+            "Conversations: {conversations:,}. Messages: {messages:,}. Skipped: {skipped:,}.",
+            conversations=result.conversations,
+            messages=result.messages,
+            skipped=result.skipped,
+        )
     ]
     if dry_run or not result.messages:
-        lines.append("Nothing was written.")
+        lines.append(tr("Nothing was written."))
     else:
-        lines.append("They can be searched now. `jizhu learn --imported` learns from them, at a stated cost.")
+        lines.append(
+            tr("They can be searched now. `jizhu learn --imported` learns from them, at a stated cost.")
+        )
     return "\n".join(lines)
 
 

@@ -11,6 +11,7 @@ import click
 
 from jizhu.cli.app import REFUSED, App, cli
 from jizhu.text.inert import one_line
+from jizhu.translation import later, tr
 from jizhu.workspace import find_workspace
 
 if TYPE_CHECKING:
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
     from jizhu.doctor.findings import Finding, Health
 
 _SHOWN = 5
+_SEVERITIES = (later("error"), later("warning"), later("info"))
+"""For the catalogue: what a finding's `severity` may be."""
 
 _why_option = click.option("--why", help="The reason, for the record.")
 
@@ -25,22 +28,22 @@ _why_option = click.option("--why", help="The reason, for the record.")
 def _finding_lines(finding: Finding) -> Iterator[str]:
     yield f"  {one_line(finding.message)}"
     if refs := finding.refs:
-        more = f" and {len(refs) - _SHOWN:,} more" if len(refs) > _SHOWN else ""
-        yield f"    at:  {one_line(', '.join(refs[:_SHOWN]))}{more}"
-    yield f"    run: {finding.remedy}"
-    yield from (f"    or:  {alternative}" for alternative in finding.alternatives)
+        more = tr(" and {count:,} more", count=len(refs) - _SHOWN) if len(refs) > _SHOWN else ""
+        yield tr("    at:  {refs}{more}", refs=one_line(", ".join(refs[:_SHOWN])), more=more)
+    yield tr("    run: {remedy}", remedy=finding.remedy)
+    yield from (tr("    or:  {alternative}", alternative=alternative) for alternative in finding.alternatives)
 
 
 def _health_text(health: Health) -> str:
-    lines = [f"fixed: {done}" for done in health.fixed]
+    lines = [tr("fixed: {done}", done=done) for done in health.fixed]
     for (severity, check), grouped in groupby(health.findings, lambda f: (f.severity, f.check)):
         findings = list(grouped)
-        lines.append(f"{severity}: {check}" + (f" ({len(findings)})" if len(findings) > 1 else ""))
+        lines.append(f"{tr(severity)}: {check}" + (f" ({len(findings)})" if len(findings) > 1 else ""))
         lines += [line for finding in findings[:_SHOWN] for line in _finding_lines(finding)]
         if len(findings) > _SHOWN:
             whole = "jizhu conflict list" if check.endswith("conflict") else "jizhu doctor --json"
-            lines.append(f"  {len(findings) - _SHOWN:,} more: see `{whole}`.")
-    return "\n".join(lines if health.findings else [*lines, "All is well."])
+            lines.append(tr("  {count:,} more: see `{whole}`.", count=len(findings) - _SHOWN, whole=whole))
+    return "\n".join(lines if health.findings else [*lines, tr("All is well.")])
 
 
 @cli.command(example="jizhu doctor --fix")
@@ -52,7 +55,10 @@ def doctor(app: App, fix: bool) -> int:
     app.show(health, _health_text)
     if health.findings and not app.json and find_workspace().resolve() != app.memory.path:
         click.echo(
-            f"Before you run these: cd {shlex.quote(str(app.memory.path))}; export JIZHU_WORKSPACE=$PWD"
+            tr(
+                "Before you run these: cd {path}; export JIZHU_WORKSPACE=$PWD",
+                path=shlex.quote(str(app.memory.path)),
+            )
         )
     return 0 if health.ok else REFUSED
 
@@ -65,9 +71,9 @@ def conflict() -> None:
 def _conflicts_text(result: Conflicts) -> str:
     lines = []
     for pair in result.conflicts:
-        lines.append(f"{'conflict' if pair.sure else 'possible conflict'}: {one_line(pair.reason)}")
+        lines.append(f"{tr('conflict') if pair.sure else tr('possible conflict')}: {one_line(pair.reason)}")
         lines += [f"  {side.id}  {side.path}:{side.line}  {one_line(side.text)}" for side in (pair.a, pair.b)]
-    return "\n".join(lines) or "No open conflicts."
+    return "\n".join(lines) or tr("No open conflicts.")
 
 
 @conflict.command("list", example="jizhu conflict list")
@@ -76,7 +82,9 @@ def conflict_list(app: App) -> None:
     """Show the open pairs, the likeliest first."""
     result = app.memory.conflict_list()
     app.warn([result.degraded] if result.degraded else [])
-    app.warn([f"{result.unjudged:,} pairs wait for the next run."] if result.unjudged else [])
+    app.warn(
+        [tr("{unjudged:,} pairs wait for the next run.", unjudged=result.unjudged)] if result.unjudged else []
+    )
     app.show(result, _conflicts_text)
 
 
@@ -89,7 +97,7 @@ def conflict_keep(app: App, keep: str, over: str, why: str | None) -> None:
     """Keep the note at KEEP, and record the note at OVER as replaced by it."""
     app.show(
         app.memory.conflict_keep(keep, over, why=why),
-        lambda done: f"Kept {done.ids[0]}. `jizhu history {done.ids[0]}` still shows the other.",
+        lambda done: tr("Kept {id}. `jizhu history {id}` still shows the other.", id=done.ids[0]),
     )
 
 
@@ -100,7 +108,7 @@ def conflict_keep(app: App, keep: str, over: str, why: str | None) -> None:
 @click.pass_obj
 def conflict_dismiss(app: App, a: str, b: str, why: str | None) -> None:
     """Say that the notes at A and B both hold, for good."""
-    app.show(app.memory.conflict_dismiss(a, b, why=why), lambda _: "Dismissed. Both notes stay.")
+    app.show(app.memory.conflict_dismiss(a, b, why=why), lambda _: tr("Dismissed. Both notes stay."))
 
 
 @conflict.command("confirm", example="jizhu conflict confirm MEMORY.md:9 MEMORY.md:183")
@@ -112,7 +120,7 @@ def conflict_confirm(app: App, a: str, b: str, why: str | None) -> None:
     """Say that the notes at A and B contradict, and leave the choice to the owner."""
     app.show(
         app.memory.conflict_confirm(a, b, why=why),
-        lambda _: "Confirmed. `jizhu doctor` reports it as an error until one is kept.",
+        lambda _: tr("Confirmed. `jizhu doctor` reports it as an error until one is kept."),
     )
 
 
@@ -121,4 +129,4 @@ def conflict_confirm(app: App, a: str, b: str, why: str | None) -> None:
 @click.pass_obj
 def review(app: App, paths: tuple[str, ...]) -> None:
     """Mark files that `doctor` named as read, and fine as they are."""
-    app.show(app.memory.review(*paths), lambda done: f"Reviewed: {', '.join(done.reviewed)}")
+    app.show(app.memory.review(*paths), lambda done: tr("Reviewed: {paths}", paths=", ".join(done.reviewed)))

@@ -8,6 +8,7 @@ import click
 
 from jizhu.cli.app import REFUSED, App, audience_option, cli
 from jizhu.memory import Memory
+from jizhu.translation import tr
 from jizhu.workspace.connections import connect
 
 if TYPE_CHECKING:
@@ -43,18 +44,20 @@ def _say(step: str) -> None:
 
 
 def changes_text(result: Changes | DeskChanges) -> list[str]:
-    saved = [f"The config as it was: {result.backup}"] if result.backup else []
-    return ["Done:", *(f"- {change}" for change in result.changed), *saved] if result.changed else []
+    saved = [tr("The config as it was: {backup}", backup=result.backup)] if result.backup else []
+    return [tr("Done:"), *(f"- {change}" for change in result.changed), *saved] if result.changed else []
 
 
 def _installed_text(result: Changes) -> str:
     if result.gateway:
-        upkeep = f"The gateway is running, with these jobs: {', '.join(result.jobs) or 'none yet'}."
+        upkeep = tr(
+            "The gateway is running, with these jobs: {jobs}.", jobs=", ".join(result.jobs) or tr("none yet")
+        )
     else:
-        upkeep = "No gateway is running. Memory and its upkeep jobs start with the next one."
+        upkeep = tr("No gateway is running. Memory and its upkeep jobs start with the next one.")
     return "\n".join(
         [
-            *(changes_text(result) or ["jizhu is installed already; nothing was changed."]),
+            *(changes_text(result) or [tr("jizhu is installed already; nothing was changed.")]),
             upkeep,
             *result.notices,
         ]
@@ -79,12 +82,12 @@ def uninstall(app: App) -> None:
     from jizhu.hosts.openclaw import installer
 
     result = installer.uninstall(_say)
-    app.show(result, lambda _: "\n".join(changes_text(result)) or "jizhu is not installed in OpenClaw.")
+    app.show(result, lambda _: "\n".join(changes_text(result)) or tr("jizhu is not installed in OpenClaw."))
     app.warn(result.warnings)
 
 
 def status_text(result: Status) -> str:
-    return "\n".join(f"{'ok' if c.ok else 'FAIL':<5}{c.name:<10}{c.detail}" for c in result.checks)
+    return "\n".join(f"{tr('ok   ') if c.ok else tr('FAIL ')}{c.name:<10}{c.detail}" for c in result.checks)
 
 
 @openclaw.command(example="jizhu openclaw status")

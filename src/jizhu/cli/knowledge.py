@@ -9,6 +9,7 @@ import click
 from jizhu.cli.app import STORED_TEXT, App, audience_option, cli
 from jizhu.text.inert import one_line
 from jizhu.text.tokens import clip
+from jizhu.translation import tr
 
 if TYPE_CHECKING:
     from jizhu.knowledge.entries import Entries, Entry
@@ -25,7 +26,7 @@ def _entry_line(entry: Entry) -> str:
 
 def _entries_text(result: Entries) -> str:
     lines = [f"{_entry_line(entry)}\n  {clip(one_line(entry.content), 60)}" for entry in result.entries]
-    return "\n".join(lines) or "No entries. Add one with `jizhu kb add --title T --content C`."
+    return "\n".join(lines) or tr("No entries. Add one with `jizhu kb add --title T --content C`.")
 
 
 @cli.group(example="jizhu kb list --query 代理")
@@ -47,7 +48,9 @@ def kb() -> None:
 @click.pass_obj
 def kb_add(app: App, /, **fields: Any) -> None:
     """Add an entry."""
-    app.show(app.memory.kb_add(**fields), lambda entry: f"Added {entry.id} to {entry.path}")
+    app.show(
+        app.memory.kb_add(**fields), lambda entry: tr("Added {id} to {path}", id=entry.id, path=entry.path)
+    )
 
 
 @kb.command("list", example="jizhu kb list --project infra --query 代理")
@@ -62,7 +65,7 @@ def kb_list(app: App, /, **filters: Any) -> None:
     """List or search the entries."""
     result = app.memory.kb_list(**filters)
     filtered = any(filters[name] for name in ("project", "tag", "category", "query"))
-    app.show(result, _entries_text if result.entries or not filtered else lambda _: "No entry matches.")
+    app.show(result, _entries_text if result.entries or not filtered else lambda _: tr("No entry matches."))
 
 
 @kb.command("get", example="jizhu kb get kb-001")
@@ -85,7 +88,10 @@ def kb_get(app: App, entry_id: str, audience: str) -> None:
 @click.pass_obj
 def kb_edit(app: App, /, entry_id: str, tags: tuple[str, ...], **fields: Any) -> None:
     """Change an entry's fields."""
-    app.show(app.memory.kb_edit(entry_id, tags=tags or None, **fields), lambda e: f"Saved {_entry_line(e)}")
+    app.show(
+        app.memory.kb_edit(entry_id, tags=tags or None, **fields),
+        lambda e: tr("Saved {entry}", entry=_entry_line(e)),
+    )
 
 
 @kb.command("rm", example="jizhu kb rm kb-001")
@@ -93,7 +99,7 @@ def kb_edit(app: App, /, entry_id: str, tags: tuple[str, ...], **fields: Any) ->
 @click.pass_obj
 def kb_rm(app: App, entry_id: str) -> None:
     """Remove an entry. Its id is never used again."""
-    app.show(app.memory.kb_rm(entry_id), lambda entry: f"Removed {_entry_line(entry)}")
+    app.show(app.memory.kb_rm(entry_id), lambda entry: tr("Removed {entry}", entry=_entry_line(entry)))
 
 
 @cli.group(example="jizhu snippet list")
@@ -107,12 +113,15 @@ def snippet() -> None:
 @click.pass_obj
 def snippet_set(app: App, key: str, value: str) -> None:
     """Keep VALUE under KEY."""
-    app.show(app.memory.snippet_set(key, value), lambda kept: f"Saved {kept.key} in {kept.path}")
+    app.show(
+        app.memory.snippet_set(key, value),
+        lambda kept: tr("Saved {key} in {path}", key=kept.key, path=kept.path),
+    )
 
 
 def _snippets_text(result: Snippets) -> str:
     lines = [f"{one_line(s.key)}: {s.value}".replace("\n", "\n  ") for s in result.snippets]
-    return "\n".join(lines) or "No snippets. Add one with `jizhu snippet set KEY VALUE`."
+    return "\n".join(lines) or tr("No snippets. Add one with `jizhu snippet set KEY VALUE`.")
 
 
 @snippet.command("list", example="jizhu snippet list")
@@ -128,7 +137,10 @@ def snippet_list(app: App, audience: str) -> None:
 @click.pass_obj
 def snippet_rm(app: App, key: str) -> None:
     """Remove the snippet under KEY."""
-    app.show(app.memory.snippet_rm(key), lambda removed: f"Removed {removed.key}: {removed.value}")
+    app.show(
+        app.memory.snippet_rm(key),
+        lambda removed: tr("Removed {key}: {value}", key=removed.key, value=removed.value),
+    )
 
 
 @cli.group(example="jizhu project list")
@@ -137,8 +149,8 @@ def project() -> None:
 
 
 def _project_line(found: Project) -> str:
-    place = found.path or "no page yet"
-    lacking = "" if found.indexed else ", not in the index"
+    place = found.path or tr("no page yet")
+    lacking = "" if found.indexed else tr(", not in the index")
     return f"{found.name} ({place}{lacking})" + (f": {found.description}" if found.description else "")
 
 
@@ -154,8 +166,8 @@ def project_add(app: App, name: str, description: str | None) -> None:
 def _projects_text(result: Projects) -> str:
     lines = [_project_line(found) for found in result.projects]
     if any(not found.indexed or not found.path for found in result.projects):
-        lines.append("`jizhu project add NAME` adds a missing page or index line.")
-    return "\n".join(lines) or "No projects. Add one with `jizhu project add NAME`."
+        lines.append(tr("`jizhu project add NAME` adds a missing page or index line."))
+    return "\n".join(lines) or tr("No projects. Add one with `jizhu project add NAME`.")
 
 
 @project.command("list", example="jizhu project list")
@@ -168,7 +180,7 @@ def project_list(app: App) -> None:
 def _page_text(page: ProjectPage) -> str:
     parts = [_project_line(page), page.text.strip()]
     for title, lines in (
-        ("Other files", page.files[1:]),
+        (tr("Other files"), page.files[1:]),
         ("Knowledge", [_entry_line(entry) for entry in page.entries]),
     ):
         parts.append("\n  ".join([f"{title}:", *lines]) if lines else "")

@@ -8,6 +8,7 @@ import click
 
 from jizhu.cli.app import App, cli
 from jizhu.cli.changes import change_text
+from jizhu.translation import tr
 
 if TYPE_CHECKING:
     from jizhu.learning.learner import Learned
@@ -16,25 +17,49 @@ if TYPE_CHECKING:
 
 def learning_text(status: LearningStatus) -> str:
     if not status.enabled:
-        return f"Learning is off. Messages waiting: {status.waiting:,}."
-    said = f"Learning has spent {status.spent:,} of today's {status.cap:,} tokens."
-    said += f" Messages waiting: {status.waiting:,}."
+        return tr("Learning is off. Messages waiting: {waiting:,}.", waiting=status.waiting)
+    said = tr("Learning has spent {spent:,} of today's {cap:,} tokens.", spent=status.spent, cap=status.cap)
+    said += tr(" Messages waiting: {waiting:,}.", waiting=status.waiting)
     return (
-        f"{said}\nIt last failed at {status.failed_at:%Y-%m-%d %H:%M}. {status.failure}"
+        tr(
+            "{said}\nIt last failed at {failed_at:%Y-%m-%d %H:%M}. {failure}",
+            said=said,
+            failed_at=status.failed_at,
+            failure=status.failure,
+        )
         if status.failure
         else said
     )
 
 
 def _cost_text(cost: Learned) -> str:
-    return f"Messages waiting: {cost.waiting:,}. Reading them would take about {cost.tokens:,} tokens."
+    return tr(
+        "Messages waiting: {waiting:,}. Reading them would take about {tokens:,} tokens.",
+        waiting=cost.waiting,
+        tokens=cost.tokens,
+    )
 
 
 def _learned_text(result: Learned) -> str:
-    lines = [change_text(change, False) for change in result.applied] or ["Nothing new was learned."]
+    lines = [change_text(change, False) for change in result.applied] or [tr("Nothing new was learned.")]
     for refused in result.refused:
-        lines.append(f"Refused: {refused.edit.get('text') or refused.edit.get('op')} ({refused.why})")
-    return "\n".join([*lines, f"Tokens spent: {result.tokens:,}. Messages waiting: {result.waiting:,}."])
+        lines.append(
+            tr(
+                "Refused: {edit} ({why})",
+                edit=refused.edit.get("text") or refused.edit.get("op"),
+                why=refused.why,
+            )
+        )
+    return "\n".join(
+        [
+            *lines,
+            tr(
+                "Tokens spent: {tokens:,}. Messages waiting: {waiting:,}.",
+                tokens=result.tokens,
+                waiting=result.waiting,
+            ),
+        ]
+    )
 
 
 @cli.command(example="jizhu learn --dry-run")
@@ -52,7 +77,7 @@ def learn(app: App, dry_run: bool, imported: bool, yes: bool) -> None:
     if imported:
         click.echo(_cost_text(app.memory.learn(dry_run=True, imported=True)), err=True)
         if not yes:
-            click.confirm("Go on?", abort=True, err=True)
+            click.confirm(tr("Go on?"), abort=True, err=True)
     result = learn_through_hosts(app.memory, imported)
     app.warn(result.warnings)
     app.show(result, _learned_text)

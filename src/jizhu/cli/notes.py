@@ -14,6 +14,7 @@ from jizhu.notes.placement import NOTE_KINDS
 from jizhu.search.quoting import quote_hits
 from jizhu.text.inert import one_line
 from jizhu.text.jsonlines import json_line
+from jizhu.translation import later, tr
 
 if TYPE_CHECKING:
     from jizhu.notes.look_alikes import Line
@@ -36,17 +37,23 @@ class Question(msgspec.Struct):
 def log(app: App, text: str, title: str | None, slug: str | None) -> None:
     """Add TEXT to today's log."""
     app.show(
-        app.memory.log(text, title=title, slug=slug), lambda entry: f"Logged at {entry.path}:{entry.line}"
+        app.memory.log(text, title=title, slug=slug),
+        lambda entry: tr("Logged at {path}:{line}", path=entry.path, line=entry.line),
     )
 
 
 def _remembered_text(note: Remembered, replaces: str | None) -> str:
-    said = f"{'Remembered' if note.created else 'Already known'} at {note.path}:{note.line} (id {note.id})"
+    said = (
+        later("Remembered at {path}:{line} (id {id})")
+        if note.created
+        else later("Already known at {path}:{line} (id {id})")
+    )
+    said = tr(said, path=note.path, line=note.line, id=note.id)
     if replaces:
-        said += f"\nIt replaces the old note, which `jizhu history {note.id}` still shows."
+        said += tr("\nIt replaces the old note, which `jizhu history {id}` still shows.", id=note.id)
     if not note.similar:
         return said
-    hint = "Similar notes. If this replaces one, repeat with --replaces PATH:LINE."
+    hint = tr("Similar notes. If this replaces one, repeat with --replaces PATH:LINE.")
     return f"{said}\n{hint}\n{quote_hits(note.similar)}"
 
 
@@ -136,11 +143,11 @@ def _forgotten_text(result: Forgotten) -> str:
     if not result.ids:
         return "\n".join(result.warnings)
     if result.dry_run:
-        said = "Would erase these words:" if result.erased else "Would forget:"
+        said = tr("Would erase these words:") if result.erased else tr("Would forget:")
     elif result.erased:
-        said = "Erased these words:"
+        said = tr("Erased these words:")
     else:
-        said = f"Forgot this, which `jizhu history {result.ids[0]}` still shows:"
+        said = tr("Forgot this, which `jizhu history {id}` still shows:", id=result.ids[0])
     # The first warning names the look-alikes.
     first, rest = result.warnings[:1], result.warnings[1:]
     return "\n".join([said, *_listed(result.removed), *first, *_listed(result.look_alikes), *rest])
@@ -196,11 +203,22 @@ def entity(app: App, name: str, limit: int, audience: str) -> None:
 
 
 def _show_status(app: App, status: IndexStatus, more: str = "") -> None:
-    model = f"{status.embedded} embedded with {status.model}" if status.model else "keywords only"
+    model = (
+        tr("{embedded} embedded with {model}", embedded=status.embedded, model=status.model)
+        if status.model
+        else tr("keywords only")
+    )
     app.warn(status.warnings)
     app.show(
         status,
-        lambda _: f"{app.memory.path}: {status.files} files, {status.passages} passages, {model}{more}",
+        lambda _: tr(
+            "{path}: {files} files, {passages} passages, {model}{more}",
+            path=app.memory.path,
+            files=status.files,
+            passages=status.passages,
+            model=model,
+            more=more,
+        ),
     )
 
 

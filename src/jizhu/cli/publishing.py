@@ -7,24 +7,25 @@ from typing import TYPE_CHECKING
 import click
 
 from jizhu.cli.app import REFUSED, TEXT, App, cli
+from jizhu.translation import tr
 
 if TYPE_CHECKING:
     from jizhu.publishing.locks import Claim, Decision
 
 
 def _claim_text(claim: Claim) -> str:
-    state = "claimed, outcome unknown" if claim.state == "claimed" else claim.state
+    state = tr("claimed, outcome unknown") if claim.state == "claimed" else claim.state
     when = claim.published_at or claim.claimed_at
     return f"{claim.id}  {when:%Y-%m-%d}  {claim.channel or '?'}: {claim.title}  ({state}; {claim.holder})"
 
 
 def _decision_text(decision: Decision) -> str:
     said = (
-        f"Granted. Publish it, then run `jizhu publish done {decision.id}`."
+        tr("Granted. Publish it, then run `jizhu publish done {id}`.", id=decision.id)
         if decision.granted
-        else f"Refused. {decision.reason}"
+        else tr("Refused. {reason}", reason=decision.reason)
     )
-    similar = ["Nearly the same title is on this channel:"] if decision.similar else []
+    similar = [tr("Nearly the same title is on this channel:")] if decision.similar else []
     return "\n".join([said, *similar, *map(_claim_text, decision.similar)])
 
 
@@ -67,7 +68,7 @@ def release(app: App, id: str, force: bool) -> None:
 def list_claims(app: App) -> None:
     """Show every claim, newest first."""
     app.show(
-        app.memory.publish_list(), lambda found: "\n".join(map(_claim_text, found.claims)) or "No claims."
+        app.memory.publish_list(), lambda found: "\n".join(map(_claim_text, found.claims)) or tr("No claims.")
     )
 
 
@@ -75,4 +76,4 @@ def list_claims(app: App) -> None:
 @click.pass_obj
 def resume(app: App) -> None:
     """After the hub lost its claims, stop waiting for the nodes that have not put theirs back."""
-    app.show(app.memory.publish_resume(), lambda _: "Claims are granted again.")
+    app.show(app.memory.publish_resume(), lambda _: tr("Claims are granted again."))

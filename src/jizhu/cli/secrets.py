@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from jizhu.cli.app import TEXT, App, Command, cli
+from jizhu.translation import tr
 
 if TYPE_CHECKING:
     from jizhu.secrets.store import Secrets
@@ -48,7 +49,12 @@ def secret_set(app: App, name: str, value: str | None) -> None:
     """Store VALUE. With - or none, it is read from standard input and stays out of the shell's history."""
     stored = app.memory.secret_set(name, _typed_or_piped(value, "Value"))
     app.warn(stored.warnings)
-    app.show(stored, lambda done: f"Stored {done.name} at {done.path}:{done.line}, encrypted.")
+    app.show(
+        stored,
+        lambda done: tr(
+            "Stored {name} at {path}:{line}, encrypted.", name=done.name, path=done.path, line=done.line
+        ),
+    )
 
 
 @secret.command("get", example="TOKEN=$(jizhu secret get github-token)")
@@ -69,7 +75,7 @@ def _names(result: Secrets) -> str:
 
 def _listing(result: Secrets) -> str:
     masked = [f"{one.name}  {one.at:%Y-%m-%d %H:%M}  {one.text}" for one in result.masked]
-    return "\n".join(filter(None, [_names(result), *masked])) or "No secrets."
+    return "\n".join(filter(None, [_names(result), *masked])) or tr("No secrets.")
 
 
 @secret.command("list", example="jizhu secret list")
@@ -86,7 +92,7 @@ def secret_list(app: App) -> None:
 @click.pass_obj
 def secret_rm(app: App, name: str) -> None:
     """Remove a secret."""
-    app.show(app.memory.secret_rm(name), lambda done: f"Removed {done.name}.")
+    app.show(app.memory.secret_rm(name), lambda done: tr("Removed {name}.", name=done.name))
 
 
 @secret.command("import", example="jizhu secret import --dry-run")
@@ -97,8 +103,8 @@ def secret_import(app: App, paths: tuple[str, ...], dry_run: bool) -> None:
     """Encrypt the secrets that PATHS, or else accounts.md, hold in plain text."""
     result = app.memory.secret_import(*paths, dry_run=dry_run)
     app.warn(result.warnings)
-    lead = "Would encrypt" if dry_run else "Encrypted"
-    app.show(result, lambda r: f"{lead}:\n{_names(r)}" if r.secrets else "No secrets in plain text.")
+    lead = tr("Would encrypt:") if dry_run else tr("Encrypted:")
+    app.show(result, lambda r: f"{lead}\n{_names(r)}" if r.secrets else tr("No secrets in plain text."))
 
 
 @secret.command(
@@ -112,5 +118,9 @@ def secret_add_key(app: App, source: str | None) -> None:
         raise click.UsageError("Give the key on standard input: jizhu secret add-key - < FILE")
     app.show(
         app.memory.secret_add_key(_typed_or_piped(None, "Key")),
-        lambda done: f"The key is in {done.key_file}. Secrets that this machine can read: {done.readable}.",
+        lambda done: tr(
+            "The key is in {key_file}. Secrets that this machine can read: {readable}.",
+            key_file=done.key_file,
+            readable=done.readable,
+        ),
     )

@@ -3,6 +3,7 @@
 import click
 
 from jizhu.cli.app import App, cli
+from jizhu.translation import tr
 
 
 @cli.command(example="jizhu serve\ncurl http://127.0.0.1:9800/api/kb")
@@ -17,6 +18,9 @@ def serve(app: App, port: int, host: str, token: str | None) -> None:
     from jizhu.server import listening
 
     def announce(url: str) -> None:
-        app.show({"url": url}, lambda _: f"Serving {app.memory.path} at {url} (Ctrl+C stops it)")
+        app.show(
+            {"url": url},
+            lambda _: tr("Serving {path} at {url} (Ctrl+C stops it)", path=app.memory.path, url=url),
+        )
 
     listening.serve(app.memory.path, host, port, token, announce)

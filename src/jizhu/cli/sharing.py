@@ -9,6 +9,7 @@ import click
 from jizhu.cli.app import App, cli, error_json
 from jizhu.errors import JizhuError
 from jizhu.notes.placement import NOTE_KINDS
+from jizhu.translation import later, tr
 
 if TYPE_CHECKING:
     from jizhu.notes.share import Promoted
@@ -23,7 +24,7 @@ agent_option = click.option("--agent", metavar="NAME", help="The name that signs
 
 
 def _listed(title: str, lines: list[str]) -> list[str]:
-    more = [f"and {len(lines) - _LISTED} more"] if len(lines) > _LISTED else []
+    more = [tr("and {count} more", count=len(lines) - _LISTED)] if len(lines) > _LISTED else []
     return [title, *(f"  {line}" for line in (*lines[:_LISTED], *more))] if lines else []
 
 
@@ -33,8 +34,14 @@ def team() -> None:
 
 
 def _joined_text(joined: Joined) -> str:
-    clashing = _listed("Clashes, which `jizhu sync status` shows:", joined.conflicts)
-    return "\n".join([f"In the team at {joined.folder}.", *_listed("Merged in:", joined.merged), *clashing])
+    clashing = _listed(tr("Clashes, which `jizhu sync status` shows:"), joined.conflicts)
+    return "\n".join(
+        [
+            tr("In the team at {folder}.", folder=joined.folder),
+            *_listed(tr("Merged in:"), joined.merged),
+            *clashing,
+        ]
+    )
 
 
 @team.command(example="jizhu team join ~/team --agent writer --tasks --publish")
@@ -54,12 +61,21 @@ def join(app: App, /, folder: str, **options: Any) -> None:
 @click.pass_obj
 def leave_team(app: App) -> None:
     """Stop sharing with the team, and keep a copy of its files."""
-    app.show(app.memory.team_leave(), lambda _: "Left the team. This workspace keeps a copy of its files.")
+    app.show(
+        app.memory.team_leave(), lambda _: tr("Left the team. This workspace keeps a copy of its files.")
+    )
 
 
 def _promoted_text(promoted: Promoted) -> str:
     return "\n".join(
-        f"{'Shared' if note.created else 'Already shared'} at {note.path}:{note.line}: {note.text}"
+        tr(
+            later("Shared at {path}:{line}: {text}")
+            if note.created
+            else later("Already shared at {path}:{line}: {text}"),
+            path=note.path,
+            line=note.line,
+            text=note.text,
+        )
         for note in promoted.notes
     )
 
@@ -74,14 +90,18 @@ def promote(app: App, ref: str, kind: str | None) -> None:
 
 
 def _synced_text(synced: Synced) -> str:
-    said = f"Pulled {synced.pulled}, pushed {synced.pushed}." if synced.pulled + synced.pushed else "In step."
+    said = (
+        tr("Pulled {pulled}, pushed {pushed}.", pulled=synced.pulled, pushed=synced.pushed)
+        if synced.pulled + synced.pushed
+        else tr("In step.")
+    )
     held = {file.path for file in synced.held}
     clashing = [path for path in synced.conflicts if path not in held]
     return "\n".join(
         [
             said,
-            *_listed("Not synced:", [file.reason for file in synced.held]),
-            *_listed("Clashes, which `jizhu sync status` shows:", clashing),
+            *_listed(tr("Not synced:"), [file.reason for file in synced.held]),
+            *_listed(tr("Clashes, which `jizhu sync status` shows:"), clashing),
         ]
     )
 
@@ -93,7 +113,11 @@ def _watch(app: App, interval: float) -> None:
         standing = str(outcome) if isinstance(outcome, JizhuError) else (outcome.conflicts, outcome.held)
         if isinstance(outcome, JizhuError):
             if standing != last:
-                failure = error_json(outcome.code, str(outcome)) if app.json else f"error: {outcome}"
+                failure = (
+                    error_json(outcome.code, str(outcome))
+                    if app.json
+                    else tr("error: {message}", message=outcome)
+                )
                 click.echo(failure, err=not app.json)
         elif outcome.pulled or outcome.pushed or standing != last:
             app.show(outcome, _synced_text)
@@ -121,9 +145,11 @@ def sync(context: click.Context, watch: bool, interval: float, missing: str | No
 
 
 def _setup_text(setup: Setup) -> str:
+    said = later("Made the hub {hub}.") if setup.created else later("The hub is {hub}.")
     return (
-        f"{'Made the hub' if setup.created else 'The hub is'} {setup.hub}.\n"
-        "`jizhu sync status` lists what will be sent, and `jizhu sync` sends it."
+        tr(said, hub=setup.hub)
+        + "\n"
+        + tr("`jizhu sync status` lists what will be sent, and `jizhu sync` sends it.")
     )
 
 
@@ -140,29 +166,32 @@ def setup(app: App, url: str, agent: str | None) -> None:
 @click.pass_obj
 def leave_hub(app: App) -> None:
     """Stop using the hub. The files stay as they are."""
-    app.show(app.memory.sync_leave(), lambda _: "This workspace no longer syncs.")
+    app.show(app.memory.sync_leave(), lambda _: tr("This workspace no longer syncs."))
 
 
 def _clash_lines(clash: Clash) -> list[str]:
     place = f"{clash.path}:{clash.line}" if clash.line else f"{clash.path} {clash.where}".rstrip()
-    versions = (("first", clash.first), (f"second ({clash.agent})", clash.second))
+    versions = ((tr("first"), clash.first), (tr("second ({agent})", agent=clash.agent), clash.second))
     return [
-        f"Clash {clash.id} in {place}",
-        *(f"  {name}: " + ("(deleted)" if v is None else v.replace("\n", "\n    ")) for name, v in versions),
-        f"  Settle it: jizhu sync settle {clash.id} --keep first|second|both",
+        tr("Clash {id} in {place}", id=clash.id, place=place),
+        *(
+            f"  {name}: " + (tr("(deleted)") if v is None else v.replace("\n", "\n    "))
+            for name, v in versions
+        ),
+        tr("  Settle it: jizhu sync settle {id} --keep first|second|both", id=clash.id),
     ]
 
 
 def _status_text(status: SyncStatus) -> str:
-    lines = [f"Team: {status.team}"] if status.team else []
+    lines = [tr("Team: {team}", team=status.team)] if status.team else []
     if status.hub:
-        when = f"{status.last_sync:%Y-%m-%d %H:%M}" if status.last_sync else "never"
-        lines += [f"Hub: {status.hub}", f"Last synced: {when}"]
+        when = f"{status.last_sync:%Y-%m-%d %H:%M}" if status.last_sync else tr("never")
+        lines += [tr("Hub: {hub}", hub=status.hub), tr("Last synced: {when}", when=when)]
     else:
-        lines.append("No hub is set. Name one with `jizhu sync setup URL`.")
-    lines += [f"The last sync failed. {status.error}"] if status.error else []
-    lines += _listed("To send:", status.unsent)
-    lines += _listed("Not synced:", [file.reason for file in status.held])
+        lines.append(tr("No hub is set. Name one with `jizhu sync setup URL`."))
+    lines += [tr("The last sync failed. {error}", error=status.error)] if status.error else []
+    lines += _listed(tr("To send:"), status.unsent)
+    lines += _listed(tr("Not synced:"), [file.reason for file in status.held])
     return "\n".join([*lines, *(line for clash in status.clashes for line in _clash_lines(clash))])
 
 
@@ -184,4 +213,4 @@ def status(app: App) -> None:
 @click.pass_obj
 def settle(app: App, id: str, keep: str) -> None:
     """End a clash. The next sync ends it on the other nodes."""
-    app.show(app.memory.sync_settle(id, keep), lambda clash: f"Settled in {clash.path}.")
+    app.show(app.memory.sync_settle(id, keep), lambda clash: tr("Settled in {path}.", path=clash.path))

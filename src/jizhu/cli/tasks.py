@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from jizhu.cli.app import STORED_TEXT, TEXT, App, cli
+from jizhu.translation import tr
 
 if TYPE_CHECKING:
     from jizhu.tasks import Task, TaskList
@@ -20,7 +21,7 @@ def _task_text(task: Task) -> str:
 
 def _list_text(listed: TaskList) -> str:
     return "\n".join(map(_task_text, listed.tasks)) or (
-        "No tasks were found." if listed.warnings else "No tasks."
+        tr("No tasks were found.") if listed.warnings else tr("No tasks.")
     )
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from jizhu.cli.app import App, cli
+from jizhu.translation import tr
 
 if TYPE_CHECKING:
     from jizhu.upkeep.results import Action, Upkeep
@@ -20,8 +21,8 @@ def _action_text(action: Action) -> str:
 
 
 def _show(app: App, result: Upkeep, dry_run: bool, *notes: str) -> None:
-    lines = [_action_text(action) for action in result.actions] or ["Nothing to do."]
-    lines += ["A dry run: nothing was changed."] if dry_run and result.actions else []
+    lines = [_action_text(action) for action in result.actions] or [tr("Nothing to do.")]
+    lines += [tr("A dry run: nothing was changed.")] if dry_run and result.actions else []
     app.show(result, lambda _: "\n".join([*lines, *notes]))
     app.warn(result.warnings)
 
@@ -50,5 +51,7 @@ def slim(app: App, dry_run: bool) -> None:
 def reflect(app: App, dry_run: bool, extract_only: bool) -> None:
     """Distil the logs into Retain lines, entity pages and weekly digests."""
     result = app.memory.reflect(dry_run=dry_run, extract_only=extract_only)
-    waiting = f"Possible conflicts to judge: {result.open_pairs}. See `jizhu conflict list`."
+    waiting = tr(
+        "Possible conflicts to judge: {open_pairs}. See `jizhu conflict list`.", open_pairs=result.open_pairs
+    )
     _show(app, result, dry_run, *([waiting] if result.open_pairs else []))

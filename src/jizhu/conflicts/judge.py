@@ -9,6 +9,7 @@ import math
 from typing import NamedTuple
 
 from jizhu.conflicts.differences import Differences
+from jizhu.translation import tr
 
 WORTH_READING = 0.04
 FAINT = 0.12
@@ -82,11 +83,11 @@ class Signals(NamedTuple):
 
 def _clash(found: Differences) -> str:
     if found.other_value:
-        return f"They give different values: {found.other_value}."
+        return tr("They give different values: {other_value}.", other_value=found.other_value)
     if found.denied and not found.opposed:
-        return "One denies what the other says."
+        return tr("One denies what the other says.")
     if found.opposed or found.other_choice:
-        return f"They choose differently: {found.opposed or found.other_choice}."
+        return tr("They choose differently: {opposed}.", opposed=found.opposed or found.other_choice)
     return ""
 
 
@@ -130,5 +131,5 @@ def judge(found: Differences, near: Nearness, odds: float | None) -> Verdict:
         bool(reason) and same_subject and (not found.swaps or (odds is not None and not found.other_lead))
     )
     # Between rules that share little, a word that differs explains nothing.
-    told = reason if reason and found.shared >= 0.4 else "They seem to disagree."
+    told = reason if reason and found.shared >= 0.4 else tr("They seem to disagree.")
     return Verdict(chance, is_plain and chance >= SURE, told)

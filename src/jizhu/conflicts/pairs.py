@@ -34,6 +34,7 @@ from jizhu.notes.versions import is_standing
 from jizhu.search.passage import Passage
 from jizhu.search.superseded import ending_of
 from jizhu.search.survey import Survey
+from jizhu.translation import tr
 from jizhu.workspace import layout
 
 MOST_PAIRS = 200
@@ -93,7 +94,9 @@ def compare(survey: Survey) -> tuple[list[Compared], str | None]:
         if chosen.rules and len(chosen.rows) > 1:
             vectors = vectors_of(survey, chosen)
     except Unavailable as error:
-        degraded = f"Rules were paired by their words alone, which misses more conflicts. {error}"
+        degraded = tr(
+            "Rules were paired by their words alone, which misses more conflicts. {error}", error=error
+        )
     subjects, compared = Subjects(chosen.passages), []
     for first, second, near in nominate(survey.corpus, chosen, vectors):
         a, b = chosen.passages[first], chosen.passages[second]
@@ -165,7 +168,9 @@ def _confirmed(survey: Survey) -> Iterator[Pair]:
                 sides = sorted(
                     (max(found, key=is_standing) for found in places), key=lambda p: (p.path, p.start)
                 )
-                yield Pair(True, review.why or "A reader judged that they contradict.", *map(_side, sides))
+                yield Pair(
+                    True, review.why or tr("A reader judged that they contradict."), *map(_side, sides)
+                )
 
 
 class _Raised(NamedTuple):
@@ -216,8 +221,9 @@ def _all_pairs(survey: Survey) -> tuple[Conflicts, list[Pair]]:
     readings = read_pairs(survey, [(pair.a.words, pair.b.words) for pair in near])
     shown, subtle = _sort_out(near, readings.odds)
     if readings.failure and not degraded:
-        degraded = (
-            f"Rules were judged by their wording alone, which misses more conflicts. {readings.failure}"
+        degraded = tr(
+            "Rules were judged by their wording alone, which misses more conflicts. {failure}",
+            failure=readings.failure,
         )
     return Conflicts([*_confirmed(survey), *_open(survey, shown)], readings.waiting, degraded), _open(
         survey, subtle

@@ -13,6 +13,7 @@ from jizhu.records import reviews
 from jizhu.search.passage import Passage
 from jizhu.search.searcher import Searcher
 from jizhu.search.superseded import ending_of
+from jizhu.translation import later, tr
 from jizhu.workspace import Workspace, layout
 
 
@@ -25,7 +26,13 @@ class Settled(Struct, frozen=True):
 def _places(workspace: Workspace, searcher: Searcher, ref: str) -> list[Passage]:
     notes = markdown_notes_at(workspace, searcher, ref)
     if len(notes) > 1:
-        raise Ambiguous(f"{ref} holds {len(notes)} notes. Name one line, or an id from `jizhu doctor`.")
+        raise Ambiguous(
+            tr(
+                "{ref} holds {count} notes. Name one line, or an id from `jizhu doctor`.",
+                ref=ref,
+                count=len(notes),
+            )
+        )
     return searcher.corpus().with_id(notes[0].id) if notes[0].id == ref.strip() else notes
 
 
@@ -33,7 +40,13 @@ def _pair(workspace: Workspace, searcher: Searcher, first: str, second: str) -> 
     """An id may stand in several places, as "Port: 80" does: the two that belong together are meant."""
     ones, others = (_places(workspace, searcher, ref)[:50] for ref in (first, second))
     if ones[0].id == others[0].id:
-        raise BadInput(f"{first} and {second} are the same note. Name the two sides of the pair.")
+        raise BadInput(
+            tr(
+                "{first} and {second} are the same note. Name the two sides of the pair.",
+                first=first,
+                second=second,
+            )
+        )
 
     def fit(pair: tuple[Passage, Passage]) -> tuple[int, bool, int]:
         a, b = pair
@@ -54,16 +67,25 @@ def keep(workspace: Workspace, searcher: Searcher, kept: str, over: str, why: st
         winner, loser = _pair(workspace, searcher, kept, over)
         if ending_of(winner, searcher.corpus().versions):
             raise Conflict(
-                f"{kept} was replaced or forgotten meanwhile, so it cannot be the one to keep. "
-                f"See `jizhu history {winner.id}`, and bring it back with `jizhu remember` if you want it."
+                tr(
+                    "{kept} was replaced or forgotten meanwhile, so it cannot be the one to keep. "
+                    "See `jizhu history {id}`, and bring it back with `jizhu remember` if you want it.",
+                    kept=kept,
+                    id=winner.id,
+                )
             )
         if layout.scope_of(winner.path) == "private" and layout.scope_of(loser.path) != "private":
             raise Conflict(
-                f"{loser.ref} is shared and {winner.ref} is private, so the others would be left with "
-                f"neither. Change it for all with `jizhu remember TEXT --replaces {loser.id}`, "
-                "or keep both with `jizhu conflict dismiss`."
+                tr(
+                    "{shared} is shared and {private} is private, so the others would be left with neither. "
+                    "Change it for all with `jizhu remember TEXT --replaces {id}`, or keep both with `jizhu "
+                    "conflict dismiss`.",
+                    shared=loser.ref,
+                    private=winner.ref,
+                    id=loser.id,
+                )
             )
-        draft.summary = f'Kept "{winner.words}" over "{loser.words}"'
+        draft.summary = tr('Kept "{kept}" over "{other}"', kept=winner.words, other=loser.words)
         why = why or "They contradicted each other."
         if _stands_for_good(loser) and not _stands_for_good(winner):
             keep_note(workspace, searcher, as_note(workspace, winner, None, shared=False), loser.ref, why)
@@ -83,8 +105,12 @@ def _judge(
     # Others hear of it only if they can read both notes.
     scope = layout.scope_of(a.path) if layout.scope_of(a.path) == layout.scope_of(b.path) else "private"
     ids = tuple(sorted((a.id, b.id)))
-    summary = "Both hold" if outcome == "dismissed" else "These contradict"
-    with change(workspace, f'{summary}: "{a.words}" and "{b.words}"'):
+    summary = (
+        later('Both hold: "{a}" and "{b}"')
+        if outcome == "dismissed"
+        else later('These contradict: "{a}" and "{b}"')
+    )
+    with change(workspace, tr(summary, a=a.words, b=b.words)):
         known = reviews.read_reviews(workspace).get(ids)
         if known is None or known.action != outcome:
             reviews.record(workspace, scope, outcome, ids, why)

@@ -16,6 +16,7 @@ from jizhu.search.database import Cache
 from jizhu.search.results import Query
 from jizhu.search.segment import key_of
 from jizhu.search.survey import Survey
+from jizhu.translation import tr
 
 CACHE_FILE = "rules.sqlite"
 
@@ -34,7 +35,7 @@ def vectors_of(survey: Survey, chosen: Candidates) -> Matrix:
         and (status.passages - status.embedded > _SHORT_BACKLOG or not status.embedded)
     ):
         survey.searcher.search(Query(text="rules"))  # sets the background worker going
-        raise Unavailable("The notes are still being embedded.")
+        raise Unavailable(tr("The notes are still being embedded."))
     vectors = survey.searcher.vectors(survey.corpus, chosen.rows)
     texts = [" ".join(rule.words.split()) for rule in chosen.passages[: chosen.rules]]
     keys = [key_of(f"{status.model}\0{vectors.shape[1]}\0{text}") for text in texts]

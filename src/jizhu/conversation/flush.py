@@ -16,6 +16,7 @@ from jizhu.records.daily_log import append_entry
 from jizhu.records.statement import read_statement
 from jizhu.text.inert import inert_line
 from jizhu.text.limits import checked
+from jizhu.translation import tr
 from jizhu.workspace import Workspace, layout
 from jizhu.workspace.audience import Audience
 
@@ -97,7 +98,7 @@ def flush(
     result = Flushed(0, journalled=journalled)
     if not summary.points and not summary.progress:
         return result
-    with change(workspace, "Saved what a conversation came to", by="agent"):
+    with change(workspace, tr("Saved what a conversation came to"), by="agent"):
         if points := _new_points(summary.points, _known_ids(workspace)):
             chinese = workspace.language(" ".join(point.text for point in points)) == "zh"
             lines = checked("\n".join(_lines(points, chinese, talk.project)), "summary").split("\n")

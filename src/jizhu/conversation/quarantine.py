@@ -20,6 +20,7 @@ from jizhu.records.journal import Entry
 from jizhu.records.session_state import Captured
 from jizhu.secrets import forget_masked
 from jizhu.text.document import Document
+from jizhu.translation import tr
 from jizhu.workspace import Workspace
 from jizhu.workspace.local_state import LocalState
 
@@ -55,7 +56,7 @@ def _take_back_lines(workspace: Workspace, message: Entry) -> None:
         def clean(_path: str, line: str) -> str | None:
             return None if any(words in line for words in said) else line
 
-        scrub(workspace, clean, "A change to a line that was later taken off the record")
+        scrub(workspace, clean, tr("A change to a line that was later taken off the record"))
 
 
 def take_back_last(workspace: Workspace, last: Entry) -> None:
@@ -102,7 +103,9 @@ def release(workspace: Workspace, key: str, *, restore: bool) -> Quarantined:
     with change(workspace, listed=False):
         held = _HELD.read(workspace)
         if not (exchange := next((one for one in held if one[0].key == key), None)):
-            raise NotFound(f"No message {key} is in quarantine. List them with `jizhu quarantine`.")
+            raise NotFound(
+                tr("No message {key} is in quarantine. List them with `jizhu quarantine`.", key=key)
+            )
         _HELD.write(workspace, [one for one in held if one is not exchange])
         if not restore:
             forget_masked(workspace, [entry.text for entry in exchange])

@@ -21,6 +21,7 @@ from jizhu.records.journal import Entry
 from jizhu.records.session_state import Captured, Kind
 from jizhu.tasks import Task
 from jizhu.tasks.reports import close_reported
+from jizhu.translation import later, tr
 from jizhu.workspace import Workspace, layout
 
 if TYPE_CHECKING:
@@ -31,8 +32,8 @@ Searching = Callable[[], "Searcher"]
 
 _LONGEST_TURN = timedelta(minutes=2)
 _RETRY_SECONDS = 300
-_NOT_HERE = "The reader's model is not here yet. Run `jizhu index` to fetch it."
-_MEANWHILE = "Until then messages are journalled, and only an explicit “remember” is kept at once."
+_NOT_HERE = later("The reader's model is not here yet. Run `jizhu index` to fetch it.")
+_MEANWHILE = later("Until then messages are journalled, and only an explicit “remember” is kept at once.")
 
 _fetching = threading.Lock()
 
@@ -67,12 +68,12 @@ def reader_at_hand(workspace: Workspace, *, background: bool = False) -> tuple[R
         if reader := open_reader(workspace):
             return reader.loaded(), []
     except Unavailable as error:
-        return None, [f"{error} {_MEANWHILE}"]
+        return None, [f"{error} {tr(_MEANWHILE)}"]
     if not workspace.settings.models.reads:
         return None, []
     if background:
         threading.Thread(target=_fetch, args=(workspace,), daemon=True).start()
-    return None, [f"{_NOT_HERE} {_MEANWHILE}"]
+    return None, [f"{tr(_NOT_HERE)} {tr(_MEANWHILE)}"]
 
 
 def _unwritten(workspace: Workspace, lines: Sequence[Captured], entry: Entry) -> list[Captured]:
@@ -138,8 +139,10 @@ def act_on(
         kept = [Kept("todo", task.title, task.path, task.line) for task in tasks]
         kept += _keep(workspace, [line for line in lines if not (kept and line[0] == "todo")], entry, is_late)
         forgotten = _forget(workspace, searcher(), note, entry) if note else []
-        said = [f"Kept: {line.text}" for line in kept] + [f"Done: {task.title}" for task in closed]
-        draft.summary = "; ".join(said + [f"Forgot: {words}" for words in forgotten])
+        said = [tr("Kept: {text}", text=line.text) for line in kept] + [
+            tr("Done: {title}", title=task.title) for task in closed
+        ]
+        draft.summary = "; ".join(said + [tr("Forgot: {words}", words=words) for words in forgotten])
     return Outcome(kept, closed, maybe, forgotten)
 
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from jizhu.errors import BadInput
 from jizhu.language.messages import typed_text
 from jizhu.text.normal import bare
+from jizhu.translation import tr
 
 REPLY_CHARACTERS = 4000
 """Of a longer reply, the start and the end are kept."""
@@ -82,7 +83,12 @@ def _role(message: Mapping[str, Any], number: int) -> str:
     role = _SPEAKERS.get(bare(role), bare(role)) if isinstance(role, str) else None
     is_text = isinstance(message.get("content") or "", str | list)
     if not role or not is_text or (role == "user" and "content" not in message):
-        raise BadInput(f'Message {number} is not like {{"role": "user", "content": "text"}}. Correct it.')
+        raise BadInput(
+            tr(
+                'Message {number} is not like {{"role": "user", "content": "text"}}. Correct it.',
+                number=number,
+            )
+        )
     return role
 
 
@@ -102,4 +108,9 @@ def spoken(messages: Iterable[Mapping[str, Any]]) -> Iterator[Said]:
         if role == "assistant" and not calls and (reply := reply_text(text)):
             yield Said(reply, True, tainted, known_as)
     if roles.isdisjoint(_SPEAKERS.values()) and (unknown := roles - _NOBODY):
-        raise BadInput(f'No message has the role "user" or "assistant". Rename "{min(unknown)[:40]}" to one.')
+        raise BadInput(
+            tr(
+                'No message has the role "user" or "assistant". Rename "{unknown}" to one.',
+                unknown=min(unknown)[:40],
+            )
+        )

@@ -22,6 +22,7 @@ from jizhu.tasks import Task
 from jizhu.tasks.record import record_path
 from jizhu.text.limits import checked
 from jizhu.text.masking import mask
+from jizhu.translation import tr
 from jizhu.workspace import Workspace
 
 _BACKLOG_IN_A_TURN = 4
@@ -106,7 +107,7 @@ def turn(
 ) -> Turn:
     workspace.require()
     if wanted.budget is not None and wanted.budget < 1:
-        raise BadInput("The budget must be 1 or more.")
+        raise BadInput(tr("The budget must be 1 or more."))
     text = typed_text(checked(message, "message")) if message.strip("\ufeff \t\r\n") else ""
     result = Turn([], [], [], "", [])
     if wanted.audience.role == "owner" and mode != "read" and not is_courtesy(text):
@@ -125,4 +126,4 @@ def turn(
         return replace(result, context=related.text, context_ids=related.ids)
     except Exception as error:  # the message is on disk: no fault of the search may make that look untrue
         cause = error if isinstance(error, JizhuError) else repr(error)
-        return replace(result, warnings=[*result.warnings, f"Nothing was recalled. {cause}"])
+        return replace(result, warnings=[*result.warnings, tr("Nothing was recalled. {cause}", cause=cause)])

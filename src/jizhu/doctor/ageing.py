@@ -8,13 +8,14 @@ from datetime import date, datetime, timedelta
 from msgspec import Struct
 
 from jizhu.changes import change
-from jizhu.doctor.findings import Finding, command, counted
+from jizhu.doctor.findings import Finding, command
 from jizhu.errors import BadInput, NotFound
 from jizhu.records import reviews
 from jizhu.search.survey import Survey
 from jizhu.tasks import Task, idle_days
 from jizhu.text.normal import plain
 from jizhu.text.tokens import clip
+from jizhu.translation import tr, trn
 from jizhu.workspace import Workspace, layout
 from jizhu.workspace.refs import memory_path
 
@@ -72,10 +73,14 @@ def stale_session_state(survey: Survey) -> Iterator[Finding]:
         moment, ref = _last_looked_at(survey, path)
         hours = (survey.now - moment) / timedelta(hours=1)
         if hours > survey.settings.retention.session_state_hours:
-            age = f"{hours:.0f} hours" if hours < 72 else f"{hours / 24:.0f} days"
-            message = (
-                f"{path} was last updated {age} ago, and every session starts from it. "
-                "Delete what is over, then mark the rest as still true."
+            age = (
+                tr("{hours:.0f} hours", hours=hours) if hours < 72 else tr("{days:.0f} days", days=hours / 24)
+            )
+            message = tr(
+                "{path} was last updated {age} ago, and every session starts from it. "
+                "Delete what is over, then mark the rest as still true.",
+                path=path,
+                age=age,
             )
             yield Finding("stale-session-state", "warning", message, [ref], command("review", path))
 
@@ -86,9 +91,13 @@ def stale_standards(survey: Survey) -> Iterator[Finding]:
     looked_at = {path: _last_looked_at(survey, path) for path in standards if _says_something(survey, path)}
     old = {path: ref for path, (moment, ref) in looked_at.items() if (survey.now - moment).days > days}
     if old:
-        message = (
-            f"{counted(list(old), 'standard has', 'standards have')} not been reviewed for over {days} days. "
-            "Read each, change what no longer holds, then mark it as reviewed."
+        message = trn(
+            "1 standard has not been reviewed for over {days} days. "
+            "Read each, change what no longer holds, then mark it as reviewed.",
+            "{count:,} standards have not been reviewed for over {days} days. "
+            "Read each, change what no longer holds, then mark it as reviewed.",
+            len(old),
+            days=days,
         )
         yield Finding("stale-standard", "info", message, list(old.values()), command("review", *old))
 
@@ -106,10 +115,15 @@ def stale_tasks(survey: Survey) -> Iterator[Finding]:
     stale = [task for task, idle in idle_days(survey.workspace) if is_stale(task, idle)]
     if stale:
         named = ", ".join(f'"{clip(task.title, 20)}" ({task.id})' for task in stale[:3])
-        message = (
-            f"{counted(stale, 'task is overdue or has', 'tasks are overdue or have')} stood still for over "
-            f"{days} days: {named}{' and others' if len(stale) > 3 else ''}. "
-            "Finish or cancel what is over, then mark the rest as still wanted."
+        message = trn(
+            "1 task is overdue or has stood still for over {days} days: {named}{more}. "
+            "Finish or cancel what is over, then mark the rest as still wanted.",
+            "{count:,} tasks are overdue or have stood still for over {days} days: {named}{more}. "
+            "Finish or cancel what is over, then mark the rest as still wanted.",
+            len(stale),
+            days=days,
+            named=named,
+            more=tr(" and others") if len(stale) > 3 else "",
         )
         refs = [f"{task.path}:{task.line}" for task in stale]
         closing = [command("task", verb, stale[0].id) for verb in ("done", "cancel")]
@@ -126,11 +140,11 @@ def review(workspace: Workspace, names: Sequence[str]) -> Reviewed:
     workspace.require()
     paths = list(dict.fromkeys(_reviewable(workspace, name) for name in names))
     if not paths:
-        raise BadInput("Name the files that you reviewed, as `jizhu doctor` lists them.")
+        raise BadInput(tr("Name the files that you reviewed, as `jizhu doctor` lists them."))
     for path in paths:
         if not workspace.resolve(path).exists():
-            raise NotFound(f"There is no {path}. Name the files as `jizhu doctor` lists them.")
-    with change(workspace, f"Marked as reviewed: {', '.join(paths)}"):
+            raise NotFound(tr("There is no {path}. Name the files as `jizhu doctor` lists them.", path=path))
+    with change(workspace, tr("Marked as reviewed: {paths}", paths=", ".join(paths))):
         for path in paths:
             reviews.record(workspace, layout.scope_of(path), "reviewed", (path,))
     return Reviewed(paths)

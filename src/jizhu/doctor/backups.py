@@ -7,6 +7,7 @@ from jizhu.backup import last_outcome
 from jizhu.doctor.findings import Finding, Severity, command
 from jizhu.search.survey import Survey
 from jizhu.sync.health import sync_problems
+from jizhu.translation import tr
 
 _OVERDUE = timedelta(days=2)
 
@@ -15,16 +16,22 @@ def _backup_problems(survey: Survey) -> Iterator[tuple[Severity, str]]:
     outcome = last_outcome(survey.workspace)
     if outcome is None:
         if survey.corpus.size:
-            yield "info", "No backup has been made here yet."
+            yield "info", tr("No backup has been made here yet.")
         return
     if outcome.error:
-        yield "error", f"The last backup failed. {outcome.error}"
+        yield "error", tr("The last backup failed. {error}", error=outcome.error)
     elif (age := survey.now - outcome.at) > _OVERDUE:
-        yield "warning", f"The last backup is {age.days} days old. See that it is still scheduled."
+        yield (
+            "warning",
+            tr("The last backup is {days} days old. See that it is still scheduled.", days=age.days),
+        )
     if outcome.push_error:
         yield (
             "error",
-            f"The last push failed, so the newest backups are on this machine alone. {outcome.push_error}",
+            tr(
+                "The last push failed, so the newest backups are on this machine alone. {push_error}",
+                push_error=outcome.push_error,
+            ),
         )
     yield from (("warning", warning) for warning in outcome.warnings)
 

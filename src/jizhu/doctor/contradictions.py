@@ -7,6 +7,7 @@ from jizhu.conflicts.pairs import Pair, Side, open_conflicts
 from jizhu.doctor.findings import Finding, command, editing
 from jizhu.search.survey import Survey
 from jizhu.text.tokens import clip
+from jizhu.translation import tr
 from jizhu.workspace import layout
 from jizhu.workspace.settings import SETTINGS_FILE
 
@@ -34,7 +35,12 @@ def _finding(pair: Pair) -> Finding:
     if pair.sure:
         return Finding("conflict", "error", message, refs, keeping[0], [*keeping[1:], dismissal])
     return Finding(
-        "possible-conflict", "warning", f"{message} Dismiss it only if both hold.", refs, dismissal, keeping
+        "possible-conflict",
+        "warning",
+        tr("{message} Dismiss it only if both hold.", message=message),
+        refs,
+        dismissal,
+        keeping,
     )
 
 
@@ -42,8 +48,9 @@ def contradictions(survey: Survey) -> Iterator[Finding]:
     found = open_conflicts(survey)
     yield from map(_finding, found.conflicts)
     if found.unjudged:
-        message = (
-            f"{found.unjudged:,} pairs of similar rules have been compared by their wording only, so far."
+        message = tr(
+            "{unjudged:,} pairs of similar rules have been compared by their wording only, so far.",
+            unjudged=found.unjudged,
         )
         yield Finding("backlog", "info", message, [], command("conflict", "list"))
     if found.degraded and (survey.settings.models.encoder != "none" or survey.settings.models.embeddings):

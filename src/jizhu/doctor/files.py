@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from jizhu.doctor.findings import Finding, command, counted, editing
+from jizhu.doctor.findings import Finding, command, editing
 from jizhu.errors import Busy, WriteFailed
 from jizhu.records.reviews import review_problems
 from jizhu.search.survey import Survey
 from jizhu.text.document import Document
+from jizhu.translation import tr, trn
 from jizhu.workspace import disk, layout
 from jizhu.workspace.audience import Audience
 from jizhu.workspace.settings import SETTINGS_FILE
@@ -62,8 +63,17 @@ def merge_markers(survey: Survey) -> Iterator[Finding]:
         if markers := _markers(document):
             refs = [f"{path}:{number}" for number, sign in markers if sign == "<"]
             can_fix = _can_keep_both(survey, path, markers)
-            advice = "Both sides can be kept." if can_fix else "Keep the right side and delete the markers."
-            message = f"{path} holds the markers of {counted(refs, 'unfinished merge', 'unfinished merges')}."
+            advice = (
+                tr("Both sides can be kept.")
+                if can_fix
+                else tr("Keep the right side and delete the markers.")
+            )
+            message = trn(
+                "{path} holds the markers of 1 unfinished merge.",
+                "{path} holds the markers of {count:,} unfinished merges.",
+                len(refs),
+                path=path,
+            )
             remedy = command("doctor", "--fix") if can_fix else editing(path, markers[0][0])
             yield Finding("unreadable", "error", f"{message} {advice}", refs, remedy)
 
@@ -79,7 +89,7 @@ def keep_both_sides(survey: Survey) -> Iterator[str]:
 
     for path, document in survey.documents.items():
         if bool(_markers(document)) and survey.workspace.edit(path, partial(unmark, path)):
-            yield f"Kept both sides of the merge in {path}."
+            yield tr("Kept both sides of the merge in {path}.", path=path)
 
 
 def remove_drafts(survey: Survey) -> Iterator[str]:
@@ -89,7 +99,7 @@ def remove_drafts(survey: Survey) -> Iterator[str]:
     for folder in sorted(folder for folder in folders if any(folder.glob(".jizhu-*.tmp"))):
         with survey.workspace.locked(), disk.reporting(folder):
             disk.remove_drafts(folder)
-        yield f"Removed unfinished writes from {Path(folder).relative_to(root)}/."
+        yield tr("Removed unfinished writes from {root}/.", root=Path(folder).relative_to(root))
 
 
 def held_lock(survey: Survey) -> Iterator[Finding]:
@@ -100,7 +110,7 @@ def held_lock(survey: Survey) -> Iterator[Finding]:
             return
     except Busy as error:
         holder = re.search(r"process (\d+)", str(error))
-        message = f"Nothing can be written just now. {error}"
+        message = tr("Nothing can be written just now. {error}", error=error)
         yield Finding(
             "lock", "warning", message, [], command("doctor"), [f"kill {holder[1]}"] if holder else []
         )

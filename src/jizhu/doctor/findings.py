@@ -1,7 +1,6 @@
 """What a check reports."""
 
 import shlex
-from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -35,7 +34,3 @@ def command(*arguments: str) -> str:
 def editing(path: str, line: int | None = None) -> str:
     """The remedy where only a person can tell what the file should say."""
     return f"${{EDITOR:-vi}} {f'+{line} ' if line else ''}{shlex.quote(path)}"
-
-
-def counted(things: Sequence[object], one: str, many: str) -> str:
-    return f"1 {one}" if len(things) == 1 else f"{len(things):,} {many}"

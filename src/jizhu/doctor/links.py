@@ -9,10 +9,11 @@ from functools import partial
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from jizhu.doctor.findings import Finding, command, counted, editing
+from jizhu.doctor.findings import Finding, command, editing
 from jizhu.search.passage import Passage
 from jizhu.search.survey import Survey
 from jizhu.text.document import Document
+from jizhu.translation import tr, trn
 from jizhu.workspace import layout
 
 _FOLDER = f"(?:{'|'.join(layout.FOLDERS)})/"
@@ -88,8 +89,14 @@ def _own_lines(passage: Passage) -> range:
 
 def _finding(broken: list[_Broken], said: str, remedy: str) -> Finding:
     names = list(dict.fromkeys(pointer.written for pointer in broken))
-    listed = ", ".join(names[:5]) + (" and others" if len(names) > 5 else "")
-    message = f"{counted(broken, 'pointer leads', 'pointers lead')} to {said}: {listed}."
+    listed = ", ".join(names[:5]) + (tr(" and others") if len(names) > 5 else "")
+    message = trn(
+        "1 pointer leads to {what}: {listed}.",
+        "{count:,} pointers lead to {what}: {listed}.",
+        len(broken),
+        what=said,
+        listed=listed,
+    )
     refs = list(dict.fromkeys(f"{pointer.path}:{pointer.line}" for pointer in broken))
     return Finding("broken-pointer", "warning", message, refs, remedy)
 
@@ -97,9 +104,9 @@ def _finding(broken: list[_Broken], said: str, remedy: str) -> Finding:
 def broken_pointers(survey: Survey) -> Iterator[Finding]:
     broken = list(_Finder(survey).broken())
     if moved := [pointer for pointer in broken if pointer.mended]:
-        yield _finding(moved, "where an archived file was", command("doctor", "--fix"))
+        yield _finding(moved, tr("where an archived file was"), command("doctor", "--fix"))
     if lost := [pointer for pointer in broken if not pointer.mended]:
-        yield _finding(lost, "no file", editing(lost[0].path, lost[0].line))
+        yield _finding(lost, tr("no file"), editing(lost[0].path, lost[0].line))
 
 
 def _repoint(mends: list[_Broken], document: Document) -> None:
@@ -121,4 +128,9 @@ def follow_moves(survey: Survey) -> Iterator[str]:
             by_file[pointer.path].append(pointer)
     for path, mends in by_file.items():
         survey.workspace.edit(path, partial(_repoint, mends))
-        yield f"Pointed {counted(mends, 'pointer', 'pointers')} in {path} to the archive."
+        yield trn(
+            "Pointed 1 pointer in {path} to the archive.",
+            "Pointed {count:,} pointers in {path} to the archive.",
+            len(mends),
+            path=path,
+        )

@@ -12,7 +12,7 @@ from jizhu.conflicts.differences import Differences, differences
 from jizhu.conflicts.judge import topic
 from jizhu.conflicts.nomination import nominate
 from jizhu.conflicts.vectors import vectors_of
-from jizhu.doctor.findings import Finding, command, counted, editing
+from jizhu.doctor.findings import Finding, command, editing
 from jizhu.errors import Unavailable
 from jizhu.search.passage import Passage
 from jizhu.search.segment import Column
@@ -20,6 +20,7 @@ from jizhu.search.superseded import ending_of
 from jizhu.search.survey import Survey
 from jizhu.search.traits import Trait
 from jizhu.text.tokens import clip
+from jizhu.translation import tr, trn
 from jizhu.workspace import layout
 
 _MOST_CHANGES, _CHANGES_A_RULE, _MOST_NAMED = 500, 3, 10
@@ -95,10 +96,14 @@ def outdated_notes(survey: Survey) -> Iterator[Finding]:
             f'"{clip(rule.words, 16)}" ({found.other_value}, {logged.ref})'
             for rule, logged, found in stale[:_MOST_NAMED]
         )
-        message = (
-            f"{counted(stale, 'note gives', 'notes give')} a value that a later log changed: {named}"
-            f"{'; and others' if len(stale) > _MOST_NAMED else ''}. "
-            "Correct what has changed, then mark the rest as still true."
+        message = trn(
+            "1 note gives a value that a later log changed: {named}{more}. "
+            "Correct what has changed, then mark the rest as still true.",
+            "{count:,} notes give a value that a later log changed: {named}{more}. "
+            "Correct what has changed, then mark the rest as still true.",
+            len(stale),
+            named=named,
+            more=tr("; and others") if len(stale) > _MOST_NAMED else "",
         )
         rules = [change.rule for change in stale]
         refs = [f"{rule.path}:{rule.start}" for rule in rules]

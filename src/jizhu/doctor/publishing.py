@@ -13,6 +13,7 @@ from jizhu.search.passage import Passage
 from jizhu.search.survey import Survey
 from jizhu.text.normal import fold, plain
 from jizhu.text.tokens import clip
+from jizhu.translation import tr
 from jizhu.workspace import layout
 
 _OTHER_CHANNELS = ("blog", "博客", "newsletter", "linkedin", "mastodon", "medium", "substack", "youtube")
@@ -117,10 +118,14 @@ def duplicate_publish(survey: Survey) -> Iterator[Finding]:
         named.append(last)
         if (last.path,) not in survey.reviews:
             days = ", ".join(str(one.day) for one in same)
-            message = (
-                f'"{clip(last.title, 60)}" seems to have been published {len(same)} times'
-                f"{f' on {last.channel}' if last.channel else ''}: {days}. "
-                "Take down what is too many, then mark this as seen."
+            where = tr(" on {channel}", channel=last.channel) if last.channel else ""
+            message = tr(
+                '"{title}" seems to have been published {count} times{where}: {days}. '
+                "Take down what is too many, then mark this as seen.",
+                title=clip(last.title, 60),
+                count=len(same),
+                where=where,
+                days=days,
             )
             refs = [f"{one.path}:{one.line or 1}" for one in same]
             yield Finding("duplicate-publish", "warning", message, refs, command("review", last.path))
@@ -129,9 +134,12 @@ def duplicate_publish(survey: Survey) -> Iterator[Finding]:
 def open_claims(survey: Survey) -> Iterator[Finding]:
     for claim in list_claims(survey.workspace):
         if claim.state == "claimed" and survey.now - claim.claimed_at > _UNDER_WAY:
-            message = (
-                f'"{clip(claim.title, 60)}" was claimed for {claim.channel or "publishing"} on '
-                f"{_day(survey, claim)}, and the outcome is unknown. Look whether it is there."
+            message = tr(
+                '"{title}" was claimed for {channel} on {day}, and the outcome is unknown. '
+                "Look whether it is there.",
+                title=clip(claim.title, 60),
+                channel=claim.channel or tr("publishing"),
+                day=_day(survey, claim),
             )
             done, release = (command("publish", verb, claim.id) for verb in ("done", "release"))
             yield Finding("open-claim", "warning", message, [f"{claim.path}:1"], done, [release])

@@ -20,6 +20,7 @@ from jizhu.doctor.findings import Finding, Health, command, editing
 from jizhu.errors import JizhuError
 from jizhu.search.searcher import Searcher
 from jizhu.search.survey import Survey
+from jizhu.translation import tr
 from jizhu.workspace import Workspace, clock
 from jizhu.workspace.settings import SETTINGS_FILE
 
@@ -57,7 +58,7 @@ def doctor(workspace: Workspace, searcher: Searcher, *, fix: bool, hurried: bool
     try:
         clock.zone_named(workspace.settings.timezone)
     except JizhuError as error:
-        message = f"{error} Nothing else can be checked until then."
+        message = tr("{error} Nothing else can be checked until then.", error=error)
         return Health(
             False, [Finding("unreadable", "error", message, [SETTINGS_FILE], editing(SETTINGS_FILE))], []
         )

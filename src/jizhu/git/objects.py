@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from jizhu.git.runner import Git, GitFailed
+from jizhu.translation import tr
 
 _BATCH_BYTES = 32 << 20
 
@@ -41,7 +42,7 @@ class Objects(Git):
     def commit_named(self, name: str) -> str | None:
         found = self.run("rev-parse", "--quiet", "--verify", f"{name}^{{commit}}", check=False)
         if found.status > 1:
-            raise GitFailed(f"git cannot read the repository: {found.complaint}")
+            raise GitFailed(tr("git cannot read the repository: {complaint}", complaint=found.complaint))
         return found.text or None
 
     def common_ancestor(self, one: str, other: str | None) -> str | None:

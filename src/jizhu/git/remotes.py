@@ -10,6 +10,7 @@ from urllib.parse import unquote, urlsplit
 
 from jizhu.errors import BadInput
 from jizhu.git.runner import Git, is_folder, without_credentials
+from jizhu.translation import tr
 from jizhu.workspace import Workspace, disk, layout
 
 
@@ -76,12 +77,18 @@ def is_vacant(workspace: Workspace, folder: Path) -> bool:
     """Whether a repository has yet to be made in the folder. Refuses one that cannot serve as a remote."""
     memory = [(workspace.root / name).resolve() for name in (*layout.FOLDERS, layout.LOCAL)]
     if any(folder.is_relative_to(place) for place in memory):
-        raise BadInput(f"{folder} is inside this workspace's memory. Name a folder elsewhere.")
+        raise BadInput(
+            tr("{folder} is inside this workspace's memory. Name a folder elsewhere.", folder=folder)
+        )
     if folder.is_dir() and _is_bare_repository(folder):
         return False
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise BadInput(
-            f"{folder} is neither empty nor a bare git repository, and was left alone. "
-            f"Name a new folder, such as {folder.parent / 'memory.git'}."
+            tr(
+                "{folder} is neither empty nor a bare git repository, and was left alone. "
+                "Name a new folder, such as {example}.",
+                folder=folder,
+                example=folder.parent / "memory.git",
+            )
         )
     return True

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from jizhu.errors import BadInput, Unavailable
+from jizhu.translation import tr
 
 LOCAL_SECONDS = 120.0
 EMAIL = "jizhu@localhost"
@@ -93,7 +94,10 @@ def checked_url(url: str) -> str:
     is_spaced = " " in url and _USER_INFO.match(url.replace(" ", ""))
     if not url or is_spaced or not url.isprintable() or re.match(r"-|[\w+.-]+::|[\w+]+://-", url):
         raise BadInput(
-            "That is not a git URL. Give a folder, user@host:path, ssh://user@host/path or https://host/path."
+            tr(
+                "That is not a git URL. Give a folder, user@host:path, ssh://user@host/path or "
+                "https://host/path."
+            )
         )
     return url
 
@@ -134,7 +138,13 @@ class Git:
                 data, errors = process.communicate(stdin, timeout)
             except subprocess.TimeoutExpired:
                 _stop(process)
-                raise GitTimedOut(f"git {arguments[0]} got no answer in {timeout:g} s") from None
+                raise GitTimedOut(
+                    tr(
+                        "git {arguments} got no answer in {timeout:g} s",
+                        arguments=arguments[0],
+                        timeout=timeout,
+                    )
+                ) from None
             except BaseException:
                 _stop(process)
                 raise
@@ -142,7 +152,13 @@ class Git:
         said = " ".join(word for line in lines if not line.startswith("hint:") for word in line.split())
         output = Output(process.returncode, data, "".join(filter(str.isprintable, said))[:600].rstrip("."))
         if check and output.status:
-            raise GitFailed(f"git {arguments[0]} failed: {output.complaint or f'status {output.status}'}")
+            raise GitFailed(
+                tr(
+                    "git {arguments} failed: {complaint}",
+                    arguments=arguments[0],
+                    complaint=output.complaint or f"status {output.status}",
+                )
+            )
         return output
 
     def remote(
@@ -179,6 +195,8 @@ class Git:
             )
         except FileNotFoundError:
             raise Unavailable(
-                "git is not installed, or not on the PATH. Install it (`xcode-select --install` on a Mac, "
-                "`apt install git` on Debian) and try again."
+                tr(
+                    "git is not installed, or not on the PATH. Install it (`xcode-select --install` on a "
+                    "Mac, `apt install git` on Debian) and try again."
+                )
             ) from None

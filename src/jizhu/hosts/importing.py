@@ -23,6 +23,7 @@ from jizhu.records import journal
 from jizhu.records.journal import Entry
 from jizhu.text.limits import MAX_WRITE_BYTES
 from jizhu.text.progress import progress_bar
+from jizhu.translation import tr
 from jizhu.workspace import Workspace
 from jizhu.workspace.local_state import LocalState
 from jizhu.workspace.openclaw_config import state_folder
@@ -59,10 +60,15 @@ def _stored(workspace: Workspace, name: str, agent: str | None, unmarked: bool) 
 
         return history.conversations(state_folder(), workspace.root, agent, unmarked=unmarked)
     if agent or unmarked:
-        raise BadInput("--agent and --unmarked are for OpenClaw alone. Leave them out.")
+        raise BadInput(tr("--agent and --unmarked are for OpenClaw alone. Leave them out."))
     if not (host := HOSTS[name]()).folder.is_dir():
         raise NotFound(
-            f"There is no {host.folder}. Set {host.folder_variable} if {host.title} keeps it elsewhere."
+            tr(
+                "There is no {folder}. Set {folder_variable} if {title} keeps it elsewhere.",
+                folder=host.folder,
+                folder_variable=host.folder_variable,
+                title=host.title,
+            )
         )
     return [Stored(str(path), partial(_transcript, host, path)) for path in sorted(host.transcripts())]
 
@@ -143,12 +149,16 @@ class _Import:
         try:
             conversation = stored.read()
         except (OSError, JizhuError) as error:
-            self.problems.append(f"{stored.source} was skipped. {error}")
+            self.problems.append(tr("{source} was skipped. {error}", source=stored.source, error=error))
             return
         if conversation.unknown_rows:
             self.problems.append(
-                f"{conversation.source}: {conversation.unknown_rows:,} of its rows are damaged or in an "
-                "unknown form, and were skipped."
+                tr(
+                    "{source}: {unknown_rows:,} of its rows are damaged or in an unknown form, and were "
+                    "skipped.",
+                    source=conversation.source,
+                    unknown_rows=conversation.unknown_rows,
+                )
             )
         elif conversation.rows and not conversation.exchanges:
             self.silent.append(conversation.source)
@@ -174,7 +184,7 @@ class _Import:
                 journal.append(workspace, entries)
                 written.update(entry.key for entry in entries)
             except (TooLarge, Unreadable) as error:
-                self.problems.append(f"The messages of {day} were skipped. {error}")
+                self.problems.append(tr("The messages of {day} were skipped. {error}", day=day, error=error))
                 self.result.messages -= len(entries)
                 self.result.skipped += len(entries)
         if written:
@@ -201,15 +211,22 @@ def import_history(
         run.write()
     warnings = run.problems[:_NAMED_PROBLEMS]
     if more := len(run.problems) - len(warnings):
-        warnings.append(f"There were {more:,} more problems like these.")
+        warnings.append(tr("There were {more:,} more problems like these.", more=more))
     if run.silent:
         warnings.append(
-            f"No message was found in {len(run.silent):,} of the transcripts, such as {run.silent[0]}. "
-            "If something was said there, its format has changed: upgrade jizhu."
+            tr(
+                "No message was found in {count:,} of the transcripts, such as {silent}. "
+                "If something was said there, its format has changed: upgrade jizhu.",
+                count=len(run.silent),
+                silent=run.silent[0],
+            )
         )
     if run.unmarked:
         warnings.append(
-            f"OpenClaw does not say who wrote {run.unmarked:,} direct messages, so they were skipped. "
-            "If nobody else could write to your agent, import again with --unmarked."
+            tr(
+                "OpenClaw does not say who wrote {unmarked:,} direct messages, so they were skipped. "
+                "If nobody else could write to your agent, import again with --unmarked.",
+                unmarked=run.unmarked,
+            )
         )
     return replace(run.result, warnings=warnings)

@@ -9,6 +9,8 @@ from typing import Annotated, NamedTuple
 import msgspec
 from msgspec import Meta, Struct
 
+from jizhu.translation import tr
+
 Instant = Annotated[datetime, Meta(tz=True)]
 
 JUNK = (msgspec.DecodeError, ValueError, RecursionError)
@@ -83,7 +85,7 @@ class Transcript(Conversation):
     def read_on(self) -> None:
         """Take in the rows that are new since the last call. Raises `OSError`."""
         if not self._path.is_file():  # a named pipe would hang us
-            raise FileNotFoundError(2, "It is not a file")
+            raise FileNotFoundError(2, tr("It is not a file"))
         with self._path.open("rb") as file:
             file.seek(self._offset)
             for line in file:

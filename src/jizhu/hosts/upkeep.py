@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from jizhu.errors import JizhuError
 from jizhu.memory import Memory
+from jizhu.translation import tr
 from jizhu.workspace.local_state import LocalState
 from jizhu.workspace.settings import Settings
 
@@ -96,8 +97,11 @@ def failures(folder: str) -> Iterator[str]:
     from jizhu.sync.health import last_error
 
     workspace = Memory(folder).workspace
-    yield from (f"The last {step} failed. {error}" for step, error in _FAILED.read(workspace).items())
+    yield from (
+        tr("The last {step} failed. {error}", step=step, error=error)
+        for step, error in _FAILED.read(workspace).items()
+    )
     if backup := last_outcome(workspace):
         yield from filter(None, (backup.error, backup.push_error, backup.stopped))
     if error := last_error(workspace):
-        yield f"The last sync failed. {error}"
+        yield tr("The last sync failed. {error}", error=error)

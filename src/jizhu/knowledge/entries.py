@@ -29,6 +29,7 @@ from jizhu.text.jsontext import JsonPath
 from jizhu.text.limits import checked
 from jizhu.text.masking import mask
 from jizhu.text.normal import fold
+from jizhu.translation import tr
 from jizhu.workspace import Workspace, layout
 
 NODE_FILE = "node"
@@ -120,7 +121,9 @@ def read_entries(workspace: Workspace, audience: str = "owner") -> list[Entry]:
 
 
 def _no_such(entry_id: str) -> NotFound:
-    return NotFound(f'The knowledge base has no entry "{entry_id}". `jizhu kb list` shows the ids.')
+    return NotFound(
+        tr('The knowledge base has no entry "{entry_id}". `jizhu kb list` shows the ids.', entry_id=entry_id)
+    )
 
 
 def find_entry(workspace: Workspace, entry_id: str, audience: str = "owner") -> Entry:
@@ -131,7 +134,14 @@ def find_entry(workspace: Workspace, entry_id: str, audience: str = "owner") -> 
         raise _no_such(entry_id)
     if len(found) > 1:
         where = " and ".join(dict.fromkeys(entry.path for entry in found))
-        raise Ambiguous(f'{len(found)} entries in {where} have the id "{entry_id}". Give each its own there.')
+        raise Ambiguous(
+            tr(
+                '{count} entries in {where} have the id "{entry_id}". Give each its own there.',
+                count=len(found),
+                where=where,
+                entry_id=entry_id,
+            )
+        )
     return found[0]
 
 
@@ -174,7 +184,9 @@ def _append(file: JsonFile, path: str, record: dict[str, Any]) -> None:
             return file.set((key, record["id"]), record)
         if entries is None:
             return file.set((key,), [record])
-    raise Unreadable(f'{path} holds no list of entries, and is left as it is. Give it {{"entries": []}}.')
+    raise Unreadable(
+        tr('{path} holds no list of entries, and is left as it is. Give it {{"entries": []}}.', path=path)
+    )
 
 
 def _twin(workspace: Workspace, given: dict[str, Any]) -> Entry | None:
@@ -198,7 +210,7 @@ def add_entry(workspace: Workspace, title: str, content: str, fields: Fields) ->
     typed, title = title, label(title, "title")
     given: dict[str, Any] = {"title": title, "content": masked_under(title, checked(content, "content"))}
     given |= {"category": "", "tags": [], "project": "", "source": ""} | _storable_fields(fields)
-    with change(workspace, f"Added to the knowledge base: {title}"):
+    with change(workspace, tr("Added to the knowledge base: {title}", title=title)):
         keep_masked(workspace, typed, *strings_in(list(fields.values())))
         keep_masked(workspace, content, under=title)
         if twin := _twin(workspace, given):
@@ -225,7 +237,7 @@ def _place(file: JsonFile, entry_id: str) -> tuple[JsonPath, dict[str, Any]]:
 
 def edit_entry(workspace: Workspace, entry_id: str, fields: Fields) -> Entry:
     if all(value is None for value in fields.values()):
-        raise BadInput(f"Nothing to change. Give at least one of: {', '.join(fields)}.")
+        raise BadInput(tr("Nothing to change. Give at least one of: {fields}.", fields=", ".join(fields)))
     given = _storable_fields(fields)
     content = None if fields.get("content") is None else checked(str(fields["content"]), "content")
 
@@ -253,7 +265,7 @@ def edit_entry(workspace: Workspace, entry_id: str, fields: Fields) -> Entry:
 
     with change(workspace) as draft:
         entry = find_entry(workspace, entry_id)
-        draft.summary = f"Edited in the knowledge base: {entry.title}"
+        draft.summary = tr("Edited in the knowledge base: {title}", title=entry.title)
         keep_masked(workspace, *strings_in([value for name, value in fields.items() if name != "content"]))
         keep_masked(workspace, content, under=given.get("title", entry.title))
         return edit_json(workspace, entry.path, edit)
@@ -263,7 +275,7 @@ def remove_entry(workspace: Workspace, entry_id: str) -> Entry:
     """Its words go to the ledger, which also keeps its id from being given out again on any node."""
     with change(workspace) as draft:
         entry = find_entry(workspace, entry_id)
-        draft.summary = f"Removed from the knowledge base: {entry.title}"
+        draft.summary = tr("Removed from the knowledge base: {title}", title=entry.title)
         scope = layout.scope_of(entry.path)
         event = ledger.Event(
             at=workspace.now().replace(microsecond=0),

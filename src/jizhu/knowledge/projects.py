@@ -12,6 +12,7 @@ from jizhu.text.document import Document
 from jizhu.text.inert import inert_line
 from jizhu.text.masking import mask
 from jizhu.text.normal import bare
+from jizhu.translation import tr
 from jizhu.workspace import Workspace, layout
 
 _FRONT_PAGES = ("readme.md", "index.md", "overview.md", "project.md", "context.md")
@@ -73,7 +74,12 @@ def find_project(workspace: Workspace, name: str) -> Project:
     for project in list_projects(workspace):
         if bare(name) in names_of(project):
             return project
-    raise NotFound(f'There is no project "{name}". See `jizhu project list`, or make it with `project add`.')
+    raise NotFound(
+        tr(
+            'There is no project "{name}". See `jizhu project list`, or make it with `project add`.',
+            name=name,
+        )
+    )
 
 
 def _new_page(name: str, files: dict[str, list[str]]) -> str:
@@ -81,7 +87,10 @@ def _new_page(name: str, files: dict[str, list[str]]) -> str:
     folder = f"{layout.PROJECTS}/{name}/README.md"
     if unfit or len(name.encode()) > _MAX_NAME_BYTES or not layout.is_memory_file(folder):
         raise BadInput(
-            f'"{name[:80]}" cannot name a project\'s folder. Use a short name of words and hyphens.'
+            tr(
+                '"{name}" cannot name a project\'s folder. Use a short name of words and hyphens.',
+                name=name[:80],
+            )
         )
     single_pages = sum(paths[0].count("/") == 2 for paths in files.values())
     return f"{layout.PROJECTS}/{name}.md" if 2 * single_pages > len(files) else folder
@@ -102,7 +111,7 @@ def add_project(workspace: Workspace, name: str, description: str | None) -> Pro
                 said = about if bare(project.name) == bare(name) else ""
                 add_to_index(index, listed, project.name, target, said, workspace.today())
 
-    with change(workspace, f"Added the project {name}"):
+    with change(workspace, tr("Added the project {name}", name=name)):
         if not any(project.path and bare(name) in names_of(project) for project in list_projects(workspace)):
             page = _new_page(name, _files_by_project(workspace))
             workspace.create(page, f"# {name}\n" + (f"\n{inert_line(about)}\n" if about else ""))

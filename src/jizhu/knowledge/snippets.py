@@ -14,6 +14,7 @@ from jizhu.secrets.unmasking import unmasked
 from jizhu.text.jsontext import JsonPath
 from jizhu.text.limits import checked
 from jizhu.text.masking import mask
+from jizhu.translation import tr
 from jizhu.workspace import Workspace, layout
 
 _KEY = ("key", "name", "title", "id")
@@ -78,12 +79,22 @@ def _add(workspace: Workspace, file: JsonFile, path: str, key: str, value: str) 
         file.append(at, {key_among(last, _KEY): key, **record})
     elif holder is None or not (at or siblings):
         if not isinstance(file.data, dict):
-            raise Unreadable(f'{path} holds no snippets, and is left as it is. Give it {{"snippets": []}}.')
+            raise Unreadable(
+                tr('{path} holds no snippets, and is left as it is. Give it {{"snippets": []}}.', path=path)
+            )
         file.set(("snippets",), [{"key": key, **record}])
     elif not isinstance(holder, dict):
-        raise Unreadable(f'"snippets" in {path} is neither a list nor a map, so the file is left as it is.')
+        raise Unreadable(
+            tr('"snippets" in {path} is neither a list nor a map, so the file is left as it is.', path=path)
+        )
     elif not at and key in (*_ABOUT_THE_FILE, "snippets"):
-        raise Unreadable(f'In {path}, "{key}" would describe the file and not a snippet. Choose another key.')
+        raise Unreadable(
+            tr(
+                'In {path}, "{key}" would describe the file and not a snippet. Choose another key.',
+                path=path,
+                key=key,
+            )
+        )
     else:
         file.set((*at, key), value if siblings and not last else record)
         return value if siblings and not last else record
@@ -122,7 +133,7 @@ def set_snippet(workspace: Workspace, key: str, value: str) -> Snippet:
             return _snippet(path, name, record | changes)
         return _snippet(path, key, _add(workspace, file, path, key, value))
 
-    with change(workspace, f"Set the snippet {key}"):
+    with change(workspace, tr("Set the snippet {key}", key=key)):
         keep_masked(workspace, typed, under=key)
         path = _path_of(workspace, key) or stores(workspace, layout.SNIPPETS)[0]
         return edit_json(workspace, path, edit)
@@ -130,7 +141,7 @@ def set_snippet(workspace: Workspace, key: str, value: str) -> Snippet:
 
 def remove_snippet(workspace: Workspace, key: str) -> Snippet:
     key = label(key, "key")
-    absent = NotFound(f'There is no snippet "{key}". `jizhu snippet list` shows the keys.')
+    absent = NotFound(tr('There is no snippet "{key}". `jizhu snippet list` shows the keys.', key=key))
 
     def remove(file: JsonFile, path: str) -> Snippet:
         for at, name, record in _records(file.data):
@@ -139,7 +150,7 @@ def remove_snippet(workspace: Workspace, key: str) -> Snippet:
                 return _snippet(path, name, record)
         raise absent
 
-    with change(workspace, f"Removed the snippet {key}"):
+    with change(workspace, tr("Removed the snippet {key}", key=key)):
         if (path := _path_of(workspace, key)) is None:
             raise absent
         return edit_json(workspace, path, lambda file: remove(file, path))

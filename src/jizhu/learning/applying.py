@@ -24,6 +24,7 @@ from jizhu.tasks import Status, add_task, set_due, set_status
 from jizhu.tasks.commands import retitle
 from jizhu.text.inert import one_line
 from jizhu.text.markdown import table_cells
+from jizhu.translation import tr
 from jizhu.workspace import Workspace, layout
 from jizhu.workspace.local_state import LocalState
 
@@ -59,12 +60,12 @@ class _Applier:
     def _old(self) -> Passage | None:
         old = self._find(self._checked.note) if self._checked.note else None
         if self._checked.note and not old:
-            raise Conflict("The note was changed while the model was reading.")
+            raise Conflict(tr("The note was changed while the model was reading."))
         return old
 
     def _replace_row(self, old: Passage, row: str) -> str:
         if len(table_cells(row)) != len(table_cells(old.text)):
-            raise Conflict("The note is a table's row, and its new text is not.")
+            raise Conflict(tr("The note is a table's row, and its new text is not."))
         record_ending(self._workspace, self._searcher, [old], Statement(row).id, self._edit.why or None)
         rewrite_note(self._workspace, old, [row])
         return Statement(row).id
@@ -98,28 +99,33 @@ class _Applier:
         if note_id and checked.key:
             record_source(self._workspace, Source(note_id, checked.said_at, checked.key, checked.span))
         if old and note_id:
-            return f'Replaced "{old.words}" with "{text}"'
+            return tr('Replaced "{old}" with "{new}"', old=old.words, new=text)
         if old:
-            return f"Forgot: {old.words}" if edit.op == "forget" else f"No longer holds: {old.words}"
-        return f"Told the team: {text}" if edit.team else f"Learned: {text}"
+            return (
+                tr("Forgot: {words}", words=old.words)
+                if edit.op == "forget"
+                else tr("No longer holds: {words}", words=old.words)
+            )
+        return tr("Told the team: {text}", text=text) if edit.team else tr("Learned: {text}", text=text)
 
     def _task(self) -> str:
         workspace, edit, checked = self._workspace, self._edit, self._checked
         name, summary = checked.task, ""
         if name is None:
             task = add_task(workspace, edit.text, checked.project, edit.due, said_on=checked.said_at.date())
-            name, summary = task.id, f"Added the task: {task.title}"
+            name, summary = task.id, tr("Added the task: {title}", title=task.title)
         elif edit.text:
             task = retitle(workspace, name, edit.text)
-            name, summary = task.id, f"Reworded the task: {task.title}"
+            name, summary = task.id, tr("Reworded the task: {title}", title=task.title)
         if checked.task and edit.due:
             task = set_due(workspace, name, edit.due)
-            name, summary = task.id, summary or f"Moved the task: {task.title}"
+            name, summary = task.id, summary or tr("Moved the task: {title}", title=task.title)
         if edit.status and (checked.task or edit.status != "open"):
             title = set_status(workspace, name, _STATUSES[edit.status]).title
-            summary = {"done": f"Done: {title}", "dropped": f"Dropped: {title}"}.get(
-                edit.status, f"Reopened: {title}"
-            )
+            summary = {
+                "done": tr("Done: {title}", title=title),
+                "dropped": tr("Dropped: {title}", title=title),
+            }.get(edit.status, tr("Reopened: {title}", title=title))
         return summary
 
     def apply(self) -> str:
@@ -129,7 +135,7 @@ class _Applier:
         )
         for passage in self._found(self._checked.pinned):
             rewrite_note(self._workspace, passage, [])
-            summary = summary or f"Took out of hot memory: {passage.words}"
+            summary = summary or tr("Took out of hot memory: {words}", words=passage.words)
         return summary
 
 
@@ -158,11 +164,15 @@ def apply_all(
                 with change(workspace):
                     draft.summary = _Applier(workspace, searcher, checked).apply()
                     if _was_undone(undone, checked, draft.summary):
-                        raise Conflict("The owner has undone this before.")
+                        raise Conflict(tr("The owner has undone this before."))
             except (Busy, WriteFailed):
                 raise
             except Exception as error:  # an edit that stayed in the queue would stop all learning
-                why = str(error) if isinstance(error, JizhuError) else f"It could not be applied: {error!r}."
+                why = (
+                    str(error)
+                    if isinstance(error, JizhuError)
+                    else tr("It could not be applied: {error!r}.", error=error)
+                )
                 refused.append(refusal(msgspec.to_builtins(checked.edit), why, workspace.now()))
         if draft.record and draft.record.listed:
             applied.append(as_change(draft.record))

@@ -25,6 +25,7 @@ from jizhu.search.superseded import is_standing
 from jizhu.text.masking import MASK, mask
 from jizhu.text.normal import bare, fold, has_han
 from jizhu.text.tokens import count_tokens
+from jizhu.translation import tr
 from jizhu.workspace import layout
 
 MOST_ENDINGS = 5
@@ -72,21 +73,21 @@ def read_edit(proposed: Any) -> Edit:
     try:
         return msgspec.convert(given, Edit, strict=False)
     except msgspec.ValidationError as error:
-        raise Refused(f"It is malformed: {error}.") from None
+        raise Refused(tr("It is malformed: {error}.", error=error)) from None
 
 
 def check_wording(text: str, sources: str, background: str = "") -> None:
     """A name may also come from the `background`, which says who "my daughter" is. A figure may not."""
     if not bare(text) or count_tokens(text) > NOTE_TOKENS:
-        raise Refused("Its text is empty, or too long for a note.")
+        raise Refused(tr("Its text is empty, or too long for a note."))
     if MASK in text or mask(text) != text:
-        raise Refused("It is about a password or key.")
+        raise Refused(tr("It is about a password or key."))
     if invented := unsupported(text, sources, background):
-        raise Refused(f"Nobody said: {', '.join(invented[:5])}.")
+        raise Refused(tr("Nobody said: {invented}.", invented=", ".join(invented[:5])))
     own, said = {word.term for word in content_words(text)}, fold(f"{sources}\n{background}")
     is_translated = has_han(text) != has_han(sources)
     if not is_translated and sum(term[:4] in said for term in own) < _LEAST_SHARED * len(own):
-        raise Refused("Its words are not those of the conversation.")
+        raise Refused(tr("Its words are not those of the conversation."))
 
 
 class Checker:
@@ -100,7 +101,7 @@ class Checker:
         found = (entry for entry in (*named, *messages.values()) if _quotes(entry.text, edit.quote))
         if entry := next(found, None):
             return entry
-        raise Refused("Its quotation is not in the conversation.")
+        raise Refused(tr("Its quotation is not in the conversation."))
 
     def _is_owners(self, entry: Entry, quote: str) -> bool:
         """Typed by the owner, and not pasted or forwarded."""
@@ -141,14 +142,14 @@ class Checker:
 
     def _note(self, edit: Edit, source: Entry, is_owners: bool) -> Passage:
         if (note := self._prompt.notes.get(edit.id)) is None:
-            raise Refused(f"No note has the id {edit.id[:20]!r}.")
+            raise Refused(tr("No note has the id {id!r}.", id=edit.id[:20]))
         is_agents_report = source.is_reply and not source.tainted and edit.op == "replace"
         if not is_owners and (is_guarded(note) or not is_agents_report):
-            raise Refused("Only the owner's own words can change that note.")
+            raise Refused(tr("Only the owner's own words can change that note."))
         if self._is_newer(note, source):
-            raise Refused("The note is newer than the words that it quotes.")
+            raise Refused(tr("The note is newer than the words that it quotes."))
         if edit.op == "replace" and is_standing(note) and count_tokens(note.words) > NOTE_TOKENS:
-            raise Refused("The note is too long to be rewritten safely.")
+            raise Refused(tr("The note is too long to be rewritten safely."))
         return note
 
     def _outdated(
@@ -173,7 +174,7 @@ class Checker:
         """As far as its speaker may go."""
         kind = edit.kind if edit.kind in KINDS else "fact"
         if not is_owners and kind in ("rule", "preference", "decision"):
-            raise Refused(f"Only the owner's own words make a {kind}.")
+            raise Refused(tr("Only the owner's own words make a {kind}.", kind=kind))
         check_wording(edit.text, self._said(source, note, tainted=kind != "rule"), self._background)
         is_clean = not unsupported(edit.text, self._said(source, note, tainted=False), self._background)
         settings = self._workspace.settings
@@ -194,13 +195,15 @@ class Checker:
 
     def _task(self, edit: Edit, source: Entry, is_owners: bool) -> tuple[Edit, str | None]:
         if source.tainted or source.imported or (edit.id and not is_owners and not source.is_reply):
-            raise Refused("Only the owner's word or the agent's own report, in live talk, changes a task.")
+            raise Refused(
+                tr("Only the owner's word or the agent's own report, in live talk, changes a task.")
+            )
         task = self._prompt.tasks.get(edit.id)
         # Only a title that was copied from this very message may be reworded.
         if task and not holds(source.text, task.title[:_COPIED_CHARACTERS]):
             edit = replace(edit, text="")
         if edit.id and not (task and (edit.status or edit.due or edit.text)):
-            raise Refused(f"No task has the id {edit.id[:20]!r}, or nothing about it is to change.")
+            raise Refused(tr("No task has the id {id!r}, or nothing about it is to change.", id=edit.id[:20]))
         if edit.text or not task:
             check_wording(edit.text, self._said(source, tainted=False), self._background)
         return edit, task.id if task else None
@@ -210,7 +213,7 @@ class Checker:
         pinned = prompt.pinned_for(prompt.messages[edit.id]) if edit.id in prompt.messages else []
         pinned += [note for note in [prompt.notes.get(edit.id)] if note and prompt.is_pinned(note)]
         if not pinned:
-            raise Refused("Only a line that jizhu itself put in hot memory can be unpinned.")
+            raise Refused(tr("Only a line that jizhu itself put in hot memory can be unpinned."))
         return Checked(edit, self._workspace.now(), pinned=list(map(Target.of, pinned)))
 
     def check(self, edit: Edit) -> Checked:
@@ -219,7 +222,7 @@ class Checker:
         source = self._source(edit)
         is_owners, note, task = self._is_owners(source, edit.quote), None, None
         if any(day and abs((day - source.at.date()).days) > _FURTHEST_DAYS for day in (edit.due, edit.until)):
-            raise Refused("Its date is over ten years from the day on which it was said.")
+            raise Refused(tr("Its date is over ten years from the day on which it was said."))
         if edit.op == "task":
             edit, task = self._task(edit, source, is_owners)
         elif edit.op != "add":
@@ -267,7 +270,7 @@ def check_all(prompt: Prompt, proposals: Sequence[Any]) -> tuple[list[Checked], 
         )
         return checked.edit.op in ("end", "forget") and is_many
 
-    too_many = "One conversation may end only a few notes. Use `jizhu forget` for these."
+    too_many = tr("One conversation may end only a few notes. Use `jizhu forget` for these.")
     refused += (refusal(msgspec.to_builtins(c.edit), too_many, now) for c in passed if is_sweeping(c))
     kept = (checked for checked in passed if not is_sweeping(checked))
     return sorted(kept, key=lambda checked: (checked.edit.op == "unpin", checked.said_at)), refused

@@ -23,6 +23,7 @@ from jizhu.records import journal
 from jizhu.records.journal import Entry
 from jizhu.search.searcher import Searcher
 from jizhu.text.tokens import count_tokens
+from jizhu.translation import tr
 from jizhu.workspace import Workspace
 
 _MOST_EDITS = 80
@@ -63,8 +64,11 @@ class Learner:
         edits = ask(chat, system, prompt, Answer).edits
         if len(edits) > _MOST_EDITS:
             raise BadAnswer(
-                f"The chat model proposed {len(edits):,} edits at once, so none was made. "
-                "Name an abler model in jizhu.toml."
+                tr(
+                    "The chat model proposed {count:,} edits at once, so none was made. "
+                    "Name an abler model in jizhu.toml.",
+                    count=len(edits),
+                )
             )
         return edits
 

@@ -1,9 +1,10 @@
 """The daily cap on tokens."""
 
-from jizhu.errors import Unavailable
+from jizhu.errors import TooSlow, Unavailable
 from jizhu.learning.progress import account
 from jizhu.models.chat import BadAnswer, Chat, Completion
 from jizhu.text.tokens import count_tokens
+from jizhu.translation import tr
 from jizhu.workspace import Workspace
 
 _ANSWER_TOKENS = 500
@@ -24,8 +25,11 @@ class Metered:
         with account(self._workspace) as held:
             if cap is not None and held.spent + tokens > cap:
                 raise CapReached(
-                    f"The day's {cap:,} tokens for the chat model are spent. The rest waits for tomorrow, "
-                    "or for a higher `daily_tokens` under [learning] in jizhu.toml."
+                    tr(
+                        "The day's {cap:,} tokens for the chat model are spent. The rest waits for "
+                        "tomorrow, or for a higher `daily_tokens` under [learning] in jizhu.toml.",
+                        cap=cap,
+                    )
                 )
             held.spent = max(held.spent + tokens, 0)
         self.tokens += tokens
@@ -37,7 +41,7 @@ class Metered:
             completion = self._chat(instructions, prompt)
         except Unavailable as error:
             # A service that is down or refuses costs nothing, but one that was too slow has done the work.
-            if not isinstance(error, BadAnswer) and "time" not in str(error).lower():
+            if not isinstance(error, BadAnswer | TooSlow):
                 self._book(-booked)
             raise
         self._book((completion.tokens or sent + count_tokens(completion.text)) - booked)

@@ -10,6 +10,7 @@ from jizhu.learning.batches import BATCH_TOKENS, tokens_of, unread, with_substan
 from jizhu.learning.progress import ACCOUNT, CURSOR, MOST_STRIKES, QUEUE_FILE, spent_today
 from jizhu.models.chat import Chat, endpoint_chat
 from jizhu.records.journal import Entry
+from jizhu.translation import tr
 from jizhu.workspace import Workspace, layout
 
 if TYPE_CHECKING:
@@ -34,16 +35,22 @@ def learn_now(
     endpoint = endpoint_chat(workspace, "jizhu learn")
     if not endpoint and not hosts:
         raise Unavailable(
-            "There is no chat model to learn with. Connect a host, as with `jizhu openclaw install`, "
-            "or name an endpoint under [models.chat] in jizhu.toml."
+            tr(
+                "There is no chat model to learn with. Connect a host, as with `jizhu openclaw install`, or "
+                "name an endpoint under [models.chat] in jizhu.toml."
+            )
         )
     chats: dict[str | None, Chat] = {None: endpoint} if endpoint else dict(hosts.items())
     learner = Learner(workspace, searcher, chats, imported=imported)
     result = learner.run()
     if learner.failures:
         raise Unavailable(
-            f"{learner.failures[0]} Nothing is lost. Changes made: {len(result.applied)}; "
-            f"messages still waiting: {result.waiting}."
+            tr(
+                "{error} Nothing is lost. Changes made: {count}; messages still waiting: {waiting}.",
+                error=learner.failures[0],
+                count=len(result.applied),
+                waiting=result.waiting,
+            )
         )
     return result
 

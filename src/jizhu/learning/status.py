@@ -11,6 +11,7 @@ from jizhu.learning.edits import Refusal
 from jizhu.learning.progress import ACCOUNT, CURSOR, MOST_STRIKES, account, spent_today
 from jizhu.search.results import IndexStatus
 from jizhu.text.tokens import clip
+from jizhu.translation import tr
 from jizhu.workspace import Workspace
 
 _NEWS_NAMED = 4
@@ -63,13 +64,16 @@ def notice(workspace: Workspace) -> str | None:
         held.is_owner_told = True
     cap, file = settings.learning.daily_tokens, workspace.root / "jizhu.toml"
     if settings.learning.enabled and settings.models.chat:
-        return (
-            f"jizhu learns from your conversations through [models.chat], with at most {cap:,} tokens a day."
+        return tr(
+            "jizhu learns from your conversations through [models.chat], with at most {cap:,} tokens a day.",
+            cap=cap,
         )
-    return (
+    return tr(
         "When a conversation pauses, jizhu has your agent's own chat model read it, to keep notes and tasks "
-        f"up to date. That spends at most {cap:,} tokens a day. To turn it off, set `enabled = false` under "
-        f"[learning] in {file}."
+        "up to date. That spends at most {cap:,} tokens a day. "
+        "To turn it off, set `enabled = false` under [learning] in {file}.",
+        cap=cap,
+        file=file,
     )
 
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from jizhu.errors import Unavailable
 from jizhu.models.vocabulary import Vocabulary
+from jizhu.translation import tr
 
 ADAPTED_LAYERS = 10  # the top ones
 WINDOW = 64  # tokens; about 100 ms on two cores
@@ -35,7 +36,11 @@ class Adapter(NamedTuple):
             return cls(digest, labels, floats.pop("head"), floats.pop("bias"), floats)
         except Exception as error:  # a damaged archive fails in many ways
             raise Unavailable(
-                f"The reader's adapter {path} is missing or damaged ({error}). Reinstall jizhu."
+                tr(
+                    "The reader's adapter {path} is missing or damaged ({error}). Reinstall jizhu.",
+                    path=path,
+                    error=error,
+                )
             ) from error
 
     def save(self, path: Path) -> None:

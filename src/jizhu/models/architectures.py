@@ -13,6 +13,7 @@ from jizhu.models.checkpoint import Checkpoint
 from jizhu.models.graph import Graph, Linear, Value
 from jizhu.models.network import MASKED, MAX_PAIR_TOKENS, MAX_TOKENS
 from jizhu.models.pins import PINS
+from jizhu.translation import tr
 
 
 def first_token_state(graph: Graph, model: Checkpoint) -> Value:
@@ -208,4 +209,4 @@ def _activate(graph: Graph, model: Checkpoint, x: Value, activation: str) -> Val
         return graph.op("Gelu", x)
     if activation in ("silu", "swish"):
         return graph.op("QuickGelu", x, alpha=1.0)  # x * sigmoid(alpha * x)
-    raise model.unsupported(f"its activation is {activation}, not gelu or silu")
+    raise model.unsupported(tr("its activation is {activation}, not gelu or silu", activation=activation))

@@ -20,6 +20,7 @@ from jizhu.models.checkpoint import Checkpoint
 from jizhu.models.download import HubSilent
 from jizhu.models.graph import Graph
 from jizhu.models.network import Floats, Network, agree
+from jizhu.translation import tr
 
 _QUESTION = "发布窗口改到什么时候了?"
 _SAMPLES = [
@@ -42,7 +43,7 @@ def build(model: str, role: cache.Role) -> None:
     try:
         held = lock.acquire(timeout=0)
     except Timeout:
-        print(f"Waiting for another process that is fetching {model}", file=sys.stderr)
+        print(tr("Waiting for another process that is fetching {model}", model=model), file=sys.stderr)
         held = lock.acquire()
     with held:
         if cache.find(model):  # another process built it while we waited
@@ -73,7 +74,9 @@ def write_graph(folder: Path, checkpoint: Checkpoint, role: cache.Role, precisio
 
 def _fill(folder: Path, model: str, role: cache.Role, checkpoint: Checkpoint) -> cache.Build:
     stamp = cache.source_stamp(model)
-    with tqdm(desc=f"Preparing {Path(model).name}", total=4, bar_format="{l_bar}{bar}| {elapsed}") as bar:
+    with tqdm(
+        desc=tr("Preparing {name}", name=Path(model).name), total=4, bar_format="{l_bar}{bar}| {elapsed}"
+    ) as bar:
         checkpoint.save_vocabulary(folder)
         bar.update()
         checkpoint.save_word_table(folder)
@@ -102,7 +105,7 @@ def _write_fastest_faithful_graph(folder: Path, checkpoint: Checkpoint, role: ca
 
     exact = outputs("float32")
     if not np.isfinite(exact).all():
-        raise ValueError("its weights give no finite output")
+        raise ValueError(tr("its weights give no finite output"))
     with suppress(Exception):  # a runtime without the 8-bit kernels can still run float32
         if agree(outputs("int8"), exact, role):
             remove("float32")
@@ -113,8 +116,11 @@ def _write_fastest_faithful_graph(folder: Path, checkpoint: Checkpoint, role: ca
 
 def _how_to_replace(model: str) -> str:
     if cache.is_folder(model):
-        return "copy them into the folder again"
-    return f"delete models--{model.replace('/', '--')} from the Hugging Face cache, and run `jizhu index`"
+        return tr("copy them into the folder again")
+    return tr(
+        "delete models--{folder} from the Hugging Face cache, and run `jizhu index`",
+        folder=model.replace("/", "--"),
+    )
 
 
 def main(model: str, role: str) -> int:
@@ -128,16 +134,21 @@ def main(model: str, role: str) -> int:
     except Unavailable as error:
         message = str(error)
     except ImportError as error:
-        message = f"Cannot build the model {model}: {error}. Reinstall jizhu."
+        message = tr("Cannot build the model {model}: {error}. Reinstall jizhu.", model=model, error=error)
     except OSError as error:
-        message = (
-            f"Cannot build the model {model}: {error}. "
-            "Free some disk space, or set JIZHU_CACHE_DIR to a folder that you can write to."
+        message = tr(
+            "Cannot build the model {model}: {error}. "
+            "Free some disk space, or set JIZHU_CACHE_DIR to a folder that you can write to.",
+            model=model,
+            error=error,
         )
     except Exception as error:  # each library that reads a damaged file fails in its own way
-        message = (
-            f"Cannot read the model {model} ({type(error).__name__}: {error}). "
-            f"Its files may be damaged: {_how_to_replace(model)}."
+        message = tr(
+            "Cannot read the model {model} ({name}: {error}). Its files may be damaged: {remedy}.",
+            model=model,
+            name=type(error).__name__,
+            error=error,
+            remedy=_how_to_replace(model),
         )
     else:
         return 0

@@ -10,6 +10,7 @@ from jizhu.models.keys import key_for
 from jizhu.text.inert import one_line
 from jizhu.text.masking import mask
 from jizhu.text.tokens import count_tokens
+from jizhu.translation import tr
 from jizhu.workspace import Workspace
 from jizhu.workspace.settings import ChatEndpoint
 
@@ -45,8 +46,11 @@ def ask(chat: Chat, instructions: str, material: str, shape: type[T]) -> T:
     except _JUNK:
         start = one_line(mask(answer[:1000]))[:80] or "nothing"
         raise BadAnswer(
-            f"The chat model did not answer with the JSON that was asked for ({start}). "
-            "Try again, or name an abler model in jizhu.toml."
+            tr(
+                "The chat model did not answer with the JSON that was asked for ({start}). "
+                "Try again, or name an abler model in jizhu.toml.",
+                start=start,
+            )
         ) from None
 
 
@@ -91,17 +95,26 @@ class EndpointChat:
         try:
             answer = msgspec.json.decode(response.content, type=_Response)
         except _JUNK:
-            cause = f"sent no chat completion ({endpoint.quote(response.text)})"
-            raise endpoint.failure(cause, "Check that the URL is that of an OpenAI-compatible API") from None
+            cause = tr("sent no chat completion ({text})", text=endpoint.quote(response.text))
+            raise endpoint.failure(
+                cause, tr("Check that the URL is that of an OpenAI-compatible API")
+            ) from None
         choice, usage = answer.choices[0], answer.usage or _Usage()
         if choice.finish_reason in ("length", "content_filter"):
-            remedy = "Raise `max_tokens` in [models.chat.parameters], or the server's context length"
-            raise BadAnswer(str(endpoint.failure(f"cut its answer short ({choice.finish_reason})", remedy)))
+            remedy = tr("Raise `max_tokens` in [models.chat.parameters], or the server's context length")
+            raise BadAnswer(
+                str(
+                    endpoint.failure(
+                        tr("cut its answer short ({finish_reason})", finish_reason=choice.finish_reason),
+                        remedy,
+                    )
+                )
+            )
         # Ollama drops the start of a request that is longer than its context, and does not say so.
         sent = count_tokens(instructions + prompt)
         if usage.prompt_tokens in (2048, 4096) and usage.prompt_tokens < sent / _LEAST_SHARE_READ:
-            cause = f"read only {usage.prompt_tokens:,} tokens of the request"
-            remedy = "Give it a context of 16,000 tokens or more (OLLAMA_CONTEXT_LENGTH, for Ollama)"
+            cause = tr("read only {prompt_tokens:,} tokens of the request", prompt_tokens=usage.prompt_tokens)
+            remedy = tr("Give it a context of 16,000 tokens or more (OLLAMA_CONTEXT_LENGTH, for Ollama)")
             raise BadAnswer(str(endpoint.failure(cause, remedy)))
         text = choice.message.content or choice.message.refusal or ""
         return Completion(text if "{" in text else endpoint.without_key(text), usage.total_tokens)

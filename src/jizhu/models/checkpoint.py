@@ -26,6 +26,7 @@ from jizhu.models.vocabulary import (
     CharacterPairs,
     Unigrams,
 )
+from jizhu.translation import tr
 
 _WORD_TENSORS = {
     "modernbert": "embeddings.tok_embeddings.weight",
@@ -56,7 +57,9 @@ class Checkpoint:
         if role == "judge":
             self._check_judge()
         elif self.family not in ("modernbert", "xlm-roberta"):
-            raise self.unsupported(f"its architecture is {self.family}, not ModernBERT or XLM-RoBERTa")
+            raise self.unsupported(
+                tr("its architecture is {family}, not ModernBERT or XLM-RoBERTa", family=self.family)
+            )
         elif role == "encoder":
             self._check_encoder()
         else:
@@ -66,18 +69,34 @@ class Checkpoint:
         self._prefix = _PREFIXES[role]
         if (pin := PINS.get(model)) and self.digest != pin.digest:
             raise Unavailable(
-                f"The downloaded files of {model} are damaged, or are not those of revision {pin.revision}. "
-                f"Delete models--{model.replace('/', '--')} from the Hugging Face cache, "
-                "and run `jizhu index`. If HF_ENDPOINT names a mirror, try another."
+                tr(
+                    "The downloaded files of {model} are damaged, or are not those of revision {revision}. "
+                    "Delete models--{folder} from the Hugging Face cache, and run `jizhu index`. "
+                    "If HF_ENDPOINT names a mirror, try another.",
+                    model=model,
+                    revision=pin.revision,
+                    folder=model.replace("/", "--"),
+                )
             )
 
     def unsupported(self, cause: str) -> Unavailable:
         remedy = (
-            f"Use {DEFAULT_ENCODER}, or serve the model behind an OpenAI-compatible endpoint"
+            tr(
+                "Use {default_encoder}, or serve the model behind an OpenAI-compatible endpoint",
+                default_encoder=DEFAULT_ENCODER,
+            )
             if self._role == "encoder"
-            else f"Use {DEFAULT_JUDGE if self._role == 'judge' else DEFAULT_RERANKER}"
+            else tr("Use {model}", model=DEFAULT_JUDGE if self._role == "judge" else DEFAULT_RERANKER)
         )
-        return Unavailable(f"jizhu cannot run {self._model} as its {self._role}: {cause}. {remedy}.")
+        return Unavailable(
+            tr(
+                "jizhu cannot run {model} as its {role}: {cause}. {remedy}.",
+                model=self._model,
+                role=self._role,
+                cause=cause,
+                remedy=remedy,
+            )
+        )
 
     @cached_property
     def digest(self) -> str:
@@ -152,35 +171,39 @@ class Checkpoint:
                 ends = [ids[first], self.config["sep_token_id"]]
                 CharacterPairs.save(folder / CHARACTER_PAIRS, ids, merges, literals, ends)
             case _:
-                raise self.unsupported("its tokeniser is neither Gemma's nor a byte-level BPE ranked by id")
+                raise self.unsupported(
+                    tr("its tokeniser is neither Gemma's nor a byte-level BPE ranked by id")
+                )
 
     def _check_encoder(self) -> None:
         if any("Classification" in kind for kind in self.config.get("architectures") or []):
-            raise self.unsupported("it is a classifier or cross-encoder")
+            raise self.unsupported(tr("it is a classifier or cross-encoder"))
         modules = {module["type"].rpartition(".")[2]: module["path"] for module in self._json("modules.json")}
         if "Pooling" not in modules or modules.keys() - {"Transformer", "Pooling", "Normalize"}:
-            raise self.unsupported(f"its modules are {', '.join(modules)}, not Transformer and Pooling")
+            raise self.unsupported(
+                tr("its modules are {modules}, not Transformer and Pooling", modules=", ".join(modules))
+            )
         pooling = self._json(f"{modules['Pooling']}/config.json")
         flags = [key.removeprefix("pooling_mode_") for key, on in pooling.items() if "mode_" in key and on]
         mode = pooling.get("pooling_mode") or "+".join(flags)
         if mode not in ("cls", "cls_token"):
-            raise self.unsupported(f"its pooling is {mode}, not CLS")
+            raise self.unsupported(tr("its pooling is {mode}, not CLS", mode=mode))
 
     def _check_reranker(self) -> None:
         kinds, labels = self.config.get("architectures"), self.config.get("id2label", ())
         if kinds != ["XLMRobertaForSequenceClassification"] or len(labels) != 1:
-            raise self.unsupported("it is not an XLM-RoBERTa cross-encoder with one output")
+            raise self.unsupported(tr("it is not an XLM-RoBERTa cross-encoder with one output"))
 
     def _check_judge(self) -> None:
         if any(self.config.get(key) != value for key, value in _DEBERTA_V3.items()):
-            raise self.unsupported("it is not a DeBERTa-v3 model")
+            raise self.unsupported(tr("it is not a DeBERTa-v3 model"))
         self.contradiction_label()
 
     def contradiction_label(self) -> int:
         for number, label in self.config.get("id2label", {}).items():
             if label.lower() == "contradiction":
                 return int(number)
-        raise self.unsupported('it has no label "contradiction"')
+        raise self.unsupported(tr('it has no label "contradiction"'))
 
     def _open(self) -> Any:
         return safe_open(self._weights, "numpy")
@@ -192,18 +215,22 @@ class Checkpoint:
         try:
             return json.loads(self._file(name).read_bytes())
         except ValueError as error:
-            raise ValueError(f"{name} is not JSON: {error}") from error
+            raise ValueError(tr("{name} is not JSON: {error}", name=name, error=error)) from error
 
     def _file(self, name: str) -> Path:
         if self._hub:
             if path := self._hub.get(name):
                 return path
-            raise self.unsupported(f"it has no {name}")
+            raise self.unsupported(tr("it has no {name}", name=name))
         if (path := Path(self._model, name)).is_file():
             return path
         raise Unavailable(
-            f"Cannot find {path}. Copy all of the model's files into its folder, "
-            f"or give a hub name such as {DEFAULT_ENCODER}."
+            tr(
+                "Cannot find {path}. Copy all of the model's files into its folder, or give a hub name such "
+                "as {default_encoder}.",
+                path=path,
+                default_encoder=DEFAULT_ENCODER,
+            )
         )
 
 

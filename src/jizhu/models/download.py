@@ -17,9 +17,11 @@ import httpx2
 import huggingface_hub as hub
 from huggingface_hub import constants, errors
 
+from jizhu.translation import later, tr
+
 _LONGEST_FIRST_SILENCE = 60  # seconds, whatever HF_HUB_ETAG_TIMEOUT says
 
-_REMEDY = (
+_REMEDY = later(
     "Connect and run `jizhu index`; or set HF_ENDPOINT to a mirror of the hub; "
     "or copy the model's files into a folder and name that folder as the model in jizhu.toml."
 )
@@ -60,7 +62,7 @@ class HubFiles:
 
     def _download(self, name: str) -> Path | None:
         if constants.HF_HUB_OFFLINE:
-            raise self._failure(f"{name} is not on this machine, and HF_HUB_OFFLINE is set")
+            raise self._failure(tr("{name} is not on this machine, and HF_HUB_OFFLINE is set", name=name))
         try:
             self._await_answer(name)
             return Path(hub.hf_hub_download(self._model, name, revision=self._revision))
@@ -70,14 +72,21 @@ class HubFiles:
             status = error.response.status_code
             if status in (401, 403, 404):
                 raise _NotServed(
-                    f"The hub at {_host()} does not serve the model {self._model} (HTTP {status}). "
-                    "Check the name in jizhu.toml; a private model needs HF_TOKEN."
+                    tr(
+                        "The hub at {host} does not serve the model {model} (HTTP {status}). "
+                        "Check the name in jizhu.toml; a private model needs HF_TOKEN.",
+                        host=_host(),
+                        model=self._model,
+                        status=status,
+                    )
                 ) from error
-            raise self._failure(f"{_host()} answered HTTP {status}") from error
+            raise self._failure(tr("{host} answered HTTP {status}", host=_host(), status=status)) from error
         except (httpx2.TimeoutException, TimeoutError) as error:
-            raise self._failure(f"{_host()} does not answer", HubSilent) from error
+            raise self._failure(tr("{host} does not answer", host=_host()), HubSilent) from error
         except (httpx2.HTTPError, OSError, ValueError, ImportError) as error:  # the last: a SOCKS proxy
-            raise self._failure(f"fetching {name} from {_host()} failed ({error})") from error
+            raise self._failure(
+                tr("fetching {name} from {host} failed ({error})", name=name, host=_host(), error=error)
+            ) from error
 
     def _await_answer(self, name: str) -> None:
         """Ask once, with a deadline: on a network that drops packets the client retries for minutes."""
@@ -108,7 +117,14 @@ class HubFiles:
         self._hub_answers = True
 
     def _failure(self, cause: str, kind: type[Unavailable] = Unavailable) -> Unavailable:
-        return kind(f"Cannot download the model {self._model}: {_without_passwords(cause)}. {_REMEDY}")
+        return kind(
+            tr(
+                "Cannot download the model {model}: {cause}. {remedy}",
+                model=self._model,
+                cause=_without_passwords(cause),
+                remedy=tr(_REMEDY),
+            )
+        )
 
 
 def _is_cached_as_main(model: str, pin: Pin) -> bool:

@@ -7,9 +7,11 @@ from base64 import b64encode
 
 import httpx2
 
-from jizhu.errors import Unavailable
+from jizhu.errors import TooSlow, Unavailable
+from jizhu.translation import tr
 
 _CONNECT_SECONDS = 5
+_GATEWAY_TIMEOUTS = (504, 524)
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _BUSY = (429, 502, 503, 504)
 _PAUSES = (0.25, 1.0)  # seconds before each retry of a busy endpoint
@@ -28,11 +30,16 @@ class Endpoint:
             base = httpx2.URL()
         if base.scheme not in ("http", "https") or not base.host:
             raise Unavailable(
-                f"The {kind} endpoint's URL is not valid. Write it like http://localhost:11434/v1."
+                tr(
+                    "The {kind} endpoint's URL is not valid. Write it like http://localhost:11434/v1.",
+                    kind=kind,
+                )
             )
         key = (api_key or "").strip()
         if not (key.isascii() and key.isprintable()):
-            raise Unavailable(f"The {kind} API key holds characters that no key has. Copy it again.")
+            raise Unavailable(
+                tr("The {kind} API key holds characters that no key has. Copy it again.", kind=kind)
+            )
         path = base.path.rstrip("/").removesuffix(route)
         self._url = base.copy_with(path=path + route)
         self.shown_url = f"{base.scheme}://{base.netloc.decode()}{path}"
@@ -68,11 +75,14 @@ class Endpoint:
                     )
                     weakref.finalize(self, self._client.close)
             return self._client.post(self._url, json=body)
-        except httpx2.TimeoutException:
-            raise self.failure("did not answer in time", "Check that it is running, and try again") from None
+        except httpx2.TimeoutException as error:
+            kind = TooSlow if isinstance(error, httpx2.ReadTimeout) else Unavailable
+            raise self.failure(
+                tr("did not answer in time"), tr("Check that it is running, and try again"), kind
+            ) from None
         except (httpx2.HTTPError, ImportError) as error:  # a SOCKS proxy needs a package that may be missing
-            cause = f"cannot be reached ({self.quote(str(error))})"
-            raise self.failure(cause, "Check that it is running, and its URL in jizhu.toml") from None
+            cause = tr("cannot be reached ({error})", error=self.quote(str(error)))
+            raise self.failure(cause, tr("Check that it is running, and its URL in jizhu.toml")) from None
 
     def without_key(self, text: str) -> str:
         """Some servers repeat the key that they refuse."""
@@ -83,20 +93,33 @@ class Endpoint:
     def quote(self, text: str) -> str:
         """The start of what the other side said."""
         text = self.without_key(text)
-        return "".join(filter(str.isprintable, " ".join(text[:1000].split())))[:200] or "no detail"
+        return "".join(filter(str.isprintable, " ".join(text[:1000].split())))[:200] or tr("no detail")
 
-    def failure(self, cause: str, remedy: str) -> Unavailable:
-        return Unavailable(f"The {self._kind} endpoint {self.shown_url} {cause}. {remedy}.")
+    def failure(self, cause: str, remedy: str, kind: type[Unavailable] = Unavailable) -> Unavailable:
+        return kind(
+            tr(
+                "The {kind} endpoint {shown_url} {cause}. {remedy}.",
+                kind=self._kind,
+                shown_url=self.shown_url,
+                cause=cause,
+                remedy=remedy,
+            )
+        )
 
     def refusal(self, response: httpx2.Response) -> Unavailable:
         status = response.status_code
-        return self.failure(f"answered HTTP {status} ({self.quote(response.text)})", self._remedy(status))
+        kind = TooSlow if status in _GATEWAY_TIMEOUTS else Unavailable
+        return self.failure(
+            tr("answered HTTP {status} ({text})", status=status, text=self.quote(response.text)),
+            self._remedy(status),
+            kind,
+        )
 
     def _remedy(self, status: int) -> str:
         if status in (401, 403):
-            return "Check the API key"
+            return tr("Check the API key")
         if status == 429:
-            return f"Check your quota, or wait and run `{self._command}`"
+            return tr("Check your quota, or wait and run `{command}`", command=self._command)
         if status >= 500:
-            return f"Check the server, or wait and run `{self._command}`"
-        return "Check the URL and the model's name in jizhu.toml"
+            return tr("Check the server, or wait and run `{command}`", command=self._command)
+        return tr("Check the URL and the model's name in jizhu.toml")

@@ -9,6 +9,7 @@ import msgspec
 import platformdirs
 
 from jizhu.errors import JizhuError
+from jizhu.translation import tr
 from jizhu.workspace import Workspace, disk
 from jizhu.workspace.settings import Endpoint
 
@@ -51,7 +52,10 @@ def keep_keys(host: str, workspaces: Iterable[Workspace]) -> tuple[list[str], li
         elif endpoint.key_env:
             unset.add(endpoint.key_env)
     warnings = [
-        f"jizhu.toml takes a key from {name}, which is not set here. Export it and install again."
+        tr(
+            "jizhu.toml takes a key from {name}, which is not set here. Export it and install again.",
+            name=name,
+        )
         for name in sorted(unset)
     ]
     if keys == _read(file):
@@ -61,7 +65,9 @@ def keep_keys(host: str, workspaces: Iterable[Workspace]) -> tuple[list[str], li
     with disk.reporting(file):
         disk.replace(file, msgspec.json.encode(keys), mode=0o600)
     names = ", ".join(sorted({name for named in keys.values() for name in named}))
-    return [f"Keep the value of {names} in {file}, which only you can read"], warnings
+    return [
+        tr("Keep the value of {names} in {file}, which only you can read", names=names, file=file)
+    ], warnings
 
 
 def drop_keys(host: str) -> list[str]:
@@ -69,4 +75,4 @@ def drop_keys(host: str) -> list[str]:
         return []
     with disk.reporting(file):
         file.unlink()
-    return [f"Remove the keys kept in {file}"]
+    return [tr("Remove the keys kept in {file}", file=file)]

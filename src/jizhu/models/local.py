@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, ClassVar, Self, cast
 
 from jizhu.errors import Unavailable
 from jizhu.models import cache
+from jizhu.translation import tr
 
 if TYPE_CHECKING:
     from jizhu.models.adapter import Adapter
@@ -56,7 +57,9 @@ class _LocalModel:
             network = _checked_network(self._build)
         if self._build.digest != promised:
             # The caller may have read `name` already, and would file these vectors under it.
-            raise Unavailable(f"The weights of {model} changed while jizhu was running. Try again.")
+            raise Unavailable(
+                tr("The weights of {model} changed while jizhu was running. Try again.", model=model)
+            )
         return network
 
 
@@ -91,7 +94,14 @@ class LocalJudge(_LocalModel):
 def _built(model: str, role: cache.Role, progress: bool) -> cache.Build:
     build = cache.find(model) or _build_in_child(model, role, progress)
     if build.role != role:
-        raise Unavailable(f"The model {model} is no {role}. Name it as the {build.role} instead.")
+        raise Unavailable(
+            tr(
+                "The model {model} is no {role}. Name it as the {other} instead.",
+                model=model,
+                role=role,
+                other=build.role,
+            )
+        )
     return build
 
 
@@ -111,8 +121,12 @@ def _build_in_child(model: str, role: cache.Role, progress: bool) -> cache.Build
         return build
     raise Unavailable(
         child.stdout.decode(errors="replace").strip()
-        or f"Building the model {model} stopped with status {child.returncode}. "
-        "Check that 1 GB of memory is free, and run `jizhu index` in a terminal to see more."
+        or tr(
+            "Building the model {model} stopped with status {returncode}. "
+            "Check that 1 GB of memory is free, and run `jizhu index` in a terminal to see more.",
+            model=model,
+            returncode=child.returncode,
+        )
     )
 
 
@@ -122,12 +136,25 @@ def _checked_network(build: cache.Build) -> "Network":
 
     from jizhu.models.network import Network, agree
 
-    remedy = f"Reinstall onnxruntime, or delete {build.folder} and run `jizhu index`."
+    remedy = tr("Reinstall onnxruntime, or delete {folder} and run `jizhu index`.", folder=build.folder)
     try:
         network = Network(build.folder, build.precision)
         is_right = agree(network.probe(), np.array(build.probe_output, np.float32), build.role)
     except Exception as error:  # ONNX Runtime's errors share no narrower base
-        raise Unavailable(f"Cannot load the model {build.model}: {error}. {remedy}") from error
+        raise Unavailable(
+            tr(
+                "Cannot load the model {model}: {error}. {remedy}",
+                model=build.model,
+                error=error,
+                remedy=remedy,
+            )
+        ) from error
     if not is_right:
-        raise Unavailable(f"The model {build.model} gives wrong results on this machine. {remedy}")
+        raise Unavailable(
+            tr(
+                "The model {model} gives wrong results on this machine. {remedy}",
+                model=build.model,
+                remedy=remedy,
+            )
+        )
     return network

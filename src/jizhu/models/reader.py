@@ -11,6 +11,7 @@ from jizhu.errors import Unavailable
 from jizhu.models import LARGE_ENCODER, cache
 from jizhu.models.local import LocalEncoder
 from jizhu.models.pins import PINS
+from jizhu.translation import tr
 from jizhu.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -90,8 +91,12 @@ class Reader:
         adapter = Adapter.load(self._path)
         if adapter.digest != self._encoder.digest:
             raise Unavailable(
-                f"The reader was trained on {LARGE_ENCODER}, and {self._encoder.name} has other weights. "
-                "Take `reader` out of [models] in jizhu.toml."
+                tr(
+                    "The reader was trained on {large_encoder}, and {name} has other weights. "
+                    "Take `reader` out of [models] in jizhu.toml.",
+                    large_encoder=LARGE_ENCODER,
+                    name=self._encoder.name,
+                )
             )
         return adapter
 

@@ -8,6 +8,7 @@ import msgspec
 import numpy as np
 
 from jizhu.models.endpoint import Endpoint
+from jizhu.translation import tr
 
 if TYPE_CHECKING:
     from jizhu.models.network import Floats
@@ -60,26 +61,30 @@ class RemoteEncoder:
         raise self._endpoint.refusal(response)
 
     def _vectors(self, response: httpx2.Response, count: int) -> "Floats":
-        remedy = "Check that the URL is that of an OpenAI-compatible API, and that the model embeds text"
+        remedy = tr("Check that the URL is that of an OpenAI-compatible API, and that the model embeds text")
         try:
             items = sorted(msgspec.json.decode(response.content, type=_Answer).data, key=lambda i: i.index)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
             raise self._endpoint.failure(
-                f"sent no embeddings ({self._endpoint.quote(response.text)})", remedy
+                tr("sent no embeddings ({text})", text=self._endpoint.quote(response.text)), remedy
             ) from None
         if [item.index for item in items] != list(range(count)):
-            raise self._endpoint.failure(f"did not send one vector for each of {count} texts", remedy)
+            raise self._endpoint.failure(
+                tr("did not send one vector for each of {count} texts", count=count), remedy
+            )
         width = self._width or len(items[0].embedding)
         if other := {len(item.embedding) for item in items} - {width}:
             raise self._endpoint.failure(
-                f"sent vectors of width {min(other)} after ones of width {width}",
-                "If its model was changed, restart jizhu and run `jizhu index --rebuild`",
+                tr(
+                    "sent vectors of width {other} after ones of width {width}", other=min(other), width=width
+                ),
+                tr("If its model was changed, restart jizhu and run `jizhu index --rebuild`"),
             )
         vectors = np.array([item.embedding for item in items])
         with np.errstate(over="ignore"):
             lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
         if not (np.isfinite(lengths) & (lengths > 0)).all():
-            raise self._endpoint.failure("sent a vector that is empty, zero or not finite", remedy)
+            raise self._endpoint.failure(tr("sent a vector that is empty, zero or not finite"), remedy)
         self._width = width
         return np.asarray(vectors / lengths, np.float32)
 

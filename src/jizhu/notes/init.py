@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from jizhu.changes import change
 from jizhu.errors import BadInput
+from jizhu.translation import tr
 from jizhu.workspace import Workspace, disk, layout
 from jizhu.workspace.settings import Language
 
@@ -44,7 +45,7 @@ def _language(workspace: Workspace, asked: str | None) -> str:
         locale = os.environ.get("LC_ALL") or os.environ.get("LANG", "")
         return workspace.language("中文" if locale.startswith("zh") else "")
     if asked not in get_args(Language):
-        raise BadInput(f'There are no templates in "{asked}". Use zh or en.')
+        raise BadInput(tr('There are no templates in "{asked}". Use zh or en.', asked=asked))
     return asked
 
 
@@ -53,9 +54,11 @@ def init(workspace: Workspace, lang: str | None) -> Initialised:
     with disk.reporting(workspace.root):
         disk.make_folder(workspace.root)
     texts = {path: (templates / PurePosixPath(path).name).read_text("utf-8") for path in _PAGES} | _STORES
-    with change(workspace, "Made the starting files"):
+    with change(workspace) as draft:
         present = {path.lower() for path in workspace.scan().files}
         # A store that lives directly in memory/ is used there, and a second would hide it.
         present |= {path for path in _STORES if path.replace("/shared/", "/") in present}
         missing = (path for path in texts if path.lower() not in present)
-        return Initialised([path for path in missing if workspace.create(path, texts[path])])
+        created = [path for path in missing if workspace.create(path, texts[path])]
+        draft.summary = tr("Made the starting files")  # only now do the files show their language
+        return Initialised(created)

@@ -11,6 +11,7 @@ from jizhu.text.document import Document
 from jizhu.text.inert import inert_line, one_line
 from jizhu.text.limits import storable
 from jizhu.text.masking import mask
+from jizhu.translation import tr
 from jizhu.workspace import Workspace, layout
 
 NoteKind = Literal["world", "activity", "opinion", "rule", "decision", "lesson", "incident"]
@@ -82,7 +83,7 @@ def marks_of(line: str) -> Marks:
 def _project_file_name(project: str) -> str:
     name = "-".join(re.findall(r"\w+(?:\.\w+)*", storable(project, "project")))[:60]
     if not name:
-        raise BadInput("A project's name needs a letter or a digit.")
+        raise BadInput(tr("A project's name needs a letter or a digit."))
     return f"{name}-project" if name.lower() in ("index", "readme", "memory") else name
 
 
@@ -99,14 +100,16 @@ def make_note(
 ) -> Note:
     kind = kind or ("world" if confidence is None else "opinion")
     if kind not in NOTE_KINDS:
-        raise BadInput(f'There is no kind "{kind}". Use one of: {", ".join(NOTE_KINDS)}.')
+        raise BadInput(
+            tr('There is no kind "{kind}". Use one of: {kinds}.', kind=kind, kinds=", ".join(NOTE_KINDS))
+        )
     if confidence is not None and not 0 <= confidence <= 1:
-        raise BadInput("The confidence must be between 0 and 1, such as 0.8.")
+        raise BadInput(tr("The confidence must be between 0 and 1, such as 0.8."))
     if core and shared:
-        raise BadInput("MEMORY.md is private, so a note cannot be both core and shared. Choose one.")
+        raise BadInput(tr("MEMORY.md is private, so a note cannot be both core and shared. Choose one."))
     name = entity_name(storable(about, "entity")) if about else ""
     if len(name) > 100:
-        raise BadInput("The entity's name is over 100 characters. Put the detail in the text.")
+        raise BadInput(tr("The entity's name is over 100 characters. Put the detail in the text."))
     letter = _LETTERS.get(kind, "W" if confidence is None else "O")
     rounded = None if confidence is None else round(confidence, 3)
     statement = Statement(one_line(storable(text)), (name,) if name else (), letter, rounded)

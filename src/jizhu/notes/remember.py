@@ -26,6 +26,7 @@ from jizhu.search.results import Hit, Query
 from jizhu.search.searcher import Searcher
 from jizhu.search.superseded import ending_of, has_other_subject, recorded_ending, setting_of, subject_of
 from jizhu.text.markdown import LIST_MARKER
+from jizhu.translation import tr
 from jizhu.workspace import Workspace, layout
 
 _SIMILAR_NOTES = 5
@@ -171,10 +172,10 @@ def keep_note(
     """All of `remember` but the search for similar notes, so it needs no model."""
     note_id = note.statement.id
     searcher.corpus()  # a first, long read of the files should not keep other writers waiting
-    with change(workspace, f"Remembered: {note.statement.text}") as draft:
+    with change(workspace, tr("Remembered: {text}", text=note.statement.text)) as draft:
         olds = _olds(workspace, searcher, replaces, note_id) if replaces else []
         if olds:
-            draft.summary = f'Replaced "{olds[0].words}" with "{note.statement.text}"'
+            draft.summary = tr('Replaced "{old}" with "{new}"', old=olds[0].words, new=note.statement.text)
         corpus = searcher.corpus()
         held = _held(corpus, note, olds[0] if olds else None)
         if held and not replaces and _was_overtaken(corpus, note):

@@ -11,6 +11,7 @@ from jizhu.records.statement import read_statement
 from jizhu.search.passage import Passage
 from jizhu.search.searcher import Searcher
 from jizhu.search.superseded import ending_of
+from jizhu.translation import tr
 from jizhu.workspace import Workspace, layout
 
 
@@ -50,13 +51,21 @@ def promote(workspace: Workspace, searcher: Searcher, ref: str, kind: str | None
         passages = [p for p in markdown_notes_at(workspace, searcher, ref) if p.form != "heading"]
         if not passages or any(p.form not in ("item", "paragraph", "entry") for p in passages):
             raise BadInput(
-                f"Only list items and paragraphs can be promoted, and {ref} names something else. "
-                f"Copy a table or code into a file under {layout.TEAM}/."
+                tr(
+                    "Only list items and paragraphs can be promoted, and {ref} names something else. "
+                    "Copy a table or code into a file under {team}/.",
+                    ref=ref,
+                    team=layout.TEAM,
+                )
             )
         if ended := next((p for p in passages if ending_of(p, searcher.corpus().versions)), None):
-            raise Conflict(f"{ended.ref} was replaced or forgotten. `jizhu history` shows what is current.")
+            raise Conflict(
+                tr("{ref} was replaced or forgotten. `jizhu history` shows what is current.", ref=ended.ref)
+            )
         notes = [as_note(workspace, passage, kind, shared=True) for passage in passages]
-        draft.summary = f"Gave to the team: {'; '.join(note.statement.text for note in notes)}"
+        draft.summary = tr(
+            "Gave to the team: {notes}", notes="; ".join(note.statement.text for note in notes)
+        )
         leaving = [passage for passage in passages if _leaves_its_file(workspace, passage)]
         shared = []
         for note in notes:

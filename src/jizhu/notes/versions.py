@@ -29,6 +29,7 @@ from jizhu.search.superseded import is_standing as is_standing
 from jizhu.text.document import Document
 from jizhu.text.limits import storable
 from jizhu.text.masking import mask
+from jizhu.translation import tr
 from jizhu.workspace import Workspace, layout
 from jizhu.workspace.audience import Audience
 
@@ -76,7 +77,9 @@ def rewrite_note(workspace: Workspace, note: Passage, lines: Sequence[str]) -> i
             p for p in passages_of(note.path, document) if (p.id, p.headings) == (note.id, note.headings)
         ]
         if not found:
-            raise Conflict(f"{note.ref} was edited meanwhile. Look at it with `jizhu get`, and try again.")
+            raise Conflict(
+                tr("{ref} was edited meanwhile. Look at it with `jizhu get`, and try again.", ref=note.ref)
+            )
         place = min(found, key=lambda passage: abs(passage.start - note.start))
         document.replace(place.start, place.end if lines else _last_line(document, place), lines)
         return place.start
@@ -175,7 +178,9 @@ def reaches(note: Passage, path: str) -> bool:
 def markdown_notes_at(workspace: Workspace, searcher: Searcher, ref: str) -> list[Passage]:
     notes = notes_at(workspace, searcher, ref, Audience())
     if any(note.kind in ("knowledge", "snippet", "account") for note in notes):
-        raise BadInput(f"{ref} is not a Markdown note. Change it with `jizhu kb`, `snippet` or `secret`.")
+        raise BadInput(
+            tr("{ref} is not a Markdown note. Change it with `jizhu kb`, `snippet` or `secret`.", ref=ref)
+        )
     return notes
 
 
@@ -191,7 +196,12 @@ def named_notes(workspace: Workspace, searcher: Searcher, ref: str) -> list[Pass
     twins = list(filter(is_standing, twins)) or twins
     if _are_of_several_subjects(twins):
         places = ", ".join(f"{p.ref} ({setting_of(p).heading})" for p in twins[:5])
-        raise Ambiguous(f"These words stand under different headings: {places}. Name one of those lines.")
+        raise Ambiguous(
+            tr(
+                "These words stand under different headings: {places}. Name one of those lines.",
+                places=places,
+            )
+        )
     return twins[:1] if twins and ending_of(notes[0], corpus.versions) else notes
 
 
@@ -201,7 +211,7 @@ def forget(
     with change(workspace, dry_run=dry_run) as draft:
         notes = named_notes(workspace, searcher, ref)
         copies = [copy for note in notes for copy in copies_of(searcher, note) if reaches(note, copy.path)]
-        draft.summary = f"Forgot: {'; '.join(note.words for note in notes)}"
+        draft.summary = tr("Forgot: {words}", words="; ".join(note.words for note in notes))
         retire(workspace, searcher, notes, None, why)
         left = look_alikes(searcher, [note.words for note in notes], ended_too=False)
     changed = sorted({copy.path for copy in copies if is_standing(copy)})
@@ -216,8 +226,9 @@ def with_reworded(searcher: Searcher, result: Forgotten) -> Forgotten:
     more = [line for line in alike_in_meaning(searcher, text, result.ids) if line.text not in known]
     if not (lines := [*result.look_alikes, *more]):
         return result
-    warning = (
-        f"These notes may say the same, and were left as they are: {', '.join(line.ref for line in lines)}."
+    warning = tr(
+        "These notes may say the same, and were left as they are: {lines}.",
+        lines=", ".join(line.ref for line in lines),
     )
     return replace(result, look_alikes=lines, warnings=[warning, *result.warnings])
 

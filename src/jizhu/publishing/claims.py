@@ -14,6 +14,7 @@ from jizhu.sync.address import CLAIMS, required_hub
 from jizhu.sync.mirror import Mirror, Tips, Tree
 from jizhu.sync.shares import Share, team_folder
 from jizhu.sync.state import STATE
+from jizhu.translation import tr
 from jizhu.workspace import Workspace, layout
 
 
@@ -169,7 +170,7 @@ def claim(workspace: Workspace, channel: str, title: str) -> Decision:
             reconcile(workspace, mirror, change=ask)
     except (Unavailable, Busy) as error:
         if decision.granted:
-            reason = f"Only the hub can grant a claim, so do not publish yet. {error}"
+            reason = tr("Only the hub can grant a claim, so do not publish yet. {error}", error=error)
             return Decision(False, wanted.id, "", "unknown", reason, decision.similar)
     return decision
 

@@ -21,6 +21,7 @@ from jizhu.records.json_fields import time_of
 from jizhu.text.inert import one_line
 from jizhu.text.limits import MAX_QUERY_BYTES, checked, storable
 from jizhu.text.masking import mask
+from jizhu.translation import tr
 from jizhu.workspace import Workspace, clock, disk, layout
 
 State = Literal["claimed", "published", "released"]
@@ -84,7 +85,7 @@ def new_claim(workspace: Workspace, channel: str, title: str) -> Claim:
         for text, what in ((channel, "channel"), (title, "title"))
     )
     if not title_key(channel) or not title_key(title):
-        raise BadInput("The channel or the title is blank. Give both, as in: blog 'Firing a kiln'.")
+        raise BadInput(tr("The channel or the title is blank. Give both, as in: blog 'Firing a kiln'."))
     return Claim(
         id=claim_id(channel, title),
         channel=channel,
@@ -106,10 +107,14 @@ def _lock_paths(workspace: Workspace, folder: str = layout.PUBLISH_LOCKS) -> Ite
             entries = [e for e in found if not e.name.startswith(".") and e.name.lower() not in _NOT_LOCKS]
     except FileNotFoundError:
         if (workspace.root / folder).is_symlink():
-            raise Unreadable(f"{folder} is a link that leads nowhere. Mend or remove it.") from None
+            raise Unreadable(
+                tr("{folder} is a link that leads nowhere. Mend or remove it.", folder=folder)
+            ) from None
         return
     except OSError as error:
-        raise Unreadable(f"Cannot read {folder}: {error.strerror}. Check its permissions.") from None
+        raise Unreadable(
+            tr("Cannot read {folder}: {reason}. Check its permissions.", folder=folder, reason=error.strerror)
+        ) from None
     for entry in entries:
         path = f"{folder}/{entry.name}"
         is_channel = entry.is_dir(follow_symlinks=False) and not _SUFFIX.search(entry.name)
@@ -217,13 +222,21 @@ def decide(wanted: Claim, locks: Sequence[Claim]) -> Decision:
 
 
 def _refusal(lock: Claim) -> str:
-    by = "" if lock.holder == "unknown" else f" by {lock.holder}"
+    by = "" if lock.holder == "unknown" else tr(" by {holder}", holder=lock.holder)
     if lock.state == "published":
         when = lock.published_at or lock.claimed_at
-        return f"Already published{by} on {when:%Y-%m-%d} ({lock.url or lock.path}). Do not publish it again."
-    return (
-        f"Claimed{by} at {lock.claimed_at:%Y-%m-%d %H:%M}, outcome unknown. Look at the channel, then run "
-        f"`jizhu publish done {lock.id}` if it is there, or `jizhu publish release {lock.id}` if it is not."
+        return tr(
+            "Already published{by} on {when:%Y-%m-%d} ({url}). Do not publish it again.",
+            by=by,
+            when=when,
+            url=lock.url or lock.path,
+        )
+    return tr(
+        "Claimed{by} at {claimed_at:%Y-%m-%d %H:%M}, outcome unknown. Look at the channel, then run `jizhu "
+        "publish done {id}` if it is there, or `jizhu publish release {id}` if it is not.",
+        by=by,
+        claimed_at=lock.claimed_at,
+        id=lock.id,
     )
 
 
@@ -253,7 +266,7 @@ def find_claim(locks: Sequence[Claim], lock_id: str) -> Claim:
     wanted = checked(lock_id, "id", MAX_QUERY_BYTES)
     if found := next((lock for lock in locks if lock.id == wanted.lower()), None):
         return found
-    raise NotFound(f'No claim has the id "{wanted}". Take one from `jizhu publish list`.')
+    raise NotFound(tr('No claim has the id "{wanted}". Take one from `jizhu publish list`.', wanted=wanted))
 
 
 def as_published(workspace: Workspace, lock: Claim, url: str | None) -> Claim:
@@ -266,7 +279,10 @@ def as_published(workspace: Workspace, lock: Claim, url: str | None) -> Claim:
 def as_released(lock: Claim, force: bool) -> Claim:
     if lock.state == "published" and not force:
         raise Conflict(
-            f'"{lock.title}" was published. To let it be published again, release it with --force.'
+            tr(
+                '"{title}" was published. To let it be published again, release it with --force.',
+                title=lock.title,
+            )
         )
     return replace(lock, state="released")
 

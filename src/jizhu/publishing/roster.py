@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Struct, field
 
 from jizhu.sync.mirror import Mirror
+from jizhu.translation import tr
 from jizhu.workspace.local_state import LocalState
 
 FILE = "nodes.json"
@@ -27,10 +28,11 @@ class Roster(Struct, frozen=True):
         return msgspec.json.encode(self, order="sorted")
 
     def refusal(self) -> str:
-        names = ", ".join(sorted(self.nodes.get(node, "any other node") for node in self.awaited))
-        return (
+        names = ", ".join(sorted(self.nodes.get(node, tr("any other node")) for node in self.awaited))
+        return tr(
             "The hub has lost its record of what was published, so do not publish yet. "
-            f"Run `jizhu sync` on: {names}. If there is no such node any more, run `jizhu publish resume`."
+            "Run `jizhu sync` on: {names}. If there is no such node any more, run `jizhu publish resume`.",
+            names=names,
         )
 
     def without_awaited(self) -> "Roster":

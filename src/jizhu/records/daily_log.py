@@ -12,6 +12,7 @@ from jizhu.records.statement import is_retain_heading
 from jizhu.text.document import Document
 from jizhu.text.inert import inert_item, one_line
 from jizhu.text.limits import storable
+from jizhu.translation import tr
 from jizhu.workspace import Workspace, layout
 
 _CLOCK_HEADING = re.compile(r"\d\d:\d\d")
@@ -73,13 +74,13 @@ def log(workspace: Workspace, text: str, title: str | None, slug: str | None) ->
     lines = inert_item(f"[{workspace.now():%H:%M}]", text)
     heading = storable(title, "title") if title else ""
     if is_retain_heading(heading):
-        raise BadInput("A log entry cannot be titled Retain. Use `jizhu remember` to add a Retain line.")
-    with change(workspace, f"Logged: {text}"):
+        raise BadInput(tr("A log entry cannot be titled Retain. Use `jizhu remember` to add a Retain line."))
+    with change(workspace, tr("Logged: {text}", text=text)):
         return append_entry(workspace, lines, heading, _file_slug(slug) if slug else None)
 
 
 def _file_slug(slug: str) -> str:
     words = re.findall(r"\w+", storable(slug, "slug"))
     if not words or re.search(r"[/\\]", slug) or len(slug) > 60:
-        raise BadInput("A slug is up to 60 letters, digits and hyphens, such as kiln-repair.")
+        raise BadInput(tr("A slug is up to 60 letters, digits and hyphens, such as kiln-repair."))
     return "-".join(words)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 from jizhu.errors import Unreadable
 from jizhu.text.document import Document
 from jizhu.text.jsontext import JsonPath, parse_json
+from jizhu.translation import tr
 from jizhu.workspace import Workspace
 
 T = TypeVar("T")
@@ -39,7 +40,9 @@ def read_json(workspace: Workspace, path: str) -> Any:
 def edit_json(workspace: Workspace, path: str, change: Callable[["JsonFile"], T]) -> T:
     def apply(document: Document) -> T:
         if document.damaged:
-            raise Unreadable(f"{path} holds bytes that are not UTF-8. Save it as UTF-8 and try again.")
+            raise Unreadable(
+                tr("{path} holds bytes that are not UTF-8. Save it as UTF-8 and try again.", path=path)
+            )
         file = JsonFile(document.text if document.text.strip() else "{}\n", path)
         result = change(file)
         document.set_text(file.text)

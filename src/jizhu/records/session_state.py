@@ -18,6 +18,7 @@ from jizhu.text.inert import one_line
 from jizhu.text.markdown import Block
 from jizhu.text.normal import heading_key
 from jizhu.text.tokens import count_tokens
+from jizhu.translation import tr
 from jizhu.workspace import Workspace, layout
 from jizhu.workspace.local_state import LocalState
 from jizhu.workspace.settings import Language
@@ -286,7 +287,7 @@ def keep_lines(workspace: Workspace, lines: Sequence[Captured]) -> list[Captured
         placed = place_lines(document, lines, language)
         return placed, overflow(workspace, document, _room(workspace), placed)
 
-    with change(workspace, f"Kept: {lines[0].text}"):
+    with change(workspace, tr("Kept: {text}", text=lines[0].text)):
         _follow_the_zone(workspace)
         placed, moving = workspace.edit(path, add)
         move_to_log(workspace, moving)
@@ -321,6 +322,6 @@ def set_progress(
         _touch(document, now)
         return overflow(workspace, document, _room(workspace), [])
 
-    with change(workspace, "Noted where the work stands"):
+    with change(workspace, tr("Noted where the work stands")):
         _follow_the_zone(workspace)
         move_to_log(workspace, workspace.edit(state_path(workspace), edit))

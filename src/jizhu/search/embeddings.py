@@ -19,6 +19,7 @@ from jizhu.search.database import Cache
 from jizhu.search.segment import Column, embedded_text
 from jizhu.search.vectors import Vectors, stored_models
 from jizhu.text.progress import progress_bar
+from jizhu.translation import later, tr
 from jizhu.workspace import Workspace, layout
 from jizhu.workspace.settings import Models
 
@@ -30,9 +31,9 @@ _LONG_HISTORY = 500
 """No search waits for more journal passages than this, as an import leaves."""
 _BATCH = 64
 _QUESTIONS_KEPT = 64
-_CHANGING = "The notes are being embedded again for a new model."
-_PARTLY = "Some notes are still being embedded; they were searched by keywords."
-_UNFINISHED = "Some past conversations were searched by keywords alone. `jizhu index` embeds them."
+_CHANGING = later("The notes are being embedded again for a new model.")
+_PARTLY = later("Some notes are still being embedded; they were searched by keywords.")
+_UNFINISHED = later("Some past conversations were searched by keywords alone. `jizhu index` embeds them.")
 _RETRY_SECONDS = 30
 
 _one_backlog_at_a_time = threading.Lock()
@@ -210,7 +211,11 @@ class Meaning:
     def compare(self, corpus: Corpus, asked: Asked, wanted: Mask) -> Compared:
         """Raises `Unavailable`, with the reason, if no vectors can be had just now."""
         is_changing = self._is_changing_model(corpus)
-        notice = _CHANGING if self._background else f"{_CHANGING} Run `jizhu index` to finish."
+        notice = (
+            tr(_CHANGING)
+            if self._background
+            else tr("{changing} Run `jizhu index` to finish.", changing=tr(_CHANGING))
+        )
         if is_changing and self._background:
             self._start_worker(corpus)
         if is_changing and (former := self._former_space()):
@@ -222,7 +227,7 @@ class Meaning:
             raise Unavailable(cause)
         if self._background and not self._is_at_hand():
             self._start_worker(corpus)
-            raise Unavailable("The model is being fetched.")
+            raise Unavailable(tr("The model is being fetched."))
         if is_changing and not self._background:
             raise Unavailable(notice)
         try:
@@ -232,7 +237,7 @@ class Meaning:
             self._remember_failure(error)
             raise
         likenesses = self._likenesses(corpus, vectors, late if early is None else early)
-        partly = _PARTLY if self._background else _UNFINISHED
+        partly = tr(_PARTLY) if self._background else tr(_UNFINISHED)
         return Compared(likenesses, partly if (wanted & ~likenesses[0].known).any() else None)
 
     def _likenesses(self, corpus: Corpus, vectors: Vectors, encoded: NDArray[np.float32]) -> list[Likeness]:
@@ -264,7 +269,7 @@ class Meaning:
 
     def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
         if self.model is None:
-            raise Unavailable('jizhu.toml turns the model off, with encoder = "none".')
+            raise Unavailable(tr('jizhu.toml turns the model off, with encoder = "none".'))
         return self._open()[0].encode(texts)
 
     def unit_vectors(self, corpus: Corpus, rows: Sequence[int]) -> NDArray[np.float32]:
@@ -282,7 +287,7 @@ class Meaning:
         """Waits for its download even in the background: whoever asks for a deep search expects to wait."""
         name = self._workspace.settings.models.reranker or models.DEFAULT_RERANKER
         if name == "none":
-            raise Unavailable('jizhu.toml turns it off, with reranker = "none".')
+            raise Unavailable(tr('jizhu.toml turns it off, with reranker = "none".'))
         return models.local_reranker(self._name_or_folder(name), progress=self._progress)
 
     def embedded(self, corpus: Corpus) -> int:

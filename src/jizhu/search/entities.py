@@ -16,6 +16,7 @@ from jizhu.search.results import Hit, Query
 from jizhu.search.visibility import Standing
 from jizhu.text.limits import MAX_QUERY_BYTES, checked
 from jizhu.text.normal import bare, fold, plain
+from jizhu.translation import tr
 from jizhu.workspace import Workspace
 from jizhu.workspace.audience import Audience
 
@@ -49,7 +50,7 @@ def _newest_first(passage: Passage) -> tuple[date, int]:
 def entity(workspace: Workspace, corpus: Corpus, name: str, audience: Audience, limit: int) -> Entity:
     name = checked(name, "name", MAX_QUERY_BYTES).lstrip("@＠")
     if not bare(name) or limit < 1:
-        raise BadInput("Give a name with a letter or digit in it, and a limit of 1 or more.")
+        raise BadInput(tr("Give a name with a letter or digit in it, and a limit of 1 or more."))
     standing, mention = Standing(corpus, Query(text=name, audience=audience), workspace.zone), _mention(name)
     filed = corpus.holding(facet("entity", name))
     rows = np.flatnonzero((filed | _may_mention(corpus, name)) & standing.visible)

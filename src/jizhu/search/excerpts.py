@@ -6,6 +6,7 @@ from jizhu.search.results import Excerpt
 from jizhu.search.searcher import Searcher
 from jizhu.search.sources import shown_lines
 from jizhu.text.limits import MAX_QUERY_BYTES, checked
+from jizhu.translation import tr
 from jizhu.workspace import Workspace, layout
 from jizhu.workspace.audience import Audience
 from jizhu.workspace.refs import Place, parse_ref
@@ -25,18 +26,34 @@ def _nearness(passage: Passage) -> tuple[bool, ...]:
 def _by_id(searcher: Searcher, note_id: str, audience: Audience) -> Passage:
     found = [p for p in searcher.everything().with_id(note_id.strip()) if audience.may_read(p.path)]
     if not found:
-        raise NotFound(f'No note has the id "{note_id}". Take an id or a path:line from `jizhu recall`.')
+        raise NotFound(
+            tr(
+                'No note has the id "{note_id}". Take an id or a path:line from `jizhu recall`.',
+                note_id=note_id,
+            )
+        )
     return min(found, key=_nearness)
 
 
 def _lines_at(workspace: Workspace, place: Place, audience: Audience) -> list[str]:
     if not audience.may_read(place.path):
-        raise Forbidden(f"{place.path} is not open to this audience. Only the owner can read it.")
+        raise Forbidden(
+            tr("{path} is not open to this audience. Only the owner can read it.", path=place.path)
+        )
     if not workspace.resolve(place.path).is_file():
-        raise NotFound(f"There is no {place.path}. If it was archived, `jizhu recall` gives its new place.")
+        raise NotFound(
+            tr("There is no {path}. If it was archived, `jizhu recall` gives its new place.", path=place.path)
+        )
     lines = shown_lines(place.path, workspace.read(place.path))
     if place.start and place.start > len(lines):
-        raise NotFound(f"{place.path} has {len(lines)} lines, so there is no line {place.start}.")
+        raise NotFound(
+            tr(
+                "{path} has {count} lines, so there is no line {line}.",
+                path=place.path,
+                count=len(lines),
+                line=place.start,
+            )
+        )
     return lines
 
 
@@ -66,7 +83,16 @@ def notes_at(workspace: Workspace, searcher: Searcher, ref: str, audience: Audie
         p.start: p for p in passages if p.end >= (place.start or 1) and p.start <= (place.end or p.start)
     }
     if not found:
-        raise NotFound(f"There is no note at {ref}. Take an id or a path:line from `jizhu recall`.")
+        raise NotFound(
+            tr("There is no note at {ref}. Take an id or a path:line from `jizhu recall`.", ref=ref)
+        )
     if place.start is None and len(found) > 1:
-        raise Ambiguous(f"{ref} holds {len(found)} notes. Name the line, as in {ref}:{min(found)}.")
+        raise Ambiguous(
+            tr(
+                "{ref} holds {count} notes. Name the line, as in {ref}:{line}.",
+                ref=ref,
+                count=len(found),
+                line=min(found),
+            )
+        )
     return list(found.values())

@@ -11,6 +11,7 @@ from jizhu.knowledge.projects import Project, find_project, names_of
 from jizhu.search.results import Query
 from jizhu.text.masking import mask
 from jizhu.text.normal import bare, fold
+from jizhu.translation import tr
 from jizhu.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -62,7 +63,7 @@ def list_entries(
     audience: str,
 ) -> list[Entry]:
     if limit is not None and limit < 1:
-        raise BadInput("The limit must be 1 or more.")
+        raise BadInput(tr("The limit must be 1 or more."))
     entries = [
         entry
         for entry in read_entries(workspace, audience)

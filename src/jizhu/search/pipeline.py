@@ -18,6 +18,7 @@ from jizhu.search.rerank import REREAD, reread
 from jizhu.search.results import Query, Verdict
 from jizhu.search.verdict import judge
 from jizhu.search.visibility import Standing
+from jizhu.translation import tr
 
 _VERDICTS: tuple[Verdict, ...] = ("none", "weak", "found")
 _PART_HANDICAP = 1
@@ -74,7 +75,7 @@ class Search:
             try:
                 likenesses, shortfall = self._meaning.compare(corpus, self._asked, wanted)
             except Unavailable as error:
-                self.shortfalls.append(f"Searched by keywords alone. {error}")
+                self.shortfalls.append(tr("Searched by keywords alone. {error}", error=error))
             else:
                 self.shortfalls += filter(None, [shortfall])
                 return likenesses
@@ -84,7 +85,7 @@ class Search:
         try:
             return self._meaning.reranker() if self._query.deep else None
         except Unavailable as error:
-            self.shortfalls.append(f"Searched without the deep model. {error}")
+            self.shortfalls.append(tr("Searched without the deep model. {error}", error=error))
             return None
 
     def _find(

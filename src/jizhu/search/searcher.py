@@ -27,6 +27,7 @@ from jizhu.search.visibility import Standing
 from jizhu.text.limits import MAX_QUERY_BYTES, checked
 from jizhu.text.masking import mask
 from jizhu.text.tokens import clip
+from jizhu.translation import tr
 from jizhu.workspace import Workspace
 from jizhu.workspace.audience import Audience
 
@@ -90,7 +91,7 @@ class Searcher:
     def vectors(self, corpus: Corpus, rows: Sequence[int]) -> NDArray[np.float32]:
         """The stored unit vectors of these rows, each made with its headings. Raises `Unavailable`."""
         if self._meaning.model is None:
-            raise Unavailable('jizhu.toml turns the model off, with encoder = "none".')
+            raise Unavailable(tr('jizhu.toml turns the model off, with encoder = "none".'))
         self._meaning.catch_up(corpus)
         return self._meaning.unit_vectors(corpus, rows)
 
@@ -162,7 +163,9 @@ class Searcher:
             if self._meaning.model:
                 self._meaning.catch_up(corpus)
         except Unavailable as error:
-            failure = [f"Not all passages have a vector; recall uses keywords for those. {error}"]
+            failure = [
+                tr("Not all passages have a vector; recall uses keywords for those. {error}", error=error)
+            ]
         self._meaning.prune(corpus)
         status = self.status()
         return replace(status, warnings=[*status.warnings, *failure])
@@ -193,9 +196,13 @@ def _rounded(parts: dict[str, float]) -> dict[str, float]:
 
 def _check(query: Query) -> None:
     if query.kind and set(query.kind.split(",")).difference(KINDS):
-        raise BadInput(f'There is no kind "{query.kind}". Use one of: {", ".join(KINDS)}.')
+        raise BadInput(
+            tr('There is no kind "{kind}". Use one of: {kinds}.', kind=query.kind, kinds=", ".join(KINDS))
+        )
     if query.since and query.until and query.since > query.until:
-        raise BadInput(f"since ({query.since}) is after until ({query.until}). Swap them.")
+        raise BadInput(
+            tr("since ({since}) is after until ({until}). Swap them.", since=query.since, until=query.until)
+        )
     for name, value in (("budget", query.budget), ("limit", query.limit)):
         if value is not None and value < 1:
-            raise BadInput(f"The {name} must be 1 or more.")
+            raise BadInput(tr("The {name} must be 1 or more.", name=name))

@@ -25,6 +25,7 @@ from jizhu.secrets.store import (
 from jizhu.text.document import Document
 from jizhu.text.masking import MASK, mask, secret_lines, secret_spans
 from jizhu.text.secret_values import is_mixed
+from jizhu.translation import tr
 from jizhu.workspace import Workspace
 from jizhu.workspace.layout import ACCOUNTS, is_accounts_file
 from jizhu.workspace.refs import memory_path
@@ -93,7 +94,7 @@ def _move(workspace: Workspace, keyring: Keyring, path: str, moving: list[Expose
 
     def remove(document: Document) -> None:
         if _exposed(path, document) != moving:
-            raise Conflict(f"{path} was edited meanwhile. Run the import again.")
+            raise Conflict(tr("{path} was edited meanwhile. Run the import again.", path=path))
         if _is_accounts(path):
             _swap(document, moving, [[] for _ in moving])
             if accounts.INTRODUCTION not in document.lines:
@@ -111,7 +112,7 @@ def _move(workspace: Workspace, keyring: Keyring, path: str, moving: list[Expose
 def _named_files(workspace: Workspace, names: Sequence[str]) -> dict[str, list[Exposed]]:
     paths = [name if name == "accounts.md" else memory_path(workspace.root, name) for name in names]
     if absent := [path for path in paths if not workspace.exists(path)]:
-        raise NotFound(f"There is no {absent[0]}. Name the files as `jizhu doctor` lists them.")
+        raise NotFound(tr("There is no {path}. Name the files as `jizhu doctor` lists them.", path=absent[0]))
     return {path: found for path in paths if (found := _exposed(path, workspace.read(path)))}
 
 
@@ -132,7 +133,7 @@ def _clear_change_record(workspace: Workspace, files: dict[str, list[Exposed]]) 
             line = line.replace(value, MASK) if value else line
         return mask(line) if path in files else line
 
-    scrub(workspace, clean, "A change to a line whose secret was later encrypted")
+    scrub(workspace, clean, tr("A change to a line whose secret was later encrypted"))
 
 
 def import_secrets(workspace: Workspace, paths: Sequence[str], dry_run: bool) -> Secrets:
@@ -140,7 +141,9 @@ def import_secrets(workspace: Workspace, paths: Sequence[str], dry_run: bool) ->
     with change(workspace, listed=False):
         files = _named_files(workspace, paths) if paths else plain_files(workspace)
         if damaged := [path for path in files if workspace.read(path).damaged]:
-            raise Unreadable(f"{damaged[0]} is not all UTF-8. Save it as UTF-8, so that no value is garbled.")
+            raise Unreadable(
+                tr("{path} is not all UTF-8. Save it as UTF-8, so that no value is garbled.", path=damaged[0])
+            )
         if dry_run or not files:
             return Secrets([SecretName(e.name, path, e.lines[0]) for path in files for e in files[path]], [])
         keyring, names = Keyring(workspace), []
@@ -152,5 +155,5 @@ def import_secrets(workspace: Workspace, paths: Sequence[str], dry_run: bool) ->
             names += _move(workspace, keyring, path, files[path])
         moved = set(map(name_key, names))
         stored = [secret for secret in list_secrets(workspace).secrets if name_key(secret.name) in moved]
-    history = "Earlier backups and copies still hold the plain text. Change the passwords that matter."
+    history = tr("Earlier backups and copies still hold the plain text. Change the passwords that matter.")
     return Secrets(stored, [*new_key_notice(keyring, is_first_key), history])

@@ -11,6 +11,7 @@ import pyrage
 from pyrage.x25519 import Identity
 
 from jizhu.errors import BadInput, Forbidden, Unreadable
+from jizhu.translation import tr
 from jizhu.workspace import Workspace, disk
 
 
@@ -32,8 +33,11 @@ def parse_keys(text: str, source: str) -> list[Identity]:
         return [Identity.from_str(line) for line in lines if line and not line.startswith("#")]
     except (pyrage.IdentityError, UnicodeError):
         raise BadInput(
-            f"{source} is not an age key: each line should begin with AGE-SECRET-KEY-1. "
-            "Copy the key file again from a machine that can read the secrets."
+            tr(
+                "{source} is not an age key: each line should begin with AGE-SECRET-KEY-1. "
+                "Copy the key file again from a machine that can read the secrets.",
+                source=source,
+            )
         ) from None
 
 
@@ -60,22 +64,32 @@ class Keyring:
         copied = [workspace.root, *([workspace.folder(team)] if team else [])]
         if not may_be_inside and any(map(self.path.is_relative_to, copied)):
             raise Forbidden(
-                f"The key file {self.path} lies inside the workspace, and would be copied with the secrets. "
-                "Set JIZHU_KEY_FILE to a path outside it."
+                tr(
+                    "The key file {path} lies inside the workspace, and would be copied with the secrets. "
+                    "Set JIZHU_KEY_FILE to a path outside it.",
+                    path=self.path,
+                )
             )
 
     def _text(self) -> str:
         try:
             if is_open_to_others(self.path):
                 raise Forbidden(
-                    f"Other users have access to the key file. Run `chmod 600 {shlex.quote(str(self.path))}`."
+                    tr(
+                        "Other users have access to the key file. Run `chmod 600 {path}`.",
+                        path=shlex.quote(str(self.path)),
+                    )
                 )
             return self.path.read_text("utf-8-sig", "replace")
         except FileNotFoundError:
             return ""
         except OSError as error:
             raise Unreadable(
-                f"Cannot read the key file {self.path}: {error.strerror}. Check its permissions."
+                tr(
+                    "Cannot read the key file {path}: {reason}. Check its permissions.",
+                    path=self.path,
+                    reason=error.strerror,
+                )
             ) from None
 
     def keys(self) -> list[Identity]:

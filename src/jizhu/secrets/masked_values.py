@@ -18,6 +18,7 @@ from jizhu.errors import Forbidden, JizhuError, NotFound, Unreadable
 from jizhu.text.limits import MAX_WRITE_BYTES
 from jizhu.text.masking import MASK, mask, replaced, secret_spans
 from jizhu.text.normal import bare
+from jizhu.translation import tr
 from jizhu.workspace import Workspace
 from jizhu.workspace.local_state import LocalState
 
@@ -157,7 +158,7 @@ def list_masked(workspace: Workspace) -> list[Masked]:
 def _named(workspace: Workspace, name: str) -> _Kept:
     if found := next((one for one in _read(workspace) if one.name == name.casefold()), None):
         return found
-    raise NotFound(f"This machine keeps no value named {name}. See `jizhu secret list`.")
+    raise NotFound(tr("This machine keeps no value named {name}. See `jizhu secret list`.", name=name))
 
 
 def masked_value(workspace: Workspace, name: str) -> str:
@@ -168,7 +169,13 @@ def masked_value(workspace: Workspace, name: str) -> str:
         with suppress(ValueError, Unreadable):
             if (keys := keyring.keys()) and (value := unseal(keys, found.ciphertext)) is not None:
                 return value
-    raise Forbidden(f"No key in {key_file().with_name(_KEY)} opens {name}. Put back the file that was there.")
+    raise Forbidden(
+        tr(
+            "No key in {key} opens {name}. Put back the file that was there.",
+            key=key_file().with_name(_KEY),
+            name=name,
+        )
+    )
 
 
 def remove_masked(workspace: Workspace, name: str) -> None:

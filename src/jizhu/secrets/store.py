@@ -16,6 +16,7 @@ from jizhu.text.document import Document
 from jizhu.text.inert import one_line
 from jizhu.text.limits import MAX_QUERY_BYTES, checked
 from jizhu.text.masking import mask
+from jizhu.translation import tr
 from jizhu.workspace import Workspace
 from jizhu.workspace.layout import ACCOUNTS, LOCAL, is_accounts_file
 
@@ -58,11 +59,14 @@ def _checked_name(name: str) -> str:
     name = one_line(checked(name, "name", MAX_QUERY_BYTES))
     if len(name) > accounts.LONGEST_NAME or not name[0].isalnum() or re.search("[=`<>|]", name):
         raise BadInput(
-            f"A secret's name begins with a letter or digit, has at most {accounts.LONGEST_NAME} characters "
-            "and holds none of = ` < > |. Give the name and the value apart: `jizhu secret set NAME VALUE`."
+            tr(
+                "A secret's name begins with a letter or digit, has at most {longest_name} characters and "
+                "holds none of = ` < > |. Give the name and the value apart: `jizhu secret set NAME VALUE`.",
+                longest_name=accounts.LONGEST_NAME,
+            )
         )
     if mask(name) != name:
-        raise BadInput("That name looks like a secret, and names stay readable. Give the name first.")
+        raise BadInput(tr("That name looks like a secret, and names stay readable. Give the name first."))
     return name
 
 
@@ -77,8 +81,8 @@ def _is_masked(workspace: Workspace, name: str) -> bool:
 def _found(workspace: Workspace, document: Document, name: str) -> list[Sealed]:
     if found := _named(sealed_in(document), name):
         return found
-    advice = " ".join(["See `jizhu secret list`.", *_offer(workspace)])
-    raise NotFound(f'There is no secret named "{name}". {advice}')
+    advice = " ".join([tr("See `jizhu secret list`."), *_offer(workspace)])
+    raise NotFound(tr('There is no secret named "{name}". {advice}', name=name, advice=advice))
 
 
 def opens(keys: list[Identity], entry: Sealed) -> bool | None:
@@ -90,13 +94,18 @@ def opens(keys: list[Identity], entry: Sealed) -> bool | None:
 
 def _locked_out(keyring: Keyring, what: str) -> Forbidden:
     cause = (
-        f"The key in {keyring.path} does not open"
+        tr("The key in {path} does not open", path=keyring.path)
         if keyring.keys()
-        else f"{keyring.path} is missing, or holds no key for"
+        else tr("{path} is missing, or holds no key for", path=keyring.path)
     )
     return Forbidden(
-        f"{cause} {what}. Nothing was changed. Pass the key file of the machine that stored it to "
-        f"`jizhu secret add-key -`. If that key is lost for good, delete the lines from {ACCOUNTS}."
+        tr(
+            "{cause} {what}. Nothing was changed. Pass the key file of the machine that stored it to `jizhu "
+            "secret add-key -`. If that key is lost for good, delete the lines from {accounts}.",
+            cause=cause,
+            what=what,
+            accounts=ACCOUNTS,
+        )
     )
 
 
@@ -108,7 +117,7 @@ def key_in_use(keyring: Keyring, entries: list[Sealed]) -> Identity:
             if opens([key], entry):
                 return key
     if any(opens(keys or [Identity.generate()], entry) is False for entry in entries):
-        raise _locked_out(keyring, f"what {ACCOUNTS} holds")
+        raise _locked_out(keyring, tr("what {accounts} holds", accounts=ACCOUNTS))
     return keyring.first_key()
 
 
@@ -117,7 +126,11 @@ def value_of(keyring: Keyring, entry: Sealed) -> str:
         value = unseal(keyring.keys() or [Identity.generate()], entry.ciphertext)
     except ValueError:
         raise Unreadable(
-            f"The value at {ACCOUNTS}:{entry.line} is damaged. Set it again, or see `jizhu restore`."
+            tr(
+                "The value at {accounts}:{line} is damaged. Set it again, or see `jizhu restore`.",
+                accounts=ACCOUNTS,
+                line=entry.line,
+            )
         ) from None
     if value is None:
         raise _locked_out(keyring, f'"{entry.name}"')
@@ -141,7 +154,7 @@ def plain_files(workspace: Workspace) -> dict[str, list[Exposed]]:
 
 def _offer(workspace: Workspace) -> list[str]:
     return [
-        f"{path} holds accounts in plain text. Encrypt them with `jizhu secret import`."
+        tr("{path} holds accounts in plain text. Encrypt them with `jizhu secret import`.", path=path)
         for path in plain_files(workspace)
     ]
 
@@ -163,7 +176,7 @@ def set_secret(workspace: Workspace, name: str, value: str) -> StoredSecret:
             document.replace(old[0].line, old[0].line, [sealed_line(old[0].name, seal(key, value))])
         return old[0].line, False
 
-    with change(workspace, f"Stored a secret under the name {name}"):
+    with change(workspace, tr("Stored a secret under the name {name}", name=name)):
         line, created = workspace.edit(ACCOUNTS, edit)
     return StoredSecret(
         name, ACCOUNTS, line, created, [*new_key_notice(keyring, is_first_key), *_offer(workspace)]
@@ -171,7 +184,11 @@ def set_secret(workspace: Workspace, name: str, value: str) -> StoredSecret:
 
 
 def new_key_notice(keyring: Keyring, is_new: bool) -> list[str]:
-    return [f"Made the key {keyring.path}. Keep a copy: nothing else opens the secrets."] if is_new else []
+    return (
+        [tr("Made the key {path}. Keep a copy: nothing else opens the secrets.", path=keyring.path)]
+        if is_new
+        else []
+    )
 
 
 def get_secret(workspace: Workspace, name: str) -> Secret:
@@ -183,8 +200,13 @@ def get_secret(workspace: Workspace, name: str) -> Secret:
     if others:
         lines = " and ".join(str(entry.line) for entry in entries)
         raise Ambiguous(
-            f'{ACCOUNTS} has different values for "{entries[0].name}", at lines {lines}. '
-            "Set it again, or rename one of the lines to read both."
+            tr(
+                '{accounts} has different values for "{name}", at lines {lines}. '
+                "Set it again, or rename one of the lines to read both.",
+                accounts=ACCOUNTS,
+                name=entries[0].name,
+                lines=lines,
+            )
         )
     return Secret(entries[0].name, value)
 
@@ -210,15 +232,15 @@ def remove_secret(workspace: Workspace, name: str) -> SecretName:
             document.delete(entry.line, entry.line)
         return SecretName(entries[0].name, ACCOUNTS, entries[0].line)
 
-    with change(workspace, f"Removed the secret named {name}"):
+    with change(workspace, tr("Removed the secret named {name}", name=name)):
         return workspace.edit(ACCOUNTS, edit)
 
 
 def add_key(workspace: Workspace, text: str) -> AddedKeys:
     keyring, entries = Keyring(workspace), sealed_in(workspace.read(ACCOUNTS))
-    keys = parse_keys(checked(text, "key", MAX_QUERY_BYTES), "What you gave")
+    keys = parse_keys(checked(text, "key", MAX_QUERY_BYTES), tr("What you gave"))
     if not keys:
-        raise BadInput("What you gave holds only comments. Give the whole key file.")
+        raise BadInput(tr("What you gave holds only comments. Give the whole key file."))
     added = keyring.add(keys)
     held = keyring.keys()
     return AddedKeys(added, str(keyring.path), sum(bool(opens(held, entry)) for entry in entries))

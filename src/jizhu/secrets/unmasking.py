@@ -7,6 +7,7 @@ from difflib import SequenceMatcher
 from jizhu.errors import BadInput
 from jizhu.secrets.masked_values import keep_masked
 from jizhu.text.masking import MASK, mask
+from jizhu.translation import tr
 from jizhu.workspace import Workspace
 
 
@@ -33,8 +34,12 @@ def unmasked(
             reworded.append(number + 1)
     if reworded and any(MASK in line for line, left in displaced.items() if left):
         raise BadInput(
-            f"Line {reworded[0]} holds a hidden secret, shown as {MASK}, and saving would destroy it. "
-            f"Leave that line as it was, or take {MASK} out to drop the secret."
+            tr(
+                "Line {line} holds a hidden secret, shown as {mask}, and saving would destroy it. "
+                "Leave that line as it was, or take {mask} out to drop the secret.",
+                line=reworded[0],
+                mask=MASK,
+            )
         )
     keep_masked(workspace, "\n".join(edited))
     return result

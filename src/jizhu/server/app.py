@@ -11,7 +11,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
-from starlette.types import ASGIApp
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from jizhu.errors import JizhuError
 from jizhu.memory import Memory
@@ -20,6 +20,7 @@ from jizhu.server.endpoint import Endpoint
 from jizhu.server.guards import Guard, read_body
 from jizhu.server.replies import CHANGE_HEADER, failure, failure_of, reply
 from jizhu.server.request_queue import Turns
+from jizhu.translation import requesting, speaking, tr
 
 GROUPS = (*routes.GROUPS, dashboard_routes.dashboard)
 
@@ -48,7 +49,7 @@ def _handler(
         except JizhuError as error:
             return failure_of(error)
         except ClientDisconnect:
-            return failure("bad-input", "The body was cut short. Send it again.")
+            return failure("bad-input", tr("The body was cut short. Send it again."))
 
     return handle
 
@@ -60,7 +61,18 @@ async def _no_route(request: Request, error: Exception) -> Response:
 
 
 async def _fault(request: Request, error: Exception) -> Response:
-    return failure("failed", "The server met a fault. Its standard error has the details; please report it.")
+    return failure(
+        "failed", tr("The server met a fault. Its standard error has the details; please report it.")
+    )
+
+
+def _in_callers_language(app: ASGIApp, memory: Memory) -> ASGIApp:
+    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+        tag = dict(scope.get("headers", ())).get(b"accept-language", b"").decode("latin-1")
+        with speaking(memory.workspace.message_language), requesting(tag):
+            await app(scope, receive, send)
+
+    return serve
 
 
 def make_app(memory: Memory, token: str | None = None) -> ASGIApp:
@@ -80,4 +92,4 @@ def make_app(memory: Memory, token: str | None = None) -> ASGIApp:
     ]
     app = Starlette(routes=table, exception_handlers={404: _no_route, 405: _no_route, Exception: _fault})
     # Root can read the files anyway. A server that root starts still serves the workspace's owner.
-    return Guard(app, token, {0, os.geteuid(), memory.path.stat().st_uid})
+    return _in_callers_language(Guard(app, token, {0, os.geteuid(), memory.path.stat().st_uid}), memory)

@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from jizhu.errors import BadInput
+from jizhu.translation import tr
 
 Handler = TypeVar("Handler", bound=Callable[..., object])
 
@@ -48,17 +49,25 @@ class Endpoint:
         given = _from_query(query)
         if self.has_body:
             if given:
-                raise BadInput(f"Give `{next(iter(given))}` in the JSON body, not in the query.")
+                raise BadInput(
+                    tr("Give `{field}` in the JSON body, not in the query.", field=next(iter(given)))
+                )
             given = _from_body(body)
         known = self.fields.__struct_fields__
         if unknown := [name for name in given if name not in known and name not in self.ignored]:
             takes = ", ".join(known) or "none"
-            raise BadInput(f"There is no field `{unknown[0][:80]}`. This route takes: {takes}.")
+            raise BadInput(
+                tr(
+                    "There is no field `{field}`. This route takes: {takes}.",
+                    field=unknown[0][:80],
+                    takes=takes,
+                )
+            )
         try:
             return msgspec.structs.asdict(msgspec.convert(given, self.fields, strict=self.has_body))
         except msgspec.ValidationError as error:
             cause = _AT_FIELD.sub(r"Field `\2`: \1", str(error)).replace("Object missing", "Missing")
-            raise BadInput(f"{cause}. See /openapi.json for this route's fields.") from None
+            raise BadInput(tr("{cause}. See /openapi.json for this route's fields.", cause=cause)) from None
 
 
 def _from_query(query: bytes) -> dict[str, Any]:
@@ -66,11 +75,11 @@ def _from_query(query: bytes) -> dict[str, Any]:
     try:
         pairs = parse_qsl(query.decode(), keep_blank_values=True, errors="strict")
     except UnicodeDecodeError:
-        raise BadInput("The query is not UTF-8. Convert it to UTF-8, then percent-encode it.") from None
+        raise BadInput(tr("The query is not UTF-8. Convert it to UTF-8, then percent-encode it.")) from None
     given: dict[str, Any] = {}
     for name, value in pairs:
         if (value or name == "audience") and given.setdefault(name, value) != value:
-            raise BadInput(f"`{name[:80]}` is given twice in the query. Give it once.")
+            raise BadInput(tr("`{name}` is given twice in the query. Give it once.", name=name[:80]))
     return given
 
 
@@ -79,13 +88,13 @@ def _from_body(body: bytes) -> dict[str, Any]:
     try:
         given = msgspec.json.decode(body.decode("utf-8-sig").strip() or "{}")
     except UnicodeDecodeError:
-        raise BadInput("The body is not UTF-8. Convert it to UTF-8 and send it again.") from None
+        raise BadInput(tr("The body is not UTF-8. Convert it to UTF-8 and send it again.")) from None
     except RecursionError:
-        raise BadInput("The body is nested too deep. Send one flat JSON object.") from None
+        raise BadInput(tr("The body is nested too deep. Send one flat JSON object.")) from None
     except msgspec.DecodeError as error:
-        raise BadInput(f"The body cannot be read: {error}. Send one JSON object.") from None
+        raise BadInput(tr("The body cannot be read: {error}. Send one JSON object.", error=error)) from None
     if not isinstance(given, dict):
-        raise BadInput('The body must be one JSON object, as in {"field": "value"}.')
+        raise BadInput(tr('The body must be one JSON object, as in {"field": "value"}.'))
     return given
 
 

@@ -14,11 +14,12 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from jizhu.errors import TooLarge
 from jizhu.server.peers import is_one_of
 from jizhu.server.replies import failure, failure_of
+from jizhu.translation import later, tr
 
 MAX_BODY_BYTES = 3 << 20
 """Room for the longest write, 1 MB, from a client that escapes Chinese as \\uXXXX."""
 
-_TOO_LARGE = "The body is over the limit of 3 MB. Shorten it, or send it in parts."
+_TOO_LARGE = later("The body is over the limit of 3 MB. Shorten it, or send it in parts.")
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d+)?", re.IGNORECASE)
 _HEADERS = {
     "Content-Security-Policy": (
@@ -48,7 +49,7 @@ async def read_body(request: Request) -> bytes:
     async for chunk in request.stream():
         body += chunk
         if len(body) > MAX_BODY_BYTES:
-            raise TooLarge(_TOO_LARGE)
+            raise TooLarge(tr(_TOO_LARGE))
     return bytes(body)
 
 
@@ -78,8 +79,10 @@ class Guard:
             return None
         return failure(
             "forbidden",
-            "This server answers only the user who runs it, and this call is not known to be theirs. "
-            "To admit anyone else, start it with a token in JIZHU_TOKEN.",
+            tr(
+                "This server answers only the user who runs it, and this call is not known to be theirs. "
+                "To admit anyone else, start it with a token in JIZHU_TOKEN."
+            ),
         )
 
     def _refusal(self, scope: Scope) -> Response | None:
@@ -90,8 +93,11 @@ class Guard:
         if not self._token and not (named and is_loopback(named[1] or named[2])):
             return failure(
                 "forbidden",
-                f"The Host {host[:80]!r} is not this machine. Call 127.0.0.1 or localhost, "
-                "or start the server with a token to reach it under another name.",
+                tr(
+                    "The Host {host!r} is not this machine. Call 127.0.0.1 or localhost, or start the "
+                    "server with a token to reach it under another name.",
+                    host=host[:80],
+                ),
             )
         origin = headers.get("origin")
         is_foreign = origin is not None and origin.partition("://")[2].lower() != host.lower()
@@ -99,13 +105,13 @@ class Guard:
         is_embedded = headers.get("sec-fetch-site") in ("cross-site", "same-site") and _is_api(scope)
         if is_foreign or is_embedded:
             return failure(
-                "forbidden", "The Origin is another site. Only the dashboard's own pages may call."
+                "forbidden", tr("The Origin is another site. Only the dashboard's own pages may call.")
             )
         if self._token and _is_api(scope) and not self._has_token(headers, self._token):
-            message = "The token is missing or wrong. Send the header `Authorization: Bearer TOKEN`."
+            message = tr("The token is missing or wrong. Send the header `Authorization: Bearer TOKEN`.")
             return failure("unauthorized", message, headers={"WWW-Authenticate": "Bearer"})
         if int(headers.get("content-length", 0)) > MAX_BODY_BYTES:
-            return failure_of(TooLarge(_TOO_LARGE))
+            return failure_of(TooLarge(tr(_TOO_LARGE)))
         return None
 
     @staticmethod

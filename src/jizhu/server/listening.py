@@ -18,6 +18,7 @@ from jizhu.memory import Memory
 from jizhu.server.app import make_app
 from jizhu.server.guards import is_loopback
 from jizhu.server.replies import failure
+from jizhu.translation import tr
 
 _TOKEN = re.compile(r"[!-~]{16,}")
 _NEW_TOKEN = "export JIZHU_TOKEN=$(openssl rand -hex 16)"
@@ -60,12 +61,21 @@ def listen(host: str, port: int) -> socket.socket:
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise Busy(
-                f"Port {port} is in use. Stop the program that holds it (`lsof -i :{port}` names it), "
-                f"or choose another, as in `jizhu serve --port {port % 65535 + 1}`."
+                tr(
+                    "Port {port} is in use. Stop the program that holds it (`lsof -i :{port}` names it), or "
+                    "choose another, as in `jizhu serve --port {other}`.",
+                    port=port,
+                    other=port % 65535 + 1,
+                )
             ) from None
         raise BadInput(
-            f"Cannot listen on {host}, port {port}: {error.strerror}. "
-            "Give one of this machine's addresses as --host, and a --port above 1023."
+            tr(
+                "Cannot listen on {host}, port {port}: {reason}. "
+                "Give one of this machine's addresses as --host, and a --port above 1023.",
+                host=host,
+                port=port,
+                reason=error.strerror,
+            )
         ) from None
     # Connections inherit it. Without it, each answer's body waits 40 ms for the client to confirm its head.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -98,11 +108,20 @@ def serve(workspace: Path, host: str, port: int, token: str | None, announce: Ca
     """Serve until interrupted. `announce` gets the address once the port is open."""
     if not token and not is_loopback(host):
         raise BadInput(
-            f"Other machines could reach {host}, so it needs a token. Make one with `{_NEW_TOKEN}`, "
-            "or leave out --host to serve this machine alone."
+            tr(
+                "Other machines could reach {host}, so it needs a token. "
+                "Make one with `{new_token}`, or leave out --host to serve this machine alone.",
+                host=host,
+                new_token=_NEW_TOKEN,
+            )
         )
     if token and not _TOKEN.fullmatch(token):
-        raise BadInput(f"The token needs 16 or more ASCII characters and no space. Try `{_NEW_TOKEN}`.")
+        raise BadInput(
+            tr(
+                "The token needs 16 or more ASCII characters and no space. Try `{new_token}`.",
+                new_token=_NEW_TOKEN,
+            )
+        )
     with Memory(workspace, background=True) as memory, listen(host, port) as listener:
         memory.workspace.require()
         server = make_server(memory, token)

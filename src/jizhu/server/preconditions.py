@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 
 from jizhu.errors import BadInput, Conflict
 from jizhu.memory import Memory
+from jizhu.translation import tr
 
 Was = Annotated[
     dict[str, Any] | None,
@@ -21,11 +22,19 @@ def check(was: Was, now: Struct | None, name: str) -> None:
     fields = msgspec.to_builtins(now) or dict.fromkeys(was or ())
     for field, value in (was or {}).items():
         if field not in fields:
-            raise BadInput(f"`was` has no field `{field[:80]}`. It takes: {', '.join(fields)}.")
+            raise BadInput(
+                tr(
+                    "`was` has no field `{field}`. It takes: {fields}.",
+                    field=field[:80],
+                    fields=", ".join(fields),
+                )
+            )
         if fields[field] != value:
             if now is None:
-                raise Conflict(f'"{name[:80]}" was removed meanwhile, and nothing was saved.')
-            raise Conflict(f'"{name[:80]}" was changed meanwhile, and nothing was saved. Read it again.')
+                raise Conflict(tr('"{name}" was removed meanwhile, and nothing was saved.', name=name[:80]))
+            raise Conflict(
+                tr('"{name}" was changed meanwhile, and nothing was saved. Read it again.', name=name[:80])
+            )
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -24,6 +25,6 @@ class Turns:
     async def run(self, call: Callable[[], T], *, writes: bool) -> T:
         async with self._turn:
             threads = self._writers if writes else self._readers
-            running = asyncio.get_running_loop().run_in_executor(threads, call)
+            running = asyncio.get_running_loop().run_in_executor(threads, copy_context().run, call)
             await asyncio.wait([running], timeout=_TURN_SECONDS)
         return await running

@@ -26,6 +26,7 @@ from jizhu.search.results import Excerpt, Recall
 from jizhu.server.endpoint import Routes
 from jizhu.server.preconditions import Was, check, unchanged
 from jizhu.tasks import Task, TaskList
+from jizhu.translation import tr
 from jizhu.views.usage import UsageReport
 from jizhu.workspace.snapshot import Actor
 
@@ -178,7 +179,7 @@ def task_set(
     Send `done` or `status`. A task without a project is under `inbox`.
     """
     if (done is None) == (status is None):
-        raise BadInput('Give either `done` or `status`, as in {"done": true}.')
+        raise BadInput(tr('Give either `done` or `status`, as in {"done": true}.'))
     change = {
         "open": memory.task_reopen,
         "doing": memory.task_start,
@@ -191,7 +192,11 @@ def task_set(
         task = next((t for t in memory.task_list(all=True, project=project).tasks if t.id == id), None)
         if task is None:
             raise NotFound(
-                f'The project "{project}" has no task "{id}". GET /api/tasks gives each one\'s id.'
+                tr(
+                    'The project "{project}" has no task "{id}". GET /api/tasks gives each one\'s id.',
+                    project=project,
+                    id=id,
+                )
             )
         check(was, task, task.title)
         return change[status or ("done" if done else "open")](id)

@@ -2,6 +2,7 @@
 
 from jizhu.errors import NotFound
 from jizhu.git.runner import checked_url, is_folder, without_credentials
+from jizhu.translation import tr
 from jizhu.workspace import Workspace
 
 FILES = "jizhu-sync/files"
@@ -18,5 +19,5 @@ def hub_address(workspace: Workspace) -> str | None:
 def required_hub(workspace: Workspace) -> str:
     workspace.require()
     if not (hub := workspace.settings.sync.hub):
-        raise NotFound("No hub is set. Run `jizhu sync setup URL`, with a folder or any git URL.")
+        raise NotFound(tr("No hub is set. Run `jizhu sync setup URL`, with a folder or any git URL."))
     return str(workspace.folder(hub)) if is_folder(hub) else checked_url(hub)

@@ -20,6 +20,7 @@ from jizhu.sync.screening import CLASHES
 from jizhu.sync.shares import NODES, PRIVATE_CLASHES, Share, is_syncable
 from jizhu.text.document import Document
 from jizhu.text.masking import mask
+from jizhu.translation import tr
 from jizhu.workspace import Workspace, layout
 
 _FOLDERS = {"team": f"{layout.TEAM}/{CLASHES}", "nodes": f"{NODES}/{CLASHES}", "private": PRIVATE_CLASHES}
@@ -101,7 +102,9 @@ def _shown(record: _Record, version: Any) -> str | None:
         return None
     text = version if isinstance(version, str) else json_bytes(version, like="").decode().strip()
     if layout.is_accounts_file(record.path) and record.form == "text":
-        return re.sub(r"(?s)[:：|\n].*", ": (not shown)", text) if text.startswith("- ") else "(not shown)"
+        return (
+            re.sub(r"(?s)[:：|\n].*", ": (not shown)", text) if text.startswith("- ") else tr("(not shown)")
+        )
     return mask(text.encode(errors="replace").decode())
 
 
@@ -160,7 +163,7 @@ def _with_version(holder: Any, at: tuple[Step, ...], version: Any) -> Any:
         if version is DELETED:
             return holder
         raise Conflict(
-            "The entry has been removed since. Add it again, or settle the clash with --keep both."
+            tr("The entry has been removed since. Add it again, or settle the clash with --keep both.")
         )
     if at[1:]:
         holder[position] = _with_version(holder[position], at[1:], version)
@@ -198,12 +201,17 @@ def _keep_version(workspace: Workspace, record: _Record, kept: Any, dropped: Any
 
 def settle(workspace: Workspace, clash_id: str, keep: str) -> Clash:
     if keep not in ("first", "second", "both"):
-        raise BadInput(f'Cannot keep "{keep}". Choose first, second or both.')
-    with change(workspace, f"Settled the sync clash {clash_id}"):
+        raise BadInput(tr('Cannot keep "{keep}". Choose first, second or both.', keep=keep))
+    with change(workspace, tr("Settled the sync clash {clash_id}", clash_id=clash_id)):
         record = _records(workspace).get(clash_id := clash_id.strip())
         clash = _standing(workspace, clash_id, record) if record else None
         if record is None or clash is None:
-            raise NotFound(f"No open clash has the id {clash_id!r}. `jizhu sync status` lists them.")
+            raise NotFound(
+                tr(
+                    "No open clash has the id {clash_id!r}. `jizhu sync status` lists them.",
+                    clash_id=clash_id,
+                )
+            )
         if keep != "both":
             versions = (record.first, record.second)
             _keep_version(workspace, record, *(versions if keep == "first" else versions[::-1]))

@@ -16,6 +16,7 @@ from jizhu.sync.mirror import Mirror, Tips, Tree, blob_id
 from jizhu.sync.shares import Share, is_syncable
 from jizhu.sync.state import STATE, Sent, State
 from jizhu.sync.vanishing import vanished
+from jizhu.translation import tr
 from jizhu.workspace import layout
 from jizhu.workspace.plan import Write
 
@@ -98,9 +99,10 @@ class Exchange:
                 tree[path] = blob
             elif self._share.owns(path) or (self._share.tier_of(path) and not is_syncable(path)):
                 shown = ascii(path)[1:-1] if not path.isprintable() else path
-                self.held[shown] = (
-                    f"{shown} on the hub is a link, or has a name that does not sync. "
-                    "Remove it in a clone of the hub."
+                self.held[shown] = tr(
+                    "{path} on the hub is a link, or has a name that does not sync. "
+                    "Remove it in a clone of the hub.",
+                    path=shown,
                 )
         return tree
 
@@ -132,16 +134,18 @@ class Exchange:
         for path in found if self._missing == "restore" else ():
             del state.bases[path]
         for path in state.vanished:
-            self.held[path] = (
-                f"{path} is suddenly {'gone' if files[path] is None else 'empty, or nearly'}. Get it back "
-                "with `jizhu sync --missing restore`, or pass that on with `jizhu sync --missing delete`."
+            self.held[path] = tr(
+                "{path} is suddenly {state}. Get it back with `jizhu sync --missing restore`, or pass that "
+                "on with `jizhu sync --missing delete`.",
+                path=path,
+                state=tr("gone") if files[path] is None else tr("empty, or nearly"),
             )
 
     def _merged(self, path: str, base: bytes | None, ours: bytes | None, theirs: bytes | None) -> Merged:
         if ours not in (None, base, theirs) and (why := screening.damage(path, ours or b"")):
             raise Unreadable(why)
         if theirs not in (None, ours) and (why := screening.damage(path, theirs or b"")):
-            raise Unreadable(f"On the hub, {why} Do that in a clone of the hub.")
+            raise Unreadable(tr("On the hub, {why} Do that in a clone of the hub.", why=why))
         return merge_file(path, base, ours, theirs)
 
     def _pull(self, paths: list[str], hub: Tree) -> None:
@@ -172,7 +176,9 @@ class Exchange:
                     arrivals.append(Arrival(path, share.place(path), ours, merged.data, hub.get(path)))
             landed, refused = land(share, self._state, arrivals)
             writes = [Write(a.path, a.before, a.after) for a in arrivals if a.path in landed]
-            record_made(self._workspace, f"Received from the hub: {', '.join(landed)}", "sync", writes)
+            record_made(
+                self._workspace, tr("Received from the hub: {paths}", paths=", ".join(landed)), "sync", writes
+            )
         self.pulled.update(landed)
         self.held |= refused
 
@@ -197,7 +203,9 @@ class Exchange:
             ):
                 self.held[path] = why
         for path in _in_anothers_place(outgoing, hub):
-            self.held[path] = f"{path} clashes with the name of a file or folder on the hub. Rename it."
+            self.held[path] = tr(
+                "{path} clashes with the name of a file or folder on the hub. Rename it.", path=path
+            )
         # A clash's record quotes its file, so it waits with it.
         about = clashes.clashing_paths(self._workspace)
         return {

@@ -12,6 +12,7 @@ from jizhu.sync.mirror import blob_id
 from jizhu.sync.node import OUTCOME, Held, Outcome
 from jizhu.sync.shares import Share, shares_of, team_folder
 from jizhu.sync.state import STATE
+from jizhu.translation import tr
 from jizhu.workspace import Workspace
 
 _OVERDUE = timedelta(days=1)
@@ -75,8 +76,15 @@ def _clash_problem(clash: Clash) -> Problem:
     first, *others = (f"jizhu sync settle {clash.id} --keep {keep}" for keep in ("first", "second", "both"))
     return Problem(
         "error",
-        f"{clash.where or 'An entry'} in {clash.path} was changed in two places at once. "
-        f"First: {_version(clash.first)}. Second ({clash.agent}): {_version(clash.second)}.",
+        tr(
+            "{where} in {path} was changed in two places at once. First: {first}. "
+            "Second ({agent}): {second}.",
+            where=clash.where or tr("An entry"),
+            path=clash.path,
+            first=_version(clash.first),
+            agent=clash.agent,
+            second=_version(clash.second),
+        ),
         [f"{clash.path}:{clash.line}" if clash.line else clash.path],
         first,
         tuple(others),
@@ -86,8 +94,10 @@ def _clash_problem(clash: Clash) -> Problem:
 def _held_problem(file: Held) -> Problem:
     if "--missing" in file.reason:
         commands = ("jizhu sync --missing restore", ("jizhu sync --missing delete",))
-        return Problem("error", f"Not synced: {file.reason}", [file.path], *commands)
-    return Problem("error", f"Not synced: {file.reason} Then sync again.", [file.path], "jizhu sync")
+        return Problem("error", tr("Not synced: {reason}", reason=file.reason), [file.path], *commands)
+    return Problem(
+        "error", tr("Not synced: {reason} Then sync again.", reason=file.reason), [file.path], "jizhu sync"
+    )
 
 
 def sync_problems(workspace: Workspace) -> list[Problem]:
@@ -100,8 +110,15 @@ def sync_problems(workspace: Workspace) -> list[Problem]:
     is_overdue = last.succeeded_at is None or workspace.now() - last.succeeded_at > _OVERDUE
     if last.error:
         severity: Literal["error", "warning"] = "error" if is_overdue else "warning"
-        problems.append(Problem(severity, f"The last sync failed. {last.error}", [], "jizhu sync"))
+        problems.append(
+            Problem(severity, tr("The last sync failed. {error}", error=last.error), [], "jizhu sync")
+        )
     elif is_overdue:
-        when = f"since {last.succeeded_at:%Y-%m-%d}" if last.succeeded_at else "yet"
-        problems.append(Problem("warning", f"This workspace has not synced {when}.", [], "jizhu sync"))
+        since = last.succeeded_at
+        message = (
+            tr("This workspace has not synced since {since:%Y-%m-%d}.", since=since)
+            if since
+            else tr("This workspace has not synced yet.")
+        )
+        problems.append(Problem("warning", message, [], "jizhu sync"))
     return problems

@@ -15,6 +15,7 @@ from typing import NamedTuple
 from jizhu.errors import JizhuError, WriteFailed
 from jizhu.sync.shares import Share, read_file
 from jizhu.sync.state import STATE, Landing, State
+from jizhu.translation import tr
 from jizhu.workspace import disk
 
 
@@ -34,7 +35,9 @@ def _draft(arrival: Arrival) -> Path:
 def _prepare(arrival: Arrival) -> Landing:
     draft = _draft(arrival)
     if arrival.before is not None and not os.access(arrival.file, os.W_OK):
-        raise WriteFailed(f"{arrival.path} is read-only, so the hub's version was not taken. Allow writing.")
+        raise WriteFailed(
+            tr("{path} is read-only, so the hub's version was not taken. Allow writing.", path=arrival.path)
+        )
     with disk.reporting(arrival.path):
         draft.unlink(missing_ok=True)
         disk.remove_drafts(draft.parent)

@@ -15,6 +15,7 @@ from jizhu.git.objects import Objects
 from jizhu.git.remotes import close_objects, folder_of, make_repository, with_credentials
 from jizhu.git.runner import EMAIL, GitFailed, GitTimedOut, without_credentials
 from jizhu.sync.address import CLAIMS, FILES
+from jizhu.translation import tr
 from jizhu.workspace import Workspace
 
 Tree = dict[str, str]
@@ -67,7 +68,11 @@ class Mirror:
                 yield
             except GitFailed as error:
                 raise Unavailable(
-                    f"{error}. If that persists, delete {self._repository}: it is only a copy of the hub."
+                    tr(
+                        "{error}. If that persists, delete {repository}: it is only a copy of the hub.",
+                        error=error,
+                        repository=self._repository,
+                    )
                 ) from None
 
     def _remote(self, *command: str, refs: tuple[str, ...]) -> tuple[bool, str]:
@@ -75,8 +80,12 @@ class Mirror:
             done = self._git.remote(*command, url=self._url, refs=refs, timeout=self._timeout, check=False)
         except GitTimedOut:
             raise Unavailable(
-                f"The hub {self.address} gave no answer in {self._timeout:g} s. Nothing is lost. Try again, "
-                "or raise `timeout_seconds` under [sync] in jizhu.toml."
+                tr(
+                    "The hub {address} gave no answer in {timeout:g} s. Nothing is lost. "
+                    "Try again, or raise `timeout_seconds` under [sync] in jizhu.toml.",
+                    address=self.address,
+                    timeout=self._timeout,
+                )
             ) from None
         verdicts = [line.rpartition("\t")[2] for line in done.text.split("\n") if line.startswith("!")]
         return done.status == 0, " ".join([*verdicts, done.complaint])
@@ -85,8 +94,11 @@ class Mirror:
         hub = folder_of(self._url)
         if hub and not (hub / "HEAD").exists():
             raise Unavailable(
-                f"There is no hub at {hub}. Mount its disk or, if it was lost, make it again with "
-                f"`jizhu sync setup {hub}`: the nodes will fill it."
+                tr(
+                    "There is no hub at {hub}. Mount its disk or, if it was lost, make it again with `jizhu "
+                    "sync setup {hub}`: the nodes will fill it.",
+                    hub=hub,
+                )
             )
         if hub:
             close_objects(hub / "objects")
@@ -94,10 +106,20 @@ class Mirror:
         fetched, complaint = self._remote("fetch", *options, refs=("+refs/heads/jizhu-sync/*:refs/hub/*",))
         if not fetched:
             if re.search(r"bad object|is corrupt|is empty|not a git repository: ", complaint):
-                raise GitFailed(f"Cannot fetch from the hub {self.address}: {complaint}")
+                raise GitFailed(
+                    tr(
+                        "Cannot fetch from the hub {address}: {complaint}",
+                        address=self.address,
+                        complaint=complaint,
+                    )
+                )
             raise Unavailable(
-                f"Cannot reach the hub {self.address}: {complaint}. Check that `git ls-remote` reaches it "
-                "without asking anything; a new hub on a server is made there with `git init --bare`."
+                tr(
+                    "Cannot reach the hub {address}: {complaint}. Check that `git ls-remote` reaches it "
+                    "without asking anything; a new hub on a server is made there with `git init --bare`.",
+                    address=self.address,
+                    complaint=complaint,
+                )
             )
         listed = self._git.run("for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/hub").text
         tips = dict(line.split() for line in listed.splitlines())
@@ -115,7 +137,12 @@ class Mirror:
                 since = time.monotonic()
             elif time.monotonic() - since > _STUCK_SECONDS and not self._free_the_hub():
                 raise self._refusal()
-        raise Busy(f"Other nodes kept changing the hub {self.address}. Nothing is lost; try again.")
+        raise Busy(
+            tr(
+                "Other nodes kept changing the hub {address}. Nothing is lost; try again.",
+                address=self.address,
+            )
+        )
 
     def _free_the_hub(self) -> bool:
         """A push that is killed on a hub in a folder leaves the branch locked. A live one takes a moment."""
@@ -132,8 +159,12 @@ class Mirror:
 
     def _refusal(self) -> Unavailable:
         return Unavailable(
-            f"The hub {self.address} refused the push: {self._complaint}. Nothing is lost. "
-            "Check the hub's permissions, hooks and free space."
+            tr(
+                "The hub {address} refused the push: {complaint}. Nothing is lost. "
+                "Check the hub's permissions, hooks and free space.",
+                address=self.address,
+                complaint=self._complaint,
+            )
         )
 
     def push(self, commit: str, branch: str) -> bool:

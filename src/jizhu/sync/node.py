@@ -19,6 +19,7 @@ from jizhu.sync.mirror import Mirror
 from jizhu.sync.shares import Share, shares_of
 from jizhu.sync.state import STATE
 from jizhu.text.limits import MAX_QUERY_BYTES, checked
+from jizhu.translation import tr
 from jizhu.workspace import Workspace, disk
 from jizhu.workspace.configure import name_agent, set_setting
 from jizhu.workspace.local_state import LocalState
@@ -122,7 +123,7 @@ def _exchange(workspace: Workspace, hub: str, missing: str | None) -> list[Excha
 
 def sync(workspace: Workspace, missing: str | None = None) -> Synced:
     if missing not in (None, "restore", "delete"):
-        raise BadInput(f'Cannot "{missing}" missing files. Choose restore or delete.')
+        raise BadInput(tr('Cannot "{missing}" missing files. Choose restore or delete.', missing=missing))
     hub, folder, now = required_hub(workspace), Share(workspace).folder, workspace.now()
     _tag_node(workspace)
     try:

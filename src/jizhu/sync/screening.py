@@ -11,6 +11,7 @@ from jizhu.sync.merge.files import is_json, is_markdown, is_text, lines_of, valu
 from jizhu.text.document import Document
 from jizhu.text.limits import MAX_FILE_BYTES
 from jizhu.text.masking import secret_lines
+from jizhu.translation import tr
 from jizhu.workspace import layout
 
 CLASHES = "sync-clashes"
@@ -34,12 +35,16 @@ def _marker_line(path: str, data: bytes) -> int | None:
 def damage(path: str, data: bytes) -> str | None:
     """Why this cannot be merged or passed on, and what to do."""
     if len(data) > MAX_FILE_BYTES:
-        return f"{path} is over the limit of 16 MB. Split it up."
+        return tr("{path} is over the limit of 16 MB. Split it up.", path=path)
     if not is_text(data):
         is_memory = is_markdown(path) or is_json(path)
-        return f"{path} is not UTF-8 text. Save it as UTF-8." if is_memory else None
+        return tr("{path} is not UTF-8 text. Save it as UTF-8.", path=path) if is_memory else None
     if line := _marker_line(path, data):
-        return f"{path} has a conflict marker at line {line}. Keep the right lines and remove the markers."
+        return tr(
+            "{path} has a conflict marker at line {line}. Keep the right lines and remove the markers.",
+            path=path,
+            line=line,
+        )
     if is_json(path):
         try:
             value_of(path, data)
@@ -70,9 +75,11 @@ def exposure(path: str, data: bytes, on_hub: bytes | None) -> str | None:
         found += [n for n, pair in enumerate(zip(lines, by_name, strict=False), 1) if pair[0] != pair[1]]
     else:
         found = exposed_lines(path, Document(data))
-    remedy = "Move it to `jizhu secret set`, or reword the line"
+    remedy = tr("Move it to `jizhu secret set`, or reword the line")
     if path == layout.ACCOUNTS:
-        remedy = "Encrypt it with `jizhu secret import`"
+        remedy = tr("Encrypt it with `jizhu secret import`")
     if line := min(set(found) & set(new), default=None):
-        return f"{path} has a secret in plain text at line {line}. {remedy}."
+        return tr(
+            "{path} has a secret in plain text at line {line}. {remedy}.", path=path, line=line, remedy=remedy
+        )
     return None

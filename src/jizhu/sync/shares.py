@@ -13,6 +13,7 @@ from stat import S_ISREG
 
 from jizhu.errors import Forbidden, TooLarge, Unreadable
 from jizhu.text.limits import MAX_FILE_BYTES
+from jizhu.translation import tr
 from jizhu.workspace import Workspace, disk, layout
 from jizhu.workspace.audience import matches
 
@@ -49,14 +50,24 @@ def read_file(file: Path, path: str) -> bytes | None:
     try:
         status = file.lstat()
         if not S_ISREG(status.st_mode):
-            raise Forbidden(f"{path} is a link or a folder here, and only files sync. Rename or remove it.")
+            raise Forbidden(
+                tr("{path} is a link or a folder here, and only files sync. Rename or remove it.", path=path)
+            )
         if status.st_size > MAX_FILE_BYTES:
-            raise TooLarge(f"{path} is over the limit of 16 MB. Split it up, or move it elsewhere.")
+            raise TooLarge(
+                tr("{path} is over the limit of 16 MB. Split it up, or move it elsewhere.", path=path)
+            )
         return file.read_bytes()
     except FileNotFoundError:
         return None
     except OSError as error:
-        raise Unreadable(f"Cannot read {path}: {error.strerror}. Check its name and permissions.") from None
+        raise Unreadable(
+            tr(
+                "Cannot read {path}: {reason}. Check its name and permissions.",
+                path=path,
+                reason=error.strerror,
+            )
+        ) from None
 
 
 class Share:
@@ -112,7 +123,10 @@ class Share:
         leads_nowhere = (self.workspace.root / tier).is_symlink() and not root.is_dir()
         if leads_nowhere or (self.is_team and root != self._team):
             raise Forbidden(
-                f"{tier} no longer leads to its folder. Mend the link, or run `jizhu team join` again."
+                tr(
+                    "{tier} no longer leads to its folder. Mend the link, or run `jizhu team join` again.",
+                    tier=tier,
+                )
             )
         return root
 
@@ -139,10 +153,15 @@ class Share:
         tier = self.tier_of(path)
         file = self._root(tier) / path.removeprefix(f"{tier}/") if tier else self.workspace.resolve(path)
         if Path(os.path.realpath(file)) != file:
-            raise Forbidden(f"{path} lies behind a link here, and only files sync. Remove the link.")
+            raise Forbidden(
+                tr("{path} lies behind a link here, and only files sync. Remove the link.", path=path)
+            )
         if os.path.lexists(file) and path.casefold() in map(str.casefold, self._found):
             raise Forbidden(
-                f"{path} differs only by case from another file, on this disk. Rename one of them."
+                tr(
+                    "{path} differs only by case from another file, on this disk. Rename one of them.",
+                    path=path,
+                )
             )
         return file
 

@@ -13,6 +13,7 @@ from jizhu.sync import clashes, screening
 from jizhu.sync.merge import Merged, merge_file
 from jizhu.sync.shares import TEAM_LOCAL, read_file, team_folder
 from jizhu.text.limits import MAX_QUERY_BYTES, checked
+from jizhu.translation import tr
 from jizhu.workspace import Workspace, disk, layout
 from jizhu.workspace.configure import name_agent, set_setting
 
@@ -39,13 +40,24 @@ def _folder_for(workspace: Workspace, named: str) -> Path:
     )
     folder = given if is_itself else (given / layout.TEAM).resolve()
     if workspace.root.is_relative_to(folder):
-        raise BadInput(f"{folder} holds this workspace, so all of it would be shared. Name another folder.")
+        raise BadInput(
+            tr(
+                "{folder} holds this workspace, so all of it would be shared. Name another folder.",
+                folder=folder,
+            )
+        )
     if folder.is_relative_to(workspace.root) and folder != workspace.root / layout.TEAM:
-        raise BadInput(f"{given} is inside this workspace. Name a folder beside it, such as ~/team.")
+        raise BadInput(
+            tr("{given} is inside this workspace. Name a folder beside it, such as ~/team.", given=given)
+        )
     if any(place.is_file() for place in (given, folder)):
-        raise BadInput(f"{given} is not a folder. Name the team's folder; it is made if need be.")
+        raise BadInput(
+            tr("{given} is not a folder. Name the team's folder; it is made if need be.", given=given)
+        )
     if (current := team_folder(workspace)) and current != folder and current.exists():
-        raise Conflict(f"This workspace is in the team at {current}. Run `jizhu team leave` first.")
+        raise Conflict(
+            tr("This workspace is in the team at {current}. Run `jizhu team leave` first.", current=current)
+        )
     return folder
 
 
@@ -63,7 +75,7 @@ def _merged(path: str, own: Path, teams: Path) -> Merged:
     if ours is not None and theirs not in (None, ours):
         for name, data in ((path, ours), (str(teams), theirs)):
             if why := screening.damage(name, data or b""):
-                raise Unreadable(f"{why} Then join again.")
+                raise Unreadable(tr("{why} Then join again.", why=why))
     return merge_file(path, None, ours, theirs)
 
 
@@ -101,7 +113,11 @@ def _replace_folder(own: Path, target: Path, taken: list[Path]) -> list[str]:
         shutil.rmtree(aside)
         return []
     return [
-        f"Links and hidden files in {own.name}/ were not shared. The old folder is kept as {aside.name}/."
+        tr(
+            "Links and hidden files in {name}/ were not shared. The old folder is kept as {kept}/.",
+            name=own.name,
+            kept=aside.name,
+        )
     ]
 
 
@@ -189,11 +205,14 @@ def leave(workspace: Workspace) -> None:
     """The workspace keeps a copy of all that it shared, and the team keeps its own."""
     workspace.require()
     if (folder := team_folder(workspace)) is None:
-        raise NotFound("This workspace is in no team. Join one with `jizhu team join DIR`.")
+        raise NotFound(tr("This workspace is in no team. Join one with `jizhu team join DIR`."))
     if folder.is_relative_to(workspace.root):
         raise Conflict(
-            f"The team's folder is this workspace's own {layout.TEAM}/. Move it out, have every member "
-            "join it in its new place, and leave then."
+            tr(
+                "The team's folder is this workspace's own {team}/. "
+                "Move it out, have every member join it in its new place, and leave then.",
+                team=layout.TEAM,
+            )
         )
     with workspace.locked(), disk.reporting(workspace.root):
         for link in (workspace.root / name for name in (layout.TEAM, layout.PUBLISH_LOCKS, *_BOARDS)):

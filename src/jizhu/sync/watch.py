@@ -8,6 +8,7 @@ from jizhu.errors import BadInput, JizhuError
 from jizhu.sync.address import required_hub
 from jizhu.sync.node import Synced, sync
 from jizhu.sync.shares import shares_of
+from jizhu.translation import tr
 from jizhu.workspace import Workspace
 
 _LOOK_SECONDS = 1.0
@@ -26,7 +27,7 @@ def _stamps(workspace: Workspace) -> dict[str, int]:
 def watch(workspace: Workspace, interval: float) -> Iterator[Synced | JizhuError]:
     """Each sync's result or failure: every `interval` seconds, and as soon as a file changes here."""
     if not interval > 0:
-        raise BadInput("The interval must be above 0 seconds, such as 30.")
+        raise BadInput(tr("The interval must be above 0 seconds, such as 30."))
     required_hub(workspace)
     while True:
         before = _stamps(workspace)

@@ -20,6 +20,7 @@ from jizhu.text.document import Document
 from jizhu.text.inert import one_line
 from jizhu.text.limits import MAX_QUERY_BYTES, checked, storable
 from jizhu.text.normal import is_chinese
+from jizhu.translation import tr
 from jizhu.workspace import Workspace, layout
 
 MAX_TITLE = 1000
@@ -32,7 +33,7 @@ def _edit_board(workspace: Workspace, path: str, edit: Callable[[Document], Entr
         return edit(document)
 
     if (workspace.root / path).is_symlink() and not workspace.exists(path):
-        raise NotFound(f"{path} is a link that leads nowhere. Mend or remove it.")
+        raise NotFound(tr("{path} is a link that leads nowhere. Mend or remove it.", path=path))
     entry = workspace.edit(path, observed)
     observe(workspace, path, board_at(path, workspace.read(path).to_bytes()), just_written=True)
     return as_task(entry, path, workspace.today())
@@ -47,7 +48,9 @@ def _restated(document: Document, task: Task, status: Status) -> Entry:
     data = document.to_bytes()
     board = board_at(task.path, data)
     if (entry := board.entry(task.id)) is None:
-        raise Conflict(f"Task {task.id} has just been changed or removed in {task.path}. Try again.")
+        raise Conflict(
+            tr("Task {id} has just been changed or removed in {path}. Try again.", id=task.id, path=task.path)
+        )
     for proposal in status_edits(data, board, entry, status):
         after = board_at(task.path, proposal.to_bytes())
         changed = after.entry(task.id)
@@ -61,8 +64,12 @@ def _restated(document: Document, task: Task, status: Status) -> Entry:
             document.set_bytes(proposal.to_bytes())
             return changed
     raise Conflict(
-        f"Cannot mark {task.path}:{task.line} as {status} without changing how the board reads. "
-        "Edit it by hand."
+        tr(
+            "Cannot mark {path}:{line} as {status} without changing how the board reads. Edit it by hand.",
+            path=task.path,
+            line=task.line,
+            status=status,
+        )
     )
 
 
@@ -114,9 +121,15 @@ def set_status(workspace: Workspace, id_or_words: str, status: Status) -> Task:
 def _line_of_text(text: str, what: str, limit: int) -> str:
     line = one_line(storable(text, what)).replace("<\\!--", "<!--")
     if len(line) > limit:
-        raise TooLarge(f"The {what} is over the limit of {limit:,} characters. Shorten it.")
+        raise TooLarge(
+            tr(
+                "The {what} is over the limit of {limit:,} characters. Shorten it.",
+                what=tr(what),
+                limit=limit,
+            )
+        )
     if not any(map(str.isalnum, line)):
-        raise BadInput(f"The {what} has no letter or digit. Say it in a few words.")
+        raise BadInput(tr("The {what} has no letter or digit. Say it in a few words.", what=tr(what)))
     return line
 
 
@@ -154,7 +167,9 @@ def _added(
             if past and past.details:
                 _with_details(document, path, new, past.details)
             return new
-    raise Conflict(f"Cannot add this task to {path} without changing how the board reads. Add it by hand.")
+    raise Conflict(
+        tr("Cannot add this task to {path} without changing how the board reads. Add it by hand.", path=path)
+    )
 
 
 def _add(workspace: Workspace, title: str, project: str | None, past: Past | None = None) -> Task:
@@ -183,7 +198,7 @@ def add_task(
     project = (
         _line_of_text(project, "project's name", MAX_PROJECT) if project and project != "inbox" else None
     )
-    with change(workspace, f"Added the task: {title}"):
+    with change(workspace, tr("Added the task: {title}", title=title)):
         keep_masked(workspace, typed)
         boards = read_boards(workspace).by_path.values()
         entries = [entry for board in boards for entry in board.entries if not entry.parent]
@@ -226,7 +241,11 @@ def _redated(document: Document, task: Task, due: date, today: date) -> Entry:
             document.set_bytes(proposal.to_bytes())
             return new
     raise Conflict(
-        f"Cannot date {task.path}:{task.line} without changing how the board reads. Edit it by hand."
+        tr(
+            "Cannot date {path}:{line} without changing how the board reads. Edit it by hand.",
+            path=task.path,
+            line=task.line,
+        )
     )
 
 
@@ -236,7 +255,7 @@ def set_due(workspace: Workspace, id_or_words: str, due: date) -> Task:
         task = _find(workspace, checked(id_or_words, "task's id or words", MAX_QUERY_BYTES), "done", [])
         if task.due == due:
             return task
-        draft.summary = f"Due on {due}: {undated(task.title)}"
+        draft.summary = tr("Due on {due}: {title}", due=due, title=undated(task.title))
         return _edit_board(
             workspace, task.path, lambda document: _redated(document, task, due, workspace.today())
         )
@@ -245,7 +264,7 @@ def set_due(workspace: Workspace, id_or_words: str, due: date) -> Task:
 def retitle(workspace: Workspace, id_or_words: str, title: str) -> Task:
     """It keeps its place, its status and its due day."""
     title = _line_of_text(title, "title", MAX_TITLE)
-    with change(workspace, f"Reworded the task: {title}"):
+    with change(workspace, tr("Reworded the task: {title}", title=title)):
         task = _find(workspace, id_or_words, "open", [])
 
         def reworded(document: Document) -> Entry:
@@ -254,7 +273,13 @@ def retitle(workspace: Workspace, id_or_words: str, title: str) -> Task:
             entries = board_at(task.path, document.to_bytes()).entries
             if found := [entry for entry in entries if (entry.node.line, entry.title) == (task.line, title)]:
                 return found[0]
-            raise Conflict(f"Cannot reword {task.path}:{task.line} without changing how the board reads.")
+            raise Conflict(
+                tr(
+                    "Cannot reword {path}:{line} without changing how the board reads.",
+                    path=task.path,
+                    line=task.line,
+                )
+            )
 
         changed = _edit_board(workspace, task.path, reworded)
         return set_due(workspace, changed.id, task.due) if task.due else changed

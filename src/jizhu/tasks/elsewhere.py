@@ -7,6 +7,7 @@ from jizhu.errors import JizhuError
 from jizhu.tasks.markers import is_placeholder
 from jizhu.text.document import Document
 from jizhu.text.normal import heading_key
+from jizhu.translation import tr
 from jizhu.workspace import Workspace, layout
 
 _FILES_NAMED = 5
@@ -54,6 +55,9 @@ def open_items_hint(workspace: Workspace) -> list[str]:
     if not places:
         return []
     return [
-        f"No task is on a board, but open items stand in {', '.join(places)}. "
-        "Add those that still matter with `jizhu task add`."
+        tr(
+            "No task is on a board, but open items stand in {places}. "
+            "Add those that still matter with `jizhu task add`.",
+            places=", ".join(places),
+        )
     ]

@@ -11,6 +11,7 @@ from jizhu.tasks.due import due_date
 from jizhu.tasks.elsewhere import open_items_hint
 from jizhu.tasks.markers import FINISHED, Status
 from jizhu.text.masking import mask
+from jizhu.translation import tr
 from jizhu.workspace import Workspace, layout
 
 
@@ -94,7 +95,11 @@ def _in_open_fence(workspace: Workspace, path: str) -> str | None:
     last = document.blocks[-1] if "```" in document.text or "~~~" in document.text else None
     if not last or not last.open_fence or (path == layout.MEMORY and "[ ]" not in last.text):
         return None
-    return f"The code fence at {path}:{last.start} is never closed, so no task below it is read. Close it."
+    return tr(
+        "The code fence at {path}:{line} is never closed, so no task below it is read. Close it.",
+        path=path,
+        line=last.start,
+    )
 
 
 def task_list(workspace: Workspace, all: bool = False, project: str | None = None) -> TaskList:
@@ -103,7 +108,7 @@ def task_list(workspace: Workspace, all: bool = False, project: str | None = Non
     if project is not None:
         tasks = [task for task in tasks if title_key(task.project or "inbox") == title_key(project)]
     silent = [
-        f"{path} holds text but no task. Write each task as a line such as `- [ ] Order glaze`."
+        tr("{path} holds text but no task. Write each task as a line such as `- [ ] Order glaze`.", path=path)
         for path in _without_tasks(boards)
     ]
     silent += [why for path in boards.by_path if (why := _in_open_fence(workspace, path))]

@@ -9,6 +9,7 @@ from jizhu.tasks.due import undated
 from jizhu.tasks.listing import Task
 from jizhu.tasks.markers import FINISHED, Status
 from jizhu.text.normal import HAN, bare, fold
+from jizhu.translation import tr
 
 _PIECES = re.compile(rf"[{HAN}]+|\d+|[^\W\d_{HAN}]+")
 _MOST_LISTED = 20
@@ -55,10 +56,18 @@ def find_task(tasks: list[Task], words: str, wanted: Status) -> Task:
     named = [task for task in named if (task.status in FINISHED) == (wanted == "open")] or named
     shown = words if len(words) <= 80 else f"{words[:80]}…"
     if not named:
-        raise NotFound(f'No task matches "{shown}". See `jizhu task list --all` for the ids and titles.')
+        raise NotFound(
+            tr('No task matches "{shown}". See `jizhu task list --all` for the ids and titles.', shown=shown)
+        )
     if len(named) > 1:
         lines = [f"  {task.id}  {task.title}  ({task.path}:{task.line})" for task in named[:_MOST_LISTED]]
-        more = [f"  and {len(named) - _MOST_LISTED} more"] if len(named) > _MOST_LISTED else []
-        heading = f'"{shown}" matches {len(named)} tasks, so nothing was changed. Give one of these ids:'
+        more = (
+            [tr("  and {count} more", count=len(named) - _MOST_LISTED)] if len(named) > _MOST_LISTED else []
+        )
+        heading = tr(
+            '"{shown}" matches {count} tasks, so nothing was changed. Give one of these ids:',
+            shown=shown,
+            count=len(named),
+        )
         raise Ambiguous("\n".join([heading, *lines, *more]))
     return named[0]

@@ -11,6 +11,7 @@ from jizhu.tasks.listing import Task, as_task, board_at, read_boards
 from jizhu.tasks.markers import FINISHED, Status
 from jizhu.tasks.record import record_path, swept_heading
 from jizhu.text.document import Document
+from jizhu.translation import tr
 from jizhu.workspace import Workspace
 
 
@@ -61,7 +62,7 @@ def _clear(workspace: Workspace, path: str, document: Document) -> list[Entry]:
 
 def sweep_finished(workspace: Workspace, dry_run: bool = False) -> list[Swept]:
     today, swept = workspace.today(), []
-    with change(workspace, "Took finished tasks off the board", dry_run=dry_run):
+    with change(workspace, tr("Took finished tasks off the board"), dry_run=dry_run):
         for path in [path for path, board in read_boards(workspace).by_path.items() if _finished(board)]:
             entries = workspace.edit(path, partial(_clear, workspace, path))
             swept += [Swept(as_task(entry, path, today), record_path(today)) for entry in entries]

@@ -10,6 +10,7 @@ from jizhu.errors import TooLarge, Unreadable
 from jizhu.text.limits import MAX_FILE_LINES
 from jizhu.text.markdown import Block, parse_blocks, shared_start
 from jizhu.text.normal import heading_key
+from jizhu.translation import tr
 
 _BOM = b"\xef\xbb\xbf"
 _FIRST_LINE_ENDS_IN_CR = re.compile(rb"[^\r\n]*+\r++[^\n]")
@@ -31,25 +32,38 @@ def _is_double_byte(data: bytes) -> bool:
 def check_form(path: str, data: bytes) -> None:
     """Refuse a file whose lines we would misread, or could not hold in memory once parsed."""
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        raise Unreadable(f"{path} is saved as UTF-16, and was skipped. Save it as UTF-8.")
+        raise Unreadable(tr("{path} is saved as UTF-16, and was skipped. Save it as UTF-8.", path=path))
     if not path.lower().endswith((".md", ".markdown", ".jsonl")):
         return
     if _is_double_byte(data):
         raise Unreadable(
-            f"{path} is not UTF-8, and is neither read nor written to. Save it as UTF-8: "
-            "if it is GBK, `iconv -f GB18030 -t UTF-8` converts it."
+            tr(
+                "{path} is not UTF-8, and is neither read nor written to. "
+                "Save it as UTF-8: if it is GBK, `iconv -f GB18030 -t UTF-8` converts it.",
+                path=path,
+            )
         )
     if data.count(b"\n") > MAX_FILE_LINES:
-        raise TooLarge(f"{path} is over the limit of {MAX_FILE_LINES:,} lines, and was skipped. Split it up.")
+        raise TooLarge(
+            tr(
+                "{path} is over the limit of {max_file_lines:,} lines, and was skipped. Split it up.",
+                path=path,
+                max_file_lines=MAX_FILE_LINES,
+            )
+        )
     if _FIRST_LINE_ENDS_IN_CR.match(data):
-        raise Unreadable(f"{path} ends its lines with CR alone, and was skipped. Save it with LF or CRLF.")
+        raise Unreadable(
+            tr("{path} ends its lines with CR alone, and was skipped. Save it with LF or CRLF.", path=path)
+        )
 
 
 def _refuse_joined(lines: Sequence[bytes], numbers: Iterable[int]) -> None:
     """What is one line to us may be several notes to its author, and only one of them is meant."""
     for number in numbers:
         if number <= len(lines) and _CR_BETWEEN_BLOCKS.search(lines[number - 1]):
-            raise Unreadable(f"Line {number} holds lines that end in CR alone. Save it with LF or CRLF.")
+            raise Unreadable(
+                tr("Line {number} holds lines that end in CR alone. Save it with LF or CRLF.", number=number)
+            )
 
 
 class Document:
@@ -90,10 +104,16 @@ class Document:
     def flaw(self, path: str) -> str | None:
         """A warning, if part of the file does not read as its author meant."""
         if self.damaged:
-            return f"{path} holds bytes that are not UTF-8; the rest was read. Save it as UTF-8."
+            return tr(
+                "{path} holds bytes that are not UTF-8; the rest was read. Save it as UTF-8.", path=path
+            )
         if found := _CR_BETWEEN_BLOCKS.search(self._body):
             line = self._body.count(b"\n", 0, found.start()) + 1
-            return f"{path} has lines that end in CR alone at line {line}. Save it with LF or CRLF."
+            return tr(
+                "{path} has lines that end in CR alone at line {line}. Save it with LF or CRLF.",
+                path=path,
+                line=line,
+            )
         return None
 
     @cached_property
@@ -113,10 +133,17 @@ class Document:
         kept = BytesIO(self._body).readlines()
         is_unended = bool(kept) and not self._body.endswith(b"\n")
         if any("\ufffd" in line for line in lines) and Document(b"".join(kept[start - 1 : end])).damaged:
-            raise Unreadable(f"Line {start} is not valid UTF-8. Save the file as UTF-8 and try again.")
+            raise Unreadable(
+                tr("Line {line} is not valid UTF-8. Save the file as UTF-8 and try again.", line=start)
+            )
         _refuse_joined(kept, range(start, end + 1))
         if lines and len(kept) - (end - start + 1) + len(lines) > MAX_FILE_LINES:
-            raise TooLarge(f"The file would pass the limit of {MAX_FILE_LINES:,} lines. Split it up.")
+            raise TooLarge(
+                tr(
+                    "The file would pass the limit of {max_file_lines:,} lines. Split it up.",
+                    max_file_lines=MAX_FILE_LINES,
+                )
+            )
         new = [self._encode(line) + self._newline for line in lines]
         if is_unended and new and start > len(kept):
             kept[-1] += self._newline

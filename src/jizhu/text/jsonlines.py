@@ -6,6 +6,7 @@ from typing import TypeVar
 import msgspec
 
 from jizhu.text.document import Document
+from jizhu.translation import tr
 
 T = TypeVar("T")
 
@@ -30,10 +31,13 @@ def skipped_lines(path: str, document: Document, shape: type[T]) -> str | None:
     numbers = [number for number, record in _decoded(document, shape) if record is None]
     if not numbers:
         return None
-    others = f" and {len(numbers) - 1:,} more" if len(numbers) > 1 else ""
-    return (
-        f"{path} has no valid record at line {numbers[0]}{others}, so what stands there has no effect. "
-        "Mend or delete it: each line is one JSON object, with no comma after it."
+    others = tr(" and {count:,} more", count=len(numbers) - 1) if len(numbers) > 1 else ""
+    return tr(
+        "{path} has no valid record at line {numbers}{others}, so what stands there has no effect. "
+        "Mend or delete it: each line is one JSON object, with no comma after it.",
+        path=path,
+        numbers=numbers[0],
+        others=others,
     )
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from jizhu.errors import TooLarge, Unreadable
 from jizhu.text.limits import MAX_JSON_DEPTH, MAX_JSON_VALUES
+from jizhu.translation import tr
 
 JsonPath = tuple[str | int, ...]
 
@@ -19,16 +20,28 @@ def parse_json(text: str, name: str) -> Any:
     for token in _NESTING.finditer(text):
         depth += (token[0] in "[{") - (token[0] in "]}")
         if depth > MAX_JSON_DEPTH:
-            raise TooLarge(f"{name} is nested deeper than the limit of {MAX_JSON_DEPTH}. Flatten it.")
+            raise TooLarge(
+                tr(
+                    "{name} is nested deeper than the limit of {max_json_depth}. Flatten it.",
+                    name=name,
+                    max_json_depth=MAX_JSON_DEPTH,
+                )
+            )
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
         raise Unreadable(
-            f"{name} is not valid JSON at line {error.lineno}, column {error.colno}: {error.msg}. "
-            "Mend it there; until then it is left as it is."
+            tr(
+                "{name} is not valid JSON at line {lineno}, column {colno}: {msg}. "
+                "Mend it there; until then it is left as it is.",
+                name=name,
+                lineno=error.lineno,
+                colno=error.colno,
+                msg=error.msg,
+            )
         ) from None
     except ValueError as error:
-        raise Unreadable(f"{name} cannot be read as JSON: {error}.") from None
+        raise Unreadable(tr("{name} cannot be read as JSON: {error}.", name=name, error=error)) from None
 
 
 def value_lines(text: str, name: str) -> dict[JsonPath, tuple[int, int]]:
@@ -39,7 +52,13 @@ def value_lines(text: str, name: str) -> dict[JsonPath, tuple[int, int]]:
     expects_key = False
     for match in _TOKEN.finditer(text):
         if len(spans) > MAX_JSON_VALUES:
-            raise TooLarge(f"{name} is over the limit of {MAX_JSON_VALUES:,} values. Split it up.")
+            raise TooLarge(
+                tr(
+                    "{name} is over the limit of {max_json_values:,} values. Split it up.",
+                    name=name,
+                    max_json_values=MAX_JSON_VALUES,
+                )
+            )
         token, line, read_to = match[0], line + text.count("\n", read_to, match.start()), match.end()
         if token in "[{":
             spans[tuple(path)] = (line, line)

@@ -15,6 +15,7 @@ from jizhu.search.passage import Passage
 from jizhu.search.searcher import Searcher
 from jizhu.secrets import forget_masked
 from jizhu.sync.node import drop_unsent
+from jizhu.translation import tr
 from jizhu.upkeep.reflect.reflection import refresh_derived
 from jizhu.upkeep.rounds import clear_drafts
 from jizhu.workspace import Workspace, layout
@@ -30,19 +31,25 @@ def _still_in_history(
         versions = [version for text in texts for version in holding(workspace, text)]
     except JizhuError as error:
         versions = []
-        yield f"Git history may still hold it, and could not be searched. {error}"
+        yield tr("Git history may still hold it, and could not be searched. {error}", error=error)
     if commits := list(dict.fromkeys(version.commit[:10] for version in versions)):
         yield (
-            f"Git history still holds it, in {', '.join(sorted({version.path for version in versions}))}: "
-            f"{len(commits)} commit(s), the latest being {', '.join(commits[:_COMMITS_NAMED])}. So does any "
-            "remote that was sent it before. To drop every earlier backup here, delete .jizhu-backup/; in a "
-            "repository of your own, rewrite history with git filter-repo."
+            tr(
+                "Git history still holds it, in {paths}: {count} commit(s), the latest being {commits}. So "
+                "does any remote that was sent it before. To drop every earlier backup here, delete "
+                ".jizhu-backup/; in a repository of your own, rewrite history with git filter-repo.",
+                paths=", ".join(sorted({version.path for version in versions})),
+                count=len(commits),
+                commits=", ".join(commits[:_COMMITS_NAMED]),
+            )
         )
     was_shared = any(layout.scope_of(path) != "private" for path in changed)
     if workspace.settings.sync.hub and (was_shared or workspace.settings.sync.include):
         yield (
-            "If it was synced, other nodes drop it at their next sync, "
-            "but the git history of the hub and of each node's .jizhu/ still holds it."
+            tr(
+                "If it was synced, other nodes drop it at their next sync, but the git history of the hub "
+                "and of each node's .jizhu/ still holds it."
+            )
         )
 
 
@@ -57,7 +64,7 @@ def _from_local_state(workspace: Workspace, erasure: Erasure) -> None:
 
 def _from_local_records(workspace: Workspace, searcher: Searcher, erasure: Erasure) -> None:
     """Before the files change: if this is cut short, the note is still there to be erased again."""
-    scrub(workspace, erasure.past_line, "A change to a note that was later erased")
+    scrub(workspace, erasure.past_line, tr("A change to a note that was later erased"))
     asked = (unanswered.question for unanswered in searcher.usage.unanswered())
     searcher.usage.erase([erasure.note.id], [text for text in asked if erasure.cleaned(text) != text])
 
@@ -73,11 +80,16 @@ def _notes_unless_retry(workspace: Workspace, searcher: Searcher, ref: str) -> t
 
 
 def _already_erased(ref: str, notes: Sequence[Passage]) -> Iterator[str]:
-    yield f"The note at {ref} was erased already, so nothing was changed."
+    yield tr("The note at {ref} was erased already, so nothing was changed.", ref=ref)
     for note in notes:
         # Any REF but the one just used will do.
         other = note.ref if ref.strip() == note.id else note.id
-        yield f'{ref} now names "{note.words}". To erase that too, name it as {other}.'
+        yield tr(
+            '{ref} now names "{words}". To erase that too, name it as {other}.',
+            ref=ref,
+            words=note.words,
+            other=other,
+        )
 
 
 def erase_everywhere(workspace: Workspace, searcher: Searcher, ref: str, dry_run: bool = False) -> Forgotten:

@@ -5,6 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from jizhu.text.document import Document
+from jizhu.translation import tr
 from jizhu.upkeep.pieces import Piece
 from jizhu.upkeep.pointer_list import add_pointers
 from jizhu.upkeep.results import Action
@@ -36,8 +37,12 @@ def _actions(path: str, moves: Sequence[Move]) -> Iterator[Action]:
     for (title, to), pieces in groups.items():
         start, end = pieces[0].start, pieces[-1].end
         lines, tokens = sum(len(piece.lines) for piece in pieces), sum(piece.tokens for piece in pieces)
-        where = f"line {start}" if start == end else f"{lines} of lines {start}-{end}"
-        detail = f"{title}: " * bool(title) + f"{where}, {tokens} tokens"
+        where = (
+            tr("line {line}", line=start)
+            if start == end
+            else tr("{lines} of lines {start}-{end}", lines=lines, start=start, end=end)
+        )
+        detail = f"{title}: " * bool(title) + tr("{where}, {tokens} tokens", where=where, tokens=tokens)
         yield Action("retire" if layout.tier_of(to) == "cold" else "move", path, to, detail)
 
 

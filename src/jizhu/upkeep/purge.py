@@ -6,6 +6,7 @@ from contextlib import suppress
 from jizhu.backup import held
 from jizhu.changes.scrub import scrub
 from jizhu.errors import Conflict
+from jizhu.translation import tr
 from jizhu.upkeep.archive import expired_archives
 from jizhu.upkeep.results import Action
 from jizhu.upkeep.rounds import Round, back_up_first
@@ -18,9 +19,12 @@ _MOST_NAMED = 5
 def _remove(workspace: Workspace, paths: Sequence[str]) -> None:
     if changed := set(paths) - held(workspace, paths):
         raise Conflict(
-            f"{min(changed)} has changed since the backup, so nothing beside it was purged. Try again."
+            tr(
+                "{changed} has changed since the backup, so nothing beside it was purged. Try again.",
+                changed=min(changed),
+            )
         )
-    scrub(workspace, lambda _, line: line, "Changed files that were purged since", without=paths)
+    scrub(workspace, lambda _, line: line, tr("Changed files that were purged since"), without=paths)
     for path in paths:
         workspace.remove(path)
         with suppress(OSError):  # only a month's folder that is left empty goes
@@ -39,7 +43,9 @@ def purge_archives(this: Round, dry_run: bool) -> None:
         safe = held(workspace, expired) if has_backup else set()
         if kept := [path for path in expired if path not in safe]:
             named = ", ".join(kept[:_MOST_NAMED]) + ", …" * (len(kept) > _MOST_NAMED)
-            this.warnings.append(f"Not purged, as no backup holds them: {named}. `jizhu backup` says why.")
+            this.warnings.append(
+                tr("Not purged, as no backup holds them: {named}. `jizhu backup` says why.", named=named)
+            )
         expired = [path for path in expired if path in safe]
     this.actions += [Action("purge", path, None) for path in expired]
     for start in () if dry_run else range(0, len(expired), _AT_ONCE):

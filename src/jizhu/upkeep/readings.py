@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from jizhu.errors import Unavailable
+from jizhu.translation import tr
 from jizhu.upkeep.rounds import Round
 
 if TYPE_CHECKING:
@@ -21,5 +22,5 @@ def read_lines(this: Round, texts: Sequence[str]) -> dict[str, "Reading"]:
         reader = open_reader(this.workspace) if wanted else None
         return dict(zip(wanted, reader.read_all(wanted), strict=True)) if reader else {}
     except Unavailable as error:
-        this.warnings.append(f"Lines were sorted without the reader. {error}")
+        this.warnings.append(tr("Lines were sorted without the reader. {error}", error=error))
         return {}

@@ -9,33 +9,42 @@ from pathlib import Path
 from jizhu.backup import back_up
 from jizhu.changes import change
 from jizhu.errors import Conflict, JizhuError, Unavailable
+from jizhu.translation import later_plural, tr, trn
 from jizhu.upkeep.exposure import close_copies
 from jizhu.upkeep.results import Action
 from jizhu.workspace import Workspace, disk, layout
 from jizhu.workspace.plan import Move, Write
 
 _DID = {
-    "archive": ("archived an old log", "archived {} old logs"),
-    "repoint": ("updated the links in a file", "updated the links in {} files"),
-    "sweep": ("took a finished task off the board", "took {} finished tasks off the board"),
-    "cool": ("let an unused knowledge entry go cold", "let {} unused knowledge entries go cold"),
-    "warm": ("warmed a knowledge entry", "warmed {} knowledge entries"),
-    "move": ("moved a section out of hot memory", "moved {} sections out of hot memory"),
-    "retire": ("archived notes that had ended", "archived notes that had ended from {} sections"),
-    "promote": ("added a note to MEMORY.md", "added {} notes to MEMORY.md"),
-    "retain": ("drew Retain lines from a log", "drew Retain lines from {} logs"),
-    "entity": ("updated an entity page", "updated {} entity pages"),
-    "digest": ("wrote a weekly digest", "wrote {} weekly digests"),
-    "reflect": ("updated the reflections", "updated the reflections"),
-    "confirm": ("found that two notes contradict", "found {} pairs of notes that contradict"),
-    "dismiss": ("found that two similar notes both hold", "found {} pairs of similar notes that both hold"),
+    "archive": later_plural("archived an old log", "archived {count} old logs"),
+    "repoint": later_plural("updated the links in a file", "updated the links in {count} files"),
+    "sweep": later_plural("took a finished task off the board", "took {count} finished tasks off the board"),
+    "cool": later_plural(
+        "let an unused knowledge entry go cold", "let {count} unused knowledge entries go cold"
+    ),
+    "warm": later_plural("warmed a knowledge entry", "warmed {count} knowledge entries"),
+    "move": later_plural("moved a section out of hot memory", "moved {count} sections out of hot memory"),
+    "retire": later_plural(
+        "archived notes that had ended", "archived notes that had ended from {count} sections"
+    ),
+    "promote": later_plural("added a note to MEMORY.md", "added {count} notes to MEMORY.md"),
+    "retain": later_plural("drew Retain lines from a log", "drew Retain lines from {count} logs"),
+    "entity": later_plural("updated an entity page", "updated {count} entity pages"),
+    "digest": later_plural("wrote a weekly digest", "wrote {count} weekly digests"),
+    "reflect": later_plural("updated the reflections", "updated the reflections"),
+    "confirm": later_plural(
+        "found that two notes contradict", "found {count} pairs of notes that contradict"
+    ),
+    "dismiss": later_plural(
+        "found that two similar notes both hold", "found {count} pairs of similar notes that both hold"
+    ),
 }
 
 
 def _sentence(actions: Sequence[Action]) -> str:
     counts = Counter(action.action for action in actions)
-    *first, last = [_DID[name][count > 1].format(count) for name, count in counts.items()] or ["did upkeep"]
-    said = f"{', '.join(first)} and {last}" if first else last
+    *first, last = [trn(*_DID[name], count) for name, count in counts.items()] or [tr("did upkeep")]
+    said = tr("{first} and {last}", first=tr(", ").join(first), last=last) if first else last
     return said[0].upper() + said[1:]
 
 
@@ -62,7 +71,7 @@ def back_up_first(workspace: Workspace, command: str) -> tuple[bool, list[str]]:
     try:
         return True, list(back_up(workspace, push=False, reason=f"before {command}").warnings)
     except Unavailable as error:
-        return False, [f"No backup was made first. {error}"]
+        return False, [tr("No backup was made first. {error}", error=error)]
 
 
 def clear_drafts(workspace: Workspace) -> None:
@@ -92,7 +101,7 @@ def _replay(workspace: Workspace, steps: Sequence[Write | Move]) -> None:
         if isinstance(step, Move):
             workspace.move(step.path, step.to)
         elif not workspace.store(*step):
-            raise Conflict(f"{step.path} has been changed since.")
+            raise Conflict(tr("{path} has been changed since.", path=step.path))
 
 
 def _plan_and_apply(workspace: Workspace, command: str, work: Callable[[Round], None]) -> Round:
@@ -105,7 +114,7 @@ def _plan_and_apply(workspace: Workspace, command: str, work: Callable[[Round], 
     with suppress(Conflict):
         with change(workspace, _sentence(this.actions), by="upkeep"):
             if steps and workspace.scan().files != seen:
-                raise Conflict("Memory has been changed since.")
+                raise Conflict(tr("Memory has been changed since."))
             _replay(workspace, steps)
         this.warnings += warnings
         return this
@@ -125,5 +134,12 @@ def run_round(workspace: Workspace, command: str, work: Callable[[Round], None],
     this.warnings[:] = dict.fromkeys(this.warnings)
     if this.failures:
         first = this.failures[0]
-        raise type(first)(f"{first} (Steps done: {len(this.actions)}; left: {len(this.failures)}.)")
+        raise type(first)(
+            tr(
+                "{error} (Steps done: {done}; left: {left}.)",
+                error=first,
+                done=len(this.actions),
+                left=len(this.failures),
+            )
+        )
     return this

@@ -12,6 +12,7 @@ from jizhu.search.superseded import ending_of
 from jizhu.tasks import task_lines
 from jizhu.text.document import Document
 from jizhu.text.tokens import count_tokens
+from jizhu.translation import tr
 from jizhu.upkeep.archive import Archive
 from jizhu.upkeep.moving import Move, move_pieces, take_out
 from jizhu.upkeep.pieces import Hold, Piece, Room, memory_path, pieces_of
@@ -138,7 +139,12 @@ def _move_old_captures(this: Round) -> None:
     room = workspace.settings.budgets.hot - count_tokens(workspace.read(memory_path(workspace)).text)
     if lines := session_state.overflow(workspace, workspace.read(path), room, []):
         with this.step(
-            Action("move", path, layout.daily_log(workspace.today()), f"the oldest lines: {len(lines)}")
+            Action(
+                "move",
+                path,
+                layout.daily_log(workspace.today()),
+                tr("the oldest lines: {count}", count=len(lines)),
+            )
         ):
             session_state.move_to_log(workspace, lines)
 
@@ -164,9 +170,12 @@ def _slim(searcher: Searcher, this: Round) -> None:
     memory, session = (_Plan(this, searcher, hot, is_full) for hot in (path, state))
     if excess := _fit(workspace, memory, session):
         this.warnings.append(
-            f"Hot memory is still {excess} tokens over its budget. What is left is identity, iron rules, "
-            "approval rules and tasks, which never move. Shorten them, or raise the limit under "
-            "[budgets] in jizhu.toml."
+            tr(
+                "Hot memory is still {excess} tokens over its budget. What is left is identity, iron rules, "
+                "approval rules and tasks, which never move. "
+                "Shorten them, or raise the limit under [budgets] in jizhu.toml.",
+                excess=excess,
+            )
         )
     for plan in (session, memory):
         move_pieces(this, plan.path, plan.moves)

@@ -11,6 +11,7 @@ from jizhu.search.sources import passages_of
 from jizhu.search.superseded import ending_of
 from jizhu.tasks import sweep_finished
 from jizhu.text.document import Document
+from jizhu.translation import tr
 from jizhu.upkeep.archive import Archive, old_logs
 from jizhu.upkeep.cold import Cooling
 from jizhu.upkeep.links import Repointer
@@ -56,7 +57,7 @@ class _LogMover:
             return [(p.id, after[p.start], p.text) for p in before if after.get(p.start, p.id) != p.id]
 
         for old_id, new_id, text in self._workspace.edit(path, change):
-            now, why = self._workspace.now().replace(microsecond=0), "a file that it points to moved"
+            now, why = self._workspace.now().replace(microsecond=0), tr("a file that it points to moved")
             event = ledger.Event(now, "replaced", old_id, text, path, by=new_id, why=why)
             ledger.record(self._workspace, layout.scope_of(path), event)
         del self._unchanged[path]

@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from contextvars import copy_context
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -11,6 +12,7 @@ from msgspec import Struct
 from jizhu.conflicts.pairs import Conflicts, Pair
 from jizhu.doctor.findings import Finding, Health
 from jizhu.errors import JizhuError
+from jizhu.translation import language
 
 _PATIENCE_SECONDS = 2.0
 _FRESH_SECONDS = 60.0
@@ -42,6 +44,7 @@ class Checkup:
 
     def of(self, stamp: str) -> Checked:
         """`stamp` stands for the state of the files."""
+        stamp += language()
         run = self._run_for(stamp)
         if wait([run.result], _PATIENCE_SECONDS).done and run.stamp == stamp:
             return run.result.result()
@@ -58,7 +61,9 @@ class Checkup:
                 and (run.stamp != stamp or run.result.exception() or now - run.began > _FRESH_SECONDS)
             ):
                 run = self._run = _Run(stamp, now, Future())
-                threading.Thread(target=self._check, args=(run.result,), daemon=True).start()
+                threading.Thread(
+                    target=copy_context().run, args=(self._check, run.result), daemon=True
+                ).start()
             return run
 
     def _check(self, result: Future[Checked]) -> None:

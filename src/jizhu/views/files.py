@@ -16,6 +16,7 @@ from jizhu.sync.merge import merge_lines
 from jizhu.text.document import Document
 from jizhu.text.jsontext import parse_json
 from jizhu.text.limits import MAX_WRITE_BYTES, checked
+from jizhu.translation import tr
 from jizhu.views.rendering import Node, render
 from jizhu.workspace import Workspace, layout
 from jizhu.workspace.refs import memory_path
@@ -94,7 +95,7 @@ def list_files(workspace: Workspace) -> Files:
 def _exists(workspace: Workspace, path: str) -> bool:
     too_long = any(len(name.encode()) > _MAX_NAME_BYTES for name in path.split("/"))
     if too_long or len(path.encode()) > _MAX_PATH_BYTES or any(letter < " " for letter in path):
-        raise BadInput("The path is too long or holds a control character. Give a short, plain name.")
+        raise BadInput(tr("The path is too long or holds a control character. Give a short, plain name."))
     return workspace.resolve(path).is_file()
 
 
@@ -118,7 +119,7 @@ def _lock(path: str, text: str) -> Lock | None:
 def read_file(workspace: Workspace, path: str) -> File:
     path = memory_path(workspace.root, path, or_extra=True)
     if not _exists(workspace, path):
-        raise NotFound(f"There is no {path}. If it was archived, a search gives its new place.")
+        raise NotFound(tr("There is no {path}. If it was archived, a search gives its new place.", path=path))
     shown = shown_lines(path, workspace.read(path))
     text = _text(shown)
     return File(path, text, _version(shown), _lock(path, text), render(path, shown))
@@ -137,30 +138,35 @@ def save_file(workspace: Workspace, path: str, text: str, version: str | None) -
     """`version` is that of the text that was edited; None makes a new file."""
     path = memory_path(workspace.root, path)
     if layout.is_accounts_file(path):
-        raise Forbidden(f"{path} holds secrets, which are not shown here. Change them with `jizhu secret`.")
+        raise Forbidden(
+            tr("{path} holds secrets, which are not shown here. Change them with `jizhu secret`.", path=path)
+        )
     edited = _lines(text)
 
     def edit(document: Document) -> None:
         shown = shown_lines(path, document)
         if version is None and _exists(workspace, path):
-            raise Conflict(f"{path} exists already. Open it, or choose another name.")
+            raise Conflict(tr("{path} exists already. Open it, or choose another name.", path=path))
         if version is not None and version != _version(shown):
             raise Conflict(
-                f"{path} was changed meanwhile, and nothing was saved. Merge the two versions first."
+                tr(
+                    "{path} was changed meanwhile, and nothing was saved. Merge the two versions first.",
+                    path=path,
+                )
             )
         _rewrite(workspace, document, shown, edited)
         if path.endswith(".json") and document.text.strip():
             try:
-                parse_json(document.text, "The text")
+                parse_json(document.text, tr("The text"))
             except Unreadable as error:
                 raise BadInput(str(error)) from None
 
     if not _exists(workspace, path):
         if not edited:
-            raise BadInput("The text is empty. Give a new file its first line.")
+            raise BadInput(tr("The text is empty. Give a new file its first line."))
         if any(folder.is_file() for folder in workspace.resolve(path).parents):
-            raise BadInput(f"The path {path} leads through a file. Choose another folder.")
-    with change(workspace, f"Edited {path}" if version else f"Created {path}"):
+            raise BadInput(tr("The path {path} leads through a file. Choose another folder.", path=path))
+    with change(workspace, tr("Edited {path}", path=path) if version else tr("Created {path}", path=path)):
         workspace.edit(path, edit)
     return read_file(workspace, path)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from jizhu.errors import BadInput
+from jizhu.translation import tr
 from jizhu.workspace.openclaw_config import user_timezone
 
 
@@ -15,7 +16,10 @@ def zone_named(name: str | None) -> tzinfo | None:
         return ZoneInfo(name) if name else None
     except (ZoneInfoNotFoundError, ValueError, OSError):
         raise BadInput(
-            f'jizhu.toml: unknown time zone "{name}". Use a name such as "Asia/Shanghai" or "UTC".'
+            tr(
+                'jizhu.toml: unknown time zone "{name}". Use a name such as "Asia/Shanghai" or "UTC".',
+                name=name,
+            )
         ) from None
 
 
@@ -36,7 +40,11 @@ def parse_time(text: str, zone: tzinfo | None, what: str) -> datetime:
         return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(zone)
     except (ValueError, OverflowError):
         raise BadInput(
-            f'{what} "{text}" is not a date or time. Write it as 2026-03-04 or 2026-03-04T18:30.'
+            tr(
+                '{what} "{text}" is not a date or time. Write it as 2026-03-04 or 2026-03-04T18:30.',
+                what=what,
+                text=text,
+            )
         ) from None
 
 

@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from jizhu.errors import WriteFailed
+from jizhu.translation import tr
 
 
 @contextmanager
@@ -18,8 +19,12 @@ def reporting(name: object) -> Iterator[None]:
         yield
     except OSError as error:
         raise WriteFailed(
-            f"Cannot write {name}: {error.strerror or error}. Nothing was saved. "
-            "Check the free space and permissions there, then try again."
+            tr(
+                "Cannot write {name}: {reason}. Nothing was saved. "
+                "Check the free space and permissions there, then try again.",
+                name=name,
+                reason=error.strerror or error,
+            )
         ) from error
 
 

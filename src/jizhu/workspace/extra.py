@@ -10,6 +10,7 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
+from jizhu.translation import tr
 from jizhu.workspace import layout
 from jizhu.workspace.scan import Listing
 
@@ -78,9 +79,10 @@ def scan(root: Path, settings: Sequence[str]) -> Listing:
         try:
             for name, entry in _files(source):
                 if len(listing.files) == MOST_FILES:
-                    listing.skipped[shown] = (
-                        f"`extra_paths` in jizhu.toml names over {MOST_FILES:,} files, and the rest were "
-                        "skipped. Name smaller folders."
+                    listing.skipped[shown] = tr(
+                        "`extra_paths` in jizhu.toml names over {most_files:,} files, and the rest were "
+                        "skipped. Name smaller folders.",
+                        most_files=MOST_FILES,
                     )
                     return listing
                 if layout.is_extra(path := f"{shown}/{name}") and not _is_own(root, entry.path):
@@ -88,8 +90,10 @@ def scan(root: Path, settings: Sequence[str]) -> Listing:
                         status = entry.stat()
                         listing.files[path] = (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
         except OSError as error:
-            listing.skipped[shown] = (
-                f"Cannot search {source.setting}: {error.strerror}. Correct `extra_paths` in jizhu.toml."
+            listing.skipped[shown] = tr(
+                "Cannot search {setting}: {reason}. Correct `extra_paths` in jizhu.toml.",
+                setting=source.setting,
+                reason=error.strerror,
             )
     return listing
 

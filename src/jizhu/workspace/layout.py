@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Literal
 
 from jizhu.language.dates import Period
+from jizhu.translation import tr
 
 MEMORY = "MEMORY.md"
 STATE = "SESSION-STATE.md"
@@ -90,7 +91,9 @@ def misnamed(path: str) -> str | None:
     name = path.rpartition("/")[2]
     if name in JSON_STORES or name.lower() not in JSON_STORES or "/" not in path:
         return None
-    return f"{path} is not read, for the capitals in its name. Rename it to {name.lower()}."
+    return tr(
+        "{path} is not read, for the capitals in its name. Rename it to {name}.", path=path, name=name.lower()
+    )
 
 
 def is_accounts_file(path: str) -> bool:

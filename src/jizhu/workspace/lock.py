@@ -9,6 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from jizhu.errors import Busy
+from jizhu.translation import tr
 from jizhu.workspace.disk import reporting
 
 WAIT_SECONDS = 30.0
@@ -43,7 +44,14 @@ class Lock:
             self._holder.write_text(f"process {os.getpid()} ({Path(sys.argv[0]).name})")
 
     def _busy(self, wait: float) -> Busy:
-        holder = "another process"
+        holder = tr("another process")
         with suppress(OSError):
             holder = self._holder.read_text() or holder
-        return Busy(f"{self._path} is held by {holder}; waited {wait:g} s. Let it finish, or stop it.")
+        return Busy(
+            tr(
+                "{path} is held by {holder}; waited {wait:g} s. Let it finish, or stop it.",
+                path=self._path,
+                holder=holder,
+                wait=wait,
+            )
+        )

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from jizhu.errors import BadInput, Forbidden
+from jizhu.translation import tr
 from jizhu.workspace import layout
 
 _LINES = re.compile(r"(.+?)(?:[:：]|#L)(\d{1,9})(?:[-–]L?(\d{1,9}))?")
@@ -23,8 +24,11 @@ def memory_path(root: Path, text: str, *, or_extra: bool = False) -> str:
     path = posixpath.normpath(text.replace("\\", "/")).removeprefix(f"{root}/")
     if "\0" in path or not (layout.is_memory_file(path) or (or_extra and layout.is_extra(path))):
         raise Forbidden(
-            f"{text!r} is not a memory file. Give a path inside the workspace, such as MEMORY.md "
-            "or a Markdown file under memory/, bank/ or shared-knowledge/."
+            tr(
+                "{text!r} is not a memory file. Give a path inside the workspace, such as MEMORY.md or a "
+                "Markdown file under memory/, bank/ or shared-knowledge/.",
+                text=text,
+            )
         )
     return path
 
@@ -39,5 +43,5 @@ def parse_ref(root: Path, ref: str) -> Place | None:
         return Place(memory_path(root, path, or_extra=True))
     start, end = int(found[2]), int(found[3] or found[2])
     if not 1 <= start <= end:
-        raise BadInput(f"{ref} names no lines. Lines count from 1, as in MEMORY.md:12-30.")
+        raise BadInput(tr("{ref} names no lines. Lines count from 1, as in MEMORY.md:12-30.", ref=ref))
     return Place(memory_path(root, path, or_extra=True), start, end)

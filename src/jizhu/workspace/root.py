@@ -3,16 +3,17 @@
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from datetime import date, datetime, tzinfo
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar, cast
 
-from jizhu.errors import Conflict, Forbidden, NotFound, TooLarge, Unreadable
+from jizhu.errors import Conflict, Forbidden, JizhuError, NotFound, TooLarge, Unreadable
 from jizhu.text.document import Document, check_form
 from jizhu.text.limits import MAX_FILE_BYTES
 from jizhu.text.normal import is_chinese
+from jizhu.translation import speaking, tr
 from jizhu.workspace import clock, disk, extra, layout
 from jizhu.workspace.audience import Audience, audience_named
 from jizhu.workspace.plan import Plan
@@ -70,7 +71,8 @@ class Workspace:
     def _with(self, snapshot: Snapshot) -> Iterator[None]:
         outer, self._thread.snapshot = self._thread.snapshot, snapshot
         try:
-            yield
+            with speaking(self.message_language):
+                yield
         finally:
             self._thread.snapshot = outer
 
@@ -165,8 +167,16 @@ class Workspace:
 
     def language(self, sample: str = "") -> Language:
         """For headings that we write: the setting, else the owner's own files' language, else `sample`'s."""
-        if chosen := self.settings.language:
-            return chosen
+        return self.settings.language or self._language_of_files(sample)
+
+    def message_language(self) -> Language:
+        """As `language`, but it never fails: the message may be that the settings cannot be read."""
+        for ask in (self.language, self._language_of_files):
+            with suppress(JizhuError):
+                return self.once(Workspace.message_language, ask)
+        return "en"
+
+    def _language_of_files(self, sample: str = "") -> Language:
         for path in (layout.MEMORY, "SOUL.md", "USER.md"):
             try:
                 if (text := self.read(path).text[:2000]).strip():
@@ -185,8 +195,11 @@ class Workspace:
     def require(self) -> None:
         if not self.root.is_dir():
             raise NotFound(
-                f"There is no workspace at {self.root}. Name yours with -w DIR or JIZHU_WORKSPACE, "
-                "or make one with `jizhu init`."
+                tr(
+                    "There is no workspace at {root}. Name yours with -w DIR or JIZHU_WORKSPACE, or make "
+                    "one with `jizhu init`.",
+                    root=self.root,
+                )
             )
 
     def local(self, name: str) -> Path:
@@ -216,17 +229,24 @@ class Workspace:
 
     def refuse_extra(self, path: str) -> None:
         if layout.is_extra(path):
-            raise Forbidden(f"jizhu only reads what `extra_paths` names. Edit {self.resolve(path)} yourself.")
+            raise Forbidden(
+                tr(
+                    "jizhu only reads what `extra_paths` names. Edit {path} yourself.",
+                    path=self.resolve(path),
+                )
+            )
 
     def resolve(self, path: str) -> Path:
         """Where the file really is. Refuses a path that leaves the workspace or crosses a skipped link."""
         parts = path.split("/")
         if "\0" in path or {"", ".", ".."} & set(parts):
-            raise Forbidden(f"{path!r} is not a path inside the workspace.")
+            raise Forbidden(tr("{path!r} is not a path inside the workspace.", path=path))
         if layout.is_extra(path):
             if file := extra.locate(self.root, self.settings.extra_paths, path):
                 return file
-            raise Forbidden(f"{path} is not among the files that `extra_paths` in jizhu.toml names.")
+            raise Forbidden(
+                tr("{path} is not among the files that `extra_paths` in jizhu.toml names.", path=path)
+            )
         steps = ("/".join(parts[:count]) for count in range(1, len(parts) + 1))
         links = [step for step in steps if os.path.islink(f"{self.root}/{step}")]  # noqa: PTH114
         for link in links:
@@ -303,7 +323,7 @@ class Workspace:
                 result, after = change(document), document.to_bytes()
                 if after == (before or b"") or self.store(path, before, after):
                     return result
-        raise Conflict(f"Another program keeps changing {path}. Nothing was saved; try again.")
+        raise Conflict(tr("Another program keeps changing {path}. Nothing was saved; try again.", path=path))
 
     def create(self, path: str, text: str) -> bool:
         """Write a new file. False if there is one already."""
@@ -315,7 +335,13 @@ class Workspace:
         with self.locked(), disk.reporting(destination):
             source, target = self.resolve(path), self.resolve(destination)
             if self.exists(destination) or target.is_symlink():
-                raise Conflict(f"Cannot move {path}: {destination} exists. Rename one of them.")
+                raise Conflict(
+                    tr(
+                        "Cannot move {path}: {destination} exists. Rename one of them.",
+                        path=path,
+                        destination=destination,
+                    )
+                )
             if self.plan:
                 for folder in (source.parent, target.parent):
                     disk.check_writable(folder)
@@ -347,7 +373,9 @@ class Workspace:
             return True
         self.refuse_extra(path)
         if after and len(after) > MAX_FILE_BYTES:
-            raise TooLarge(f"{path} would pass the limit of 16 MB. Move part of it to another file.")
+            raise TooLarge(
+                tr("{path} would pass the limit of 16 MB. Move part of it to another file.", path=path)
+            )
         target = self.resolve(path)
 
         def unchanged() -> bool:
@@ -372,13 +400,19 @@ class Workspace:
             # Not blocking, so that a named pipe in a file's place cannot hang us.
             with os.fdopen(os.open(target, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
                 if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
-                    raise TooLarge(f"{path} is over the limit of 16 MB, and was skipped. Split it up.")
+                    raise TooLarge(
+                        tr("{path} is over the limit of 16 MB, and was skipped. Split it up.", path=path)
+                    )
                 data = file.read() or b""
         except (FileNotFoundError, NotADirectoryError):
             return None
         except OSError as error:
             raise Unreadable(
-                f"Cannot read {path}: {error.strerror}. Check its name and permissions."
+                tr(
+                    "Cannot read {path}: {reason}. Check its name and permissions.",
+                    path=path,
+                    reason=error.strerror,
+                )
             ) from None
         check_form(path, data)
         return data

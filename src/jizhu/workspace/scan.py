@@ -10,6 +10,7 @@ from pathlib import Path
 from stat import S_ISDIR, S_ISREG
 from typing import NamedTuple
 
+from jizhu.translation import tr
 from jizhu.workspace import layout
 
 Stamp = tuple[int, int, int]
@@ -29,7 +30,10 @@ def link_refusal(root: Path, path: str, trusted: Sequence[Path]) -> str | None:
         return None
     if "/" not in path and target.suffix.lower() == ".md" and target.is_relative_to(root):
         return None
-    return f"{path} is a link, and was skipped. To follow it, add its target to `follow_links` in jizhu.toml."
+    return tr(
+        "{path} is a link, and was skipped. To follow it, add its target to `follow_links` in jizhu.toml.",
+        path=path,
+    )
 
 
 class Scanner:
@@ -54,7 +58,9 @@ class Scanner:
             except FileNotFoundError:
                 continue
             except OSError as error:
-                listing.skipped[folder or "."] = f"Cannot read {folder or self._root}: {error.strerror}."
+                listing.skipped[folder or "."] = tr(
+                    "Cannot read {folder}: {reason}.", folder=folder or self._root, reason=error.strerror
+                )
         return listing
 
     def _wanted(self, folder: str, name: str) -> bool:
@@ -90,9 +96,9 @@ class Scanner:
 
     def _problem(self, entry: os.DirEntry[str], path: str, trusted: Sequence[Path]) -> str | None:
         if not path.isascii() and (shown := path.encode(errors="replace").decode()) != path:
-            return f"The name of {shown} is not UTF-8, so it was skipped. Rename it."
+            return tr("The name of {path} is not UTF-8, so it was skipped. Rename it.", path=shown)
         if not entry.is_symlink():
             return None
         if not (self._root / path).exists():
-            return f"{path} is a link that leads nowhere. Mend or remove it."
+            return tr("{path} is a link that leads nowhere. Mend or remove it.", path=path)
         return link_refusal(self._root, path, trusted)

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Meta, Struct, field
 
 from jizhu.errors import BadInput
+from jizhu.translation import tr
 
 SETTINGS_FILE = "jizhu.toml"
 
@@ -144,7 +145,15 @@ def parse_settings(data: bytes) -> Settings:
     try:
         return msgspec.convert(tomllib.loads(data.decode("utf-8-sig")), Settings)
     except UnicodeDecodeError:
-        raise BadInput(f"{SETTINGS_FILE} is not UTF-8 text. Save it as UTF-8.") from None
+        raise BadInput(
+            tr("{settings_file} is not UTF-8 text. Save it as UTF-8.", settings_file=SETTINGS_FILE)
+        ) from None
     except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
-        cause = str(error).replace("`$.", "`").replace("Object contains unknown field", "Unknown setting")
-        raise BadInput(f"{SETTINGS_FILE}: {cause}. Correct or remove that line.") from None
+        cause = str(error).replace("`$.", "`").replace("Object contains unknown field", tr("Unknown setting"))
+        raise BadInput(
+            tr(
+                "{settings_file}: {cause}. Correct or remove that line.",
+                settings_file=SETTINGS_FILE,
+                cause=cause,
+            )
+        ) from None

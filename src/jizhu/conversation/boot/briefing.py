@@ -13,6 +13,7 @@ from jizhu.conversation.boot.sources import Reader
 from jizhu.errors import BadInput
 from jizhu.text.inert import one_line, quoted_block
 from jizhu.text.tokens import count_tokens
+from jizhu.translation import tr
 from jizhu.workspace import Workspace
 from jizhu.workspace.audience import Audience
 
@@ -75,7 +76,7 @@ def as_block(notice: str, parts: Sequence[Part], footer: str = "") -> str:
 
 def fitted(reader: Reader, parts: Sequence[Part], budget: int, notice: str = NOTICE) -> Fitted:
     if budget < 1:
-        raise BadInput("The budget must be 1 or more.")
+        raise BadInput(tr("The budget must be 1 or more."))
     room = budget - count_tokens(quoted_block(notice, ""))
     while True:
         taken = fit(parts, max(room, 0))

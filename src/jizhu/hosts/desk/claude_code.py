@@ -16,6 +16,7 @@ from jizhu.hosts.desk.configs import NAME, JsonConfig
 from jizhu.hosts.desk.host import Event, Host, Source, may_fetch, source_of_text, typed_words
 from jizhu.hosts.transcripts import JUNK, Instant, Transcript
 from jizhu.models.chat import Completion
+from jizhu.translation import tr
 from jizhu.workspace import Workspace
 
 _SHELLS = ("Bash", "PowerShell", "Monitor")
@@ -179,8 +180,12 @@ class ClaudeCode(Host):
     ) -> Completion:
         if provider != self._default_provider():
             raise Unavailable(
-                f"These conversations were with {provider or 'Anthropic'}, and {self.hooks_file} names "
-                "another provider. They wait until it names that one."
+                tr(
+                    "These conversations were with {provider}, and {hooks_file} names another provider. "
+                    "They wait until it names that one.",
+                    provider=provider or "Anthropic",
+                    hooks_file=self.hooks_file,
+                )
             )
         command = [program, "-p", *_PLAIN_COMPLETION, "--output-format", "json", "--system-prompt", system]
         with tempfile.TemporaryDirectory(prefix="jizhu-") as folder:
@@ -207,5 +212,8 @@ class ClaudeCode(Host):
 
     def obstacle(self, program: str | None) -> str | None:
         if JsonConfig(self.hooks_file).get("disableAllHooks", shape=bool):
-            return f"{self.hooks_file} turns all hooks off. Remove disableAllHooks from it."
+            return tr(
+                "{hooks_file} turns all hooks off. Remove disableAllHooks from it.",
+                hooks_file=self.hooks_file,
+            )
         return None

@@ -19,9 +19,12 @@ from jizhu.hosts.desk.configs import NAME, TomlConfig, is_our_hook
 from jizhu.hosts.desk.host import Event, Host, Source, may_fetch, source_of_text, typed_words
 from jizhu.hosts.transcripts import JUNK, Instant, Transcript
 from jizhu.models.chat import Completion
+from jizhu.translation import later, tr
 from jizhu.workspace import Workspace
 
-TRUST_STEP = "Codex runs a hook only once you trust it. Start codex, type /hooks, and trust jizhu's three."
+TRUST_STEP = later(
+    "Codex runs a hook only once you trust it. Start codex, type /hooks, and trust jizhu's three."
+)
 
 _MAKER = "openai"
 _LOCAL_ITEMS = {"Reasoning", "Plan", "FileChange", "ImageView", "ContextCompaction", "HookPrompt", "Sleep"}
@@ -232,13 +235,13 @@ class Codex(Host):
                 errors = [event["error"]["message"] for event in events if event["type"] == "turn.failed"]
                 raise self._failure(errors[-1] if errors else done.stderr)
             if any(item["type"] not in ("agent_message", "reasoning", "error") for item in items):
-                raise self._failure("it used a tool, though none was to be offered")
+                raise self._failure(tr("it used a tool, though none was to be offered"))
             usage: dict[str, int] = next(
                 (event["usage"] for event in events if event["type"] == "turn.completed"), {}
             )
             return Completion(texts[-1], usage.get("input_tokens", 0) + usage.get("output_tokens", 0) or None)
         except (*JUNK, KeyError, TypeError) as error:
-            raise self._failure(f"its output has a new form: {error!r}") from None
+            raise self._failure(tr("its output has a new form: {error!r}", error=error)) from None
 
     def tools_config(self) -> TomlConfig:
         return TomlConfig(self.folder / "config.toml")
@@ -290,14 +293,19 @@ class Codex(Host):
     def obstacle(self, program: str | None) -> str | None:
         config = self.tools_config()
         if config.get("features", "hooks", shape=bool) is False:
-            return f"{config.path} turns all hooks off. Remove `hooks = false` from its [features]."
+            return tr(
+                "{path} turns all hooks off. Remove `hooks = false` from its [features].", path=config.path
+            )
         if not config.get("hooks", "state"):
-            return TRUST_STEP
+            return tr(TRUST_STEP)
         try:
             hooks = self.listed_hooks(program) if program else []
             is_trusted = all(
                 hook["enabled"] and hook["trustStatus"] in ("trusted", "managed") for hook in hooks
             )
         except (*JUNK, OSError, LookupError, StopIteration):
-            return f"`codex app-server` did not say whether the hooks are trusted. {TRUST_STEP}"
-        return None if hooks and is_trusted else TRUST_STEP
+            return tr(
+                "`codex app-server` did not say whether the hooks are trusted. {trust_step}",
+                trust_step=tr(TRUST_STEP),
+            )
+        return None if hooks and is_trusted else tr(TRUST_STEP)

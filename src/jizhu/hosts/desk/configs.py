@@ -10,6 +10,7 @@ from typing import Any
 from jizhu.errors import Conflict, Unreadable
 from jizhu.records.json_file import JsonFile
 from jizhu.text.document import Document
+from jizhu.translation import tr
 from jizhu.workspace import disk
 
 NAME = "jizhu"
@@ -36,7 +37,7 @@ class Config:
         self._document = Document(self.before or b"")
         self.text = self._first_text = self._document.text
         if self._document.damaged or "\0" in self.text:
-            raise self._damaged("it is not UTF-8 text")
+            raise self._damaged(tr("it is not UTF-8 text"))
 
     def _bytes(self) -> bytes | None:
         try:
@@ -47,7 +48,13 @@ class Config:
             raise self._damaged(error.strerror) from None
 
     def _damaged(self, cause: object) -> Unreadable:
-        return Unreadable(f"Cannot use {self.path}: {cause}. Mend it; until then it is left as it is.")
+        return Unreadable(
+            tr(
+                "Cannot use {path}: {cause}. Mend it; until then it is left as it is.",
+                path=self.path,
+                cause=cause,
+            )
+        )
 
     def _parsed(self) -> Any:
         raise NotImplementedError
@@ -57,7 +64,9 @@ class Config:
         value = self._parsed()
         for depth in range(len(keys) + 1):
             if type(value) is not (shape if depth == len(keys) else dict):
-                raise self._damaged(f"{'.'.join(keys[:depth]) or 'its top level'} is of the wrong type")
+                raise self._damaged(
+                    tr("{keys} is of the wrong type", keys=".".join(keys[:depth]) or tr("its top level"))
+                )
             if depth < len(keys):
                 if keys[depth] not in value:
                     return None
@@ -94,7 +103,7 @@ class Config:
             # A link into a folder of dotfiles stays a link.
             target, before = self.path.resolve(), self.before
             if not disk.store(target, before, after, lambda: self._bytes() == before):
-                raise Conflict(f"Another program changed {self.path} just now. Try again.")
+                raise Conflict(tr("Another program changed {path} just now. Try again.", path=self.path))
 
 
 class JsonConfig(Config):
@@ -195,4 +204,4 @@ class TomlConfig(Config):
         except Unreadable:
             is_right = False
         if not is_right:
-            raise self._damaged("each MCP server must be a table of its own, as in [mcp_servers.NAME]")
+            raise self._damaged(tr("each MCP server must be a table of its own, as in [mcp_servers.NAME]"))

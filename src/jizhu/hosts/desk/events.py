@@ -29,6 +29,7 @@ from jizhu.language.privacy import is_off_the_record
 from jizhu.models.chat import Chat
 from jizhu.records.journal import message_key
 from jizhu.text.inert import quoted_block
+from jizhu.translation import speaking, tr
 from jizhu.workspace.local_state import LocalState
 
 CONTEXT_BYTES = 9800
@@ -177,7 +178,7 @@ class _Step:
 
     def prompt(self) -> None:
         if self._event.prompt is None:
-            raise BadInput("The event has no `prompt`, so nothing was saved. Upgrade jizhu.")
+            raise BadInput(tr("The event has no `prompt`, so nothing was saved. Upgrade jizhu."))
         words, session, notes = typed_words(self._event.prompt), self._session, list[str]()
         if (source := self._source(words)) == "agent":
             return
@@ -188,7 +189,7 @@ class _Step:
                 session.source, notes = "private" if turn.off_record else source, loop.notes_on(turn)
             except JizhuError as error:
                 session.source, notes = "private", [_NOT_SAVED]
-                self._answer.complain(f"This message was not saved. {error}")
+                self._answer.complain(tr("This message was not saved. {error}", error=error))
         self._give("" if source_of_text(words) == "program" else ends_of(words), notes)
 
     def _exchange(self, reply: str) -> Exchange | None:
@@ -256,7 +257,8 @@ class Hooks:
         """As JSON: `output` for the host, and a `problem` for standard error."""
         answer, event = _Answer(), None
         try:
-            self._handle(HOSTS[name](environment), event := _event(data), answer)
+            with speaking(self.space.files.message_language):
+                self._handle(HOSTS[name](environment), event := _event(data), answer)
         except Exception as error:
             if not isinstance(error, JizhuError):
                 log.exception("A hook failed.")

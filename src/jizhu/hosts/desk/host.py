@@ -11,11 +11,12 @@ from typing import Any, ClassVar, Literal
 
 from msgspec import UNSET, Struct, UnsetType
 
-from jizhu.errors import Unavailable
+from jizhu.errors import TooSlow, Unavailable
 from jizhu.hosts.desk.configs import Config
 from jizhu.hosts.transcripts import Transcript
 from jizhu.models.chat import Completion
 from jizhu.text.masking import mask
+from jizhu.translation import tr
 from jizhu.workspace import Workspace
 
 Source = Literal["owner", "program", "routine", "private", "agent"]
@@ -141,7 +142,12 @@ class Host:
             )
         except OSError as error:
             raise Unavailable(
-                f"Cannot run {command[0]}: {error.strerror}. Run `jizhu {self.name} install` again."
+                tr(
+                    "Cannot run {command}: {reason}. Run `jizhu {name} install` again.",
+                    command=command[0],
+                    reason=error.strerror,
+                    name=self.name,
+                )
             ) from None
         with child:
             try:
@@ -150,10 +156,21 @@ class Host:
                 with suppress(ProcessLookupError):
                     os.killpg(child.pid, signal.SIGKILL)  # npm's launcher has a child of its own
                 if isinstance(error, subprocess.TimeoutExpired):
-                    raise self._failure(f"no answer came in {_COMPLETION_SECONDS} s") from None
+                    raise self._failure(
+                        tr(
+                            "no answer came in {completion_seconds} s", completion_seconds=_COMPLETION_SECONDS
+                        ),
+                        TooSlow,
+                    ) from None
                 raise
         return subprocess.CompletedProcess(command, child.returncode, *printed)
 
-    def _failure(self, cause: str) -> Unavailable:
+    def _failure(self, cause: str, kind: type[Unavailable] = Unavailable) -> Unavailable:
         cause = " ".join(mask(cause).split())[-300:]
-        return Unavailable(f"{self.title} failed ({cause}). Check that it is up to date and logged in.")
+        return kind(
+            tr(
+                "{title} failed ({cause}). Check that it is up to date and logged in.",
+                title=self.title,
+                cause=cause,
+            )
+        )

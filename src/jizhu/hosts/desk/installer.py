@@ -20,6 +20,7 @@ from jizhu.hosts.desk.installed import HOSTS, Installed, installed, record_of
 from jizhu.hosts.openclaw.status import Check, Status
 from jizhu.memory import Memory
 from jizhu.models.keys import drop_keys, keep_keys
+from jizhu.translation import tr
 from jizhu.workspace import Workspace, disk, find_workspace
 from jizhu.workspace.connections import connect, disconnect
 
@@ -86,7 +87,7 @@ def install(host: Host, folder: str | None) -> Changes:
     if not folder and not workspace.root.exists():
         with disk.reporting(workspace.root):
             disk.make_folder(workspace.root)
-        result.changed.append(f"Make the workspace {workspace.root}")
+        result.changed.append(tr("Make the workspace {root}", root=workspace.root))
     workspace.require()
     found = shutil.which(host.program)
     program = str(Path(found).absolute()) if found else before.program if before else None
@@ -98,9 +99,9 @@ def install(host: Host, folder: str | None) -> Changes:
                 copy := record_of(host).with_name(f"{hooks.path.name}.bak"), hooks.before, mode=0o600
             )
             result.backup = str(copy)
-    for config, what in ((hooks, "hooks"), (tools, "memory tools")):
+    for config, what in ((hooks, tr("hooks")), (tools, tr("memory tools"))):
         config.save()
-        result.changed += [f"Set the {what} in {config.path}"] * config.is_changed
+        result.changed += [tr("Set the {what} in {path}", what=what, path=config.path)] * config.is_changed
     if before and before.workspace != record.workspace:
         _leave(host, before)
     connect(workspace, host.name)
@@ -112,17 +113,22 @@ def install(host: Host, folder: str | None) -> Changes:
         result.warnings.append(_no_program(host))
     if not _is_ours(tools):
         result.warnings.append(
-            f'{tools.path} has an MCP server "jizhu" of your own, which was left as it is. '
-            "Remove it and install again to have it managed."
+            tr(
+                '{path} has an MCP server "jizhu" of your own, which was left as it is. '
+                "Remove it and install again to have it managed.",
+                path=tools.path,
+            )
         )
     result.warnings += filter(None, [host.obstacle(program)])
     return result
 
 
 def _no_program(host: Host) -> str:
-    return (
-        f"`{host.program}` was not found, so conversations are journalled but not learned from. "
-        f"Put it on PATH, and run `jizhu {host.name} install` again."
+    return tr(
+        "`{program}` was not found, so conversations are journalled but not learned from. "
+        "Put it on PATH, and run `jizhu {name} install` again.",
+        program=host.program,
+        name=host.name,
     )
 
 
@@ -139,11 +145,13 @@ def uninstall(host: Host) -> Changes:
         hooks.set_hook(event, None)
     if _is_ours(tools):
         tools.set_server(None)
-    for config, what in ((hooks, "hooks"), (tools, "memory tools")):
+    for config, what in ((hooks, tr("hooks")), (tools, tr("memory tools"))):
         was_empty = record.empty.get(str(config.path), [""]) if record else [""]
         config.prune(was_empty)
         config.save(keep_empty="" in was_empty)
-        result.changed += [f"Remove the {what} from {config.path}"] * config.is_changed
+        result.changed += [
+            tr("Remove the {what} from {path}", what=what, path=config.path)
+        ] * config.is_changed
     result.changed += drop_keys(host.name)
     if record:
         _leave(host, record)
@@ -157,34 +165,40 @@ def uninstall(host: Host) -> Changes:
 def _learning(host: Host, record: Installed, memory: Memory) -> Check:
     learning = memory.learning_status()
     if not learning.enabled:
-        return Check("learning", True, "It is turned off in jizhu.toml.")
+        return Check("learning", True, tr("It is turned off in jizhu.toml."))
     if not record.program or not os.access(record.program, os.X_OK):
         return Check("learning", False, _no_program(host))
-    return Check("learning", not learning.failure, learning.failure or f"It runs {record.program}")
+    return Check(
+        "learning", not learning.failure, learning.failure or tr("It runs {program}", program=record.program)
+    )
 
 
 def _checks(host: Host, record: Installed) -> Iterator[Check]:
     memory = Memory(record.workspace)
-    workspace, remedy = memory.workspace, f"Run `jizhu {host.name} install`."
+    workspace, remedy = memory.workspace, tr("Run `jizhu {name} install`.", name=host.name)
     workspace.require()
     with workspace.locked(), disk.reporting(probe := workspace.local("probe")):
         disk.replace(probe, b"")
         probe.unlink()
-    yield Check("workspace", True, f"{workspace.root} can be written.")
+    yield Check("workspace", True, tr("{root} can be written.", root=workspace.root))
     for name, config in zip(("hooks", "tools"), _planned(host, workspace), strict=True):
-        stale = f"They are missing from {config.path}, or out of date. {remedy}"
-        yield Check(name, not config.is_changed, stale if config.is_changed else f"They are in {config.path}")
+        stale = tr("They are missing from {path}, or out of date. {remedy}", path=config.path, remedy=remedy)
+        yield Check(
+            name,
+            not config.is_changed,
+            stale if config.is_changed else tr("They are in {path}", path=config.path),
+        )
     obstacle = host.obstacle(record.program)
-    yield Check("trust", not obstacle, obstacle or f"{host.title} may run the hooks.")
+    yield Check("trust", not obstacle, obstacle or tr("{title} may run the hooks.", title=host.title))
     try:
         answer = hook.ask(hook.address(record.workspace), {})
-        running = f"It is process {msgspec.json.decode(answer)['pid']}." if answer else None
-        yield Check("resident", True, running or "It starts with the next conversation.")
+        running = tr("It is process {pid}.", pid=msgspec.json.decode(answer)["pid"]) if answer else None
+        yield Check("resident", True, running or tr("It starts with the next conversation."))
     except OSError as error:
         yield Check("resident", False, f"{error}.")
     yield _learning(host, record, memory)
     failures = " ".join(upkeep.failures(record.workspace))
-    yield Check("upkeep", not failures, failures or "Nothing has failed.")
+    yield Check("upkeep", not failures, failures or tr("Nothing has failed."))
 
 
 def status(host: Host) -> Status:
@@ -195,5 +209,7 @@ def status(host: Host) -> Status:
         except JizhuError as error:
             checks.append(Check("settings", False, str(error)))
     else:
-        checks.append(Check("hooks", False, f"jizhu is not installed. Run `jizhu {host.name} install`."))
+        checks.append(
+            Check("hooks", False, tr("jizhu is not installed. Run `jizhu {name} install`.", name=host.name))
+        )
     return Status(all(check.ok for check in checks), checks, [])

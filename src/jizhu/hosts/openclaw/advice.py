@@ -3,8 +3,10 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from jizhu.translation import later, tr
+
 _NOT_CHANNELS = ("defaults", "modelByChannel")
-_SHARED = (
+_SHARED = later(
     "share your conversation, so the model answers them with your history in view. "
     "Separate them with `openclaw config set session.dmScope per-channel-peer`."
 )
@@ -39,19 +41,36 @@ def warnings(section: Callable[[str], dict[str, Any]], *, with_precautions: bool
     session, found = section("session"), []
     if not owners:
         found.append(
-            "No owner is named, so nothing said on a chat channel is remembered. Name yourself with "
-            f"""`openclaw config set commands.ownerAllowFrom '["{doors[0][0]}:YOUR_ID"]'`."""
+            tr(
+                "No owner is named, so nothing said on a chat channel is remembered. "
+                "Name yourself with `openclaw config set commands.ownerAllowFrom '[\"{channel}:YOUR_ID\"]'`.",
+                channel=doors[0][0],
+            )
         )
     crowded = sorted({name for name, door in doors if _admits_others(name, door, owners)})
     pairing = sorted({name for name, door in doors if _policy(door) == "pairing"})
     is_shared = session.get("dmScope", "main") == "main"
     if is_shared and crowded:
-        found.append(f"Other people's direct messages on {', '.join(crowded)} {_SHARED}")
+        found.append(
+            tr(
+                "Other people's direct messages on {channels} {shared}",
+                channels=", ".join(crowded),
+                shared=tr(_SHARED),
+            )
+        )
     elif is_shared and pairing and with_precautions:
-        found.append(f"If you pair anyone else on {', '.join(pairing)}, their direct messages {_SHARED}")
+        found.append(
+            tr(
+                "If you pair anyone else on {channels}, their direct messages {shared}",
+                channels=", ".join(pairing),
+                shared=tr(_SHARED),
+            )
+        )
     if session.get("groupScope") == "main":
         found.append(
-            "Groups share your conversation, so the model answers them with your history and MEMORY.md in "
-            "view. Separate them with `openclaw config unset session.groupScope`."
+            tr(
+                "Groups share your conversation, so the model answers them with your history and MEMORY.md "
+                "in view. Separate them with `openclaw config unset session.groupScope`."
+            )
         )
     return found

@@ -8,9 +8,10 @@ from typing import Any
 
 from msgspec import Struct
 
-from jizhu.errors import JizhuError, Unavailable
+from jizhu.errors import JizhuError, TooSlow, Unavailable
 from jizhu.memory import Memory
 from jizhu.models.chat import Completion
+from jizhu.translation import tr
 
 HOST = "openclaw"
 
@@ -56,9 +57,16 @@ class Errand:
         try:
             answer = self._answers.get(timeout=_ANSWER_SECONDS)
         except queue.Empty:
-            raise Unavailable("OpenClaw's model did not answer in time. See the gateway's log.") from None
+            raise TooSlow(tr("OpenClaw's model did not answer in time. See the gateway's log.")) from None
         if not answer.text:
-            raise Unavailable(f"OpenClaw's model failed: {answer.error or 'no text'}. See the gateway's log.")
+            # The gateway gives its own time-out only in words.
+            kind = TooSlow if "time" in (answer.error or "").lower() else Unavailable
+            raise kind(
+                tr(
+                    "OpenClaw's model failed: {error}. See the gateway's log.",
+                    error=answer.error or tr("no text"),
+                )
+            )
         return Completion(answer.text)
 
     def _work(self, memory: Memory, visit: Visit, then: Callable[[], None]) -> None:
@@ -92,7 +100,7 @@ class Errands:
     def visit(self, memory: Memory, visit: Visit, then: Callable[[], None]) -> Step:
         if visit.run not in self._running:
             if visit.text is not None or visit.error is not None:  # for a child that has died since
-                return Step(done=True, error="jizhu's Python process was restarted. Try again.")
+                return Step(done=True, error=tr("jizhu's Python process was restarted. Try again."))
             self._running[visit.run] = Errand(memory, visit, then)
         step = self._running[visit.run].step(visit)
         if step.done:

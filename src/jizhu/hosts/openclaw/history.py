@@ -18,6 +18,7 @@ from jizhu.errors import JizhuError, NotFound, Unreadable
 from jizhu.hosts.openclaw.callers import Origin
 from jizhu.hosts.openclaw.media import own_words
 from jizhu.hosts.transcripts import JUNK, Conversation, Instant, Stored
+from jizhu.translation import tr
 
 _WINDOWS = """SELECT session_id, session_key, channel, session_scope NOT IN ('group', 'channel')
     AND coalesce(chat_type, 'direct') = 'direct' AND hook_external_content_source IS NULL
@@ -46,7 +47,11 @@ def _opened(file: Path) -> Iterator[sqlite3.Connection]:
             yield database
     except sqlite3.Error as error:
         raise Unreadable(
-            f"Cannot read {file}: {error}. If OpenClaw's format has changed, upgrade jizhu."
+            tr(
+                "Cannot read {file}: {error}. If OpenClaw's format has changed, upgrade jizhu.",
+                file=file,
+                error=error,
+            )
         ) from None
 
 
@@ -135,11 +140,18 @@ def conversations(state: Path, workspace: Path, agent: str | None, *, unmarked: 
     names = names or (list(files) if len(files) == 1 else ["main"])
     if not files or not files.keys() >= set(names):
         remedy = (
-            f"Name one with --agent: {', '.join(files)}."
+            tr("Name one with --agent: {agents}.", agents=", ".join(files))
             if files
-            else "Set OPENCLAW_STATE_DIR if it is elsewhere."
+            else tr("Set OPENCLAW_STATE_DIR if it is elsewhere.")
         )
-        raise NotFound(f'{state} has no conversations of the agent "{names[0]}". {remedy}')
+        raise NotFound(
+            tr(
+                '{state} has no conversations of the agent "{names}". {remedy}',
+                state=state,
+                names=names[0],
+                remedy=remedy,
+            )
+        )
     stored = []
     for file in (files[name] for name in names):
         with _opened(file) as database:

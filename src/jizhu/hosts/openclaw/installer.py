@@ -18,6 +18,7 @@ from jizhu.hosts.openclaw.jobs import KEY_PREFIX
 from jizhu.hosts.openclaw.program import Host
 from jizhu.memory import Memory
 from jizhu.models.keys import drop_keys, keep_keys
+from jizhu.translation import tr
 from jizhu.workspace import Workspace, disk
 from jizhu.workspace.connections import disconnect
 
@@ -63,11 +64,13 @@ def unmet(plugins: dict[str, Any]) -> list[str]:
     hooks, dreaming = entry.get("hooks", {}), entry.get("config", {}).get("dreaming", {})
     displaced = _slot(plugins) or _DEFAULT_SLOT
     needs = {
-        "Enable the plugin": entry.get("enabled") is True,
-        f"Take the memory slot from {displaced}, whose tools and commands go away": displaced == "jizhu",
-        "Let the plugin read conversations and add to prompts": hooks.get("allowConversationAccess")
+        tr("Enable the plugin"): entry.get("enabled") is True,
+        tr(
+            "Take the memory slot from {displaced}, whose tools and commands go away", displaced=displaced
+        ): displaced == "jizhu",
+        tr("Let the plugin read conversations and add to prompts"): hooks.get("allowConversationAccess")
         and hooks.get("allowPromptInjection", True),
-        "Turn dreaming off, so that MEMORY.md has one keeper": dreaming.get("enabled") is False,
+        tr("Turn dreaming off, so that MEMORY.md has one keeper"): dreaming.get("enabled") is False,
     }
     return [change for change, is_met in needs.items() if not is_met]
 
@@ -124,35 +127,39 @@ def _learning_notices(workspaces: list[Workspace]) -> Iterator[str]:
 def install(say: Callable[[str], None]) -> Changes:
     """`say` is told of each slow step."""
     host, result = Host(), Changes()
-    say(f"Reading the config of OpenClaw {host.version()}")
+    say(tr("Reading the config of OpenClaw {version}", version=host.version()))
     plugins = host.section("plugins")
     if plugins.get("enabled") is False or "jizhu" in plugins.get("deny", ()):
         raise Conflict(
-            "OpenClaw's config rules this plugin out. Set plugins.enabled to true, "
-            "take jizhu out of plugins.deny, and install again."
+            tr(
+                "OpenClaw's config rules this plugin out. "
+                "Set plugins.enabled to true, take jizhu out of plugins.deny, and install again."
+            )
         )
     is_current, settings = package.is_current(host.plugin_folder, with_launch=True), unmet(plugins)
     if settings or not is_current:
         result.backup = _back_up(host)
-    say("Looking at each agent's memory")
+    say(tr("Looking at each agent's memory"))
     workspaces = _take_over(host, plugins, result)
     with disk.reporting(_folder(host)):
         if (slot := _slot(plugins)) != "jizhu":
             before = _Before(slot, _entry(plugins, slot or _DEFAULT_SLOT).get("enabled"))
             disk.replace(_folder(host) / "before.json", msgspec.json.encode(before))
         if not is_current:
-            say("Installing the plugin")
+            say(tr("Installing the plugin"))
             shutil.rmtree(source := _folder(host) / "plugin", ignore_errors=True)
             package.write(source)
             host.run("plugins", "install", str(source), "--force", "--accept-capabilities")
-            result.changed.append(f"Install the plugin in {host.plugin_folder}")
+            result.changed.append(
+                tr("Install the plugin in {plugin_folder}", plugin_folder=host.plugin_folder)
+            )
     if settings:
-        say("Changing the config")
+        say(tr("Changing the config"))
         hooks = {"allowConversationAccess": True, "allowPromptInjection": None}
         entry = {"enabled": True, "hooks": hooks, "config": {"dreaming": {"enabled": False}}}
         host.patch({"plugins": {"slots": {"memory": "jizhu"}, "entries": {"jizhu": entry}}})
         result.changed += settings
-    say("Looking for a running gateway")
+    say(tr("Looking for a running gateway"))
     jobs = _scheduled(host, _JOB_WAIT_SECONDS if settings or not is_current else 0)
     result.gateway, result.jobs = jobs is not None, jobs or []
     result.warnings += advice.warnings(host.section, with_precautions=True)
@@ -174,9 +181,9 @@ def uninstall(say: Callable[[str], None]) -> Changes:
     if host.plugin_folder.exists() or _entry(plugins) or _folder(host).exists():
         result.backup = _back_up(host)
         if host.plugin_folder.exists():
-            say("Removing the plugin")
+            say(tr("Removing the plugin"))
             host.run("plugins", "uninstall", "jizhu", "--force")
-            result.changed.append("Remove the plugin")
+            result.changed.append(tr("Remove the plugin"))
         restored: dict[str, Any] = {"entries": {"jizhu": None}}
         if _slot(plugins) in ("jizhu", None):
             before = _before(host)
@@ -184,17 +191,19 @@ def uninstall(say: Callable[[str], None]) -> Changes:
             restored["slots"] = {"memory": before.slot}
             if _entry(plugins, displaced).get("enabled") != before.enabled:
                 restored["entries"][displaced] = {"enabled": before.enabled}
-            result.changed.append(f"Give the memory slot back to {displaced}")
-        say("Changing the config")
+            result.changed.append(tr("Give the memory slot back to {displaced}", displaced=displaced))
+        say(tr("Changing the config"))
         host.patch({"plugins": restored})
         shutil.rmtree(_folder(host), ignore_errors=True)
         result.changed += drop_keys("openclaw")
         for workspace in _workspaces(host).values():
             disconnect(workspace, "openclaw")
     try:
-        result.changed += [f'Remove the job "{name}"' for name in host.remove_jobs(KEY_PREFIX)]
+        result.changed += [tr('Remove the job "{name}"', name=name) for name in host.remove_jobs(KEY_PREFIX)]
         result.gateway = True
     except Unavailable:
         if result.changed:
-            result.warnings.append("No gateway is running. The upkeep jobs remove themselves once one is.")
+            result.warnings.append(
+                tr("No gateway is running. The upkeep jobs remove themselves once one is.")
+            )
     return result

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from jizhu.errors import Unavailable
+from jizhu.translation import tr
 from jizhu.workspace.openclaw_config import state_folder
 
 OLDEST = (2026, 9, 6)
@@ -23,7 +24,7 @@ class Host:
     def __init__(self) -> None:
         if not (program := shutil.which("openclaw")):
             raise Unavailable(
-                "`openclaw` is not on PATH. Install it with `npm install -g openclaw`, or add its folder."
+                tr("`openclaw` is not on PATH. Install it with `npm install -g openclaw`, or add its folder.")
             )
         self._program = program
 
@@ -48,11 +49,19 @@ class Host:
                 check=False,
             )
         except subprocess.TimeoutExpired:
-            raise Unavailable(f"`openclaw {' '.join(arguments[:2])}` hung. Run `openclaw doctor`.") from None
+            raise Unavailable(
+                tr("`openclaw {arguments}` hung. Run `openclaw doctor`.", arguments=" ".join(arguments[:2]))
+            ) from None
 
     def run(self, *arguments: str, stdin: str = "") -> str:
         if (done := self._run(*arguments, stdin=stdin)).returncode:
-            raise Unavailable(f"`openclaw {' '.join(arguments[:2])}` failed: {_said(done)}")
+            raise Unavailable(
+                tr(
+                    "`openclaw {arguments}` failed: {cause}",
+                    arguments=" ".join(arguments[:2]),
+                    cause=_said(done),
+                )
+            )
         return done.stdout
 
     def json(self, *arguments: str) -> Any:
@@ -60,14 +69,23 @@ class Host:
         try:
             return json.loads(printed)
         except ValueError:
-            raise Unavailable(f"`openclaw {' '.join(arguments[:2])}` gave no JSON: {printed[:200]}") from None
+            raise Unavailable(
+                tr(
+                    "`openclaw {arguments}` gave no JSON: {printed}",
+                    arguments=" ".join(arguments[:2]),
+                    printed=printed[:200],
+                )
+            ) from None
 
     def version(self) -> str:
         found = re.search(r"(\d{4})\.(\d+)\.(\d+)", self.run("--version"))
         if not found or tuple(map(int, found.groups())) < OLDEST:
             raise Unavailable(
-                f"jizhu needs OpenClaw {'.'.join(map(str, OLDEST))} or later, and this is "
-                f"{found[0] if found else 'an unknown version'}. Run `openclaw update`."
+                tr(
+                    "jizhu needs OpenClaw {oldest} or later, and this is {found}. Run `openclaw update`.",
+                    oldest=".".join(map(str, OLDEST)),
+                    found=found[0] if found else tr("an unknown version"),
+                )
             )
         return found[0]
 
@@ -82,7 +100,9 @@ class Host:
             return dict(json.loads(done.stdout))
         if "unset" in done.stdout:
             return {}
-        raise Unavailable(f"Cannot read OpenClaw's config: {_said(done)} Run `openclaw config validate`.")
+        raise Unavailable(
+            tr("Cannot read OpenClaw's config: {cause} Run `openclaw config validate`.", cause=_said(done))
+        )
 
     def patch(self, changes: dict[str, Any]) -> None:
         """Objects are merged, and None removes a key."""

@@ -16,6 +16,7 @@ from jizhu.hosts.openclaw.media import own_words
 from jizhu.hosts.spaces import Space, Spaces
 from jizhu.hosts.waiting import within
 from jizhu.search.marks import without_marks
+from jizhu.translation import speaking, tr
 from jizhu.workspace import disk
 from jizhu.workspace.audience import Role
 from jizhu.workspace.connections import connect
@@ -76,6 +77,11 @@ class Probe(Struct, frozen=True):
 
 
 def _probe(space: Space) -> str:
+    with speaking(space.files.message_language):
+        return _write_and_search(space)
+
+
+def _write_and_search(space: Space) -> str:
     with space.files.locked(), disk.reporting(file := space.files.local("probe")):
         disk.replace(file, b"")
         file.unlink()
@@ -83,12 +89,16 @@ def _probe(space: Space) -> str:
         _PROBE_SECONDS, "Recall", lambda: space.memory.turn("What was decided?", write=False, dry_run=True)
     )
     if turn is None:
-        return "it can be written; its index is still being built"
+        return tr("it can be written; its index is still being built")
     if turn.warnings:
-        return f"it can be written. {' '.join(turn.warnings)}"
+        return tr("it can be written. {warnings}", warnings=" ".join(turn.warnings))
     status = space.memory.status()
-    embedded = f"{status.embedded} embedded" if status.model else "keywords only"
-    return f"it can be written and searched: {status.passages} passages, {embedded}"
+    embedded = tr("{embedded} embedded", embedded=status.embedded) if status.model else tr("keywords only")
+    return tr(
+        "it can be written and searched: {passages} passages, {embedded}",
+        passages=status.passages,
+        embedded=embedded,
+    )
 
 
 class Service:

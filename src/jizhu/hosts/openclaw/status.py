@@ -16,9 +16,10 @@ from jizhu.hosts.openclaw.installer import unmet
 from jizhu.hosts.openclaw.jobs import KEY_PREFIX
 from jizhu.hosts.openclaw.program import Host
 from jizhu.tools import TOOLS
+from jizhu.translation import later, tr
 
 _HOOKS = ("before_dispatch", "before_prompt_build", "before_agent_run", "before_tool_call", "agent_end")
-_INSTALL = "Run `jizhu openclaw install`."
+_INSTALL = later("Run `jizhu openclaw install`.")
 _PATIENCE_SECONDS = 120
 
 
@@ -44,12 +45,19 @@ def _loaded(host: Host) -> Check:
     present |= {name for tool in report["tools"] for name in tool["names"]}
     fault = None
     if report["plugin"]["status"] != "loaded":
-        fault = f"OpenClaw does not load it: {report['plugin'].get('error') or report['plugin']['status']}."
+        fault = tr(
+            "OpenClaw does not load it: {cause}.",
+            cause=report["plugin"].get("error") or report["plugin"]["status"],
+        )
     elif lacking := [name for name in (*_HOOKS, *TOOLS) if name not in present]:
-        fault = f"OpenClaw has not registered {', '.join(lacking)}."
+        fault = tr("OpenClaw has not registered {lacking}.", lacking=", ".join(lacking))
     elif not package.is_current(host.plugin_folder):
-        fault = "It is from another version of jizhu."
-    return _check("plugin", fault and f"{fault} {_INSTALL}", f"loaded, with its hooks and {len(TOOLS)} tools")
+        fault = tr("It is from another version of jizhu.")
+    return _check(
+        "plugin",
+        fault and f"{fault} {tr(_INSTALL)}",
+        tr("loaded, with its hooks and {count} tools", count=len(TOOLS)),
+    )
 
 
 def _probe_alone(host: Host) -> dict[str, Any]:
@@ -64,17 +72,29 @@ def _probe_alone(host: Host) -> dict[str, Any]:
             child.stdin.write(f"{request}\n".encode())
             answer: dict[str, Any] = next(filter(None, map(json.loads, child.stdout)), {})
     except (OSError, ValueError) as error:
-        return {"error": f"Python could not be started: {error}."}
-    return dict(answer.get("result") or {"error": answer.get("error", f"{python} cannot run jizhu.")})
+        return {"error": tr("Python could not be started: {error}.", error=error)}
+    return dict(
+        answer.get("result")
+        or {"error": answer.get("error", tr("{python} cannot run jizhu.", python=python))}
+    )
 
 
 def _probed(probe: dict[str, Any]) -> Iterator[Check]:
     if error := probe.get("error"):
-        yield Check("python", False, f"{error} {_INSTALL}")
+        yield Check("python", False, f"{error} {tr(_INSTALL)}")
         return
     is_stale = probe["version"] != version("jizhu")
-    stale = f"It runs jizhu {probe['version']}, and this is {version('jizhu')}. {_INSTALL}"
-    yield _check("python", stale if is_stale else None, f"jizhu {probe['version']}, process {probe['pid']}")
+    stale = tr(
+        "It runs jizhu {running}, and this is {version}. {install}",
+        running=probe["version"],
+        version=version("jizhu"),
+        install=tr(_INSTALL),
+    )
+    yield _check(
+        "python",
+        stale if is_stale else None,
+        tr("jizhu {version}, process {pid}", version=probe["version"], pid=probe["pid"]),
+    )
     for space in probe["workspaces"]:
         yield Check(
             "workspace", not space["error"], f"{space['workspace']}: {space['error'] or space['detail']}"
@@ -84,9 +104,9 @@ def _probed(probe: dict[str, Any]) -> Iterator[Check]:
 def _job_fault(job: dict[str, Any]) -> str | None:
     runs = f"`openclaw cron runs --id {job['id']}`"
     if job["state"].get("autoDisabled"):
-        return f"OpenClaw turned {job['name']} off, as it kept failing; see {runs}."
+        return tr("OpenClaw turned {job} off, as it kept failing; see {runs}.", job=job["name"], runs=runs)
     if job["enabled"] and job["state"].get("lastRunStatus") == "error":
-        return f"{job['name']} failed; see {runs}."
+        return tr("{job} failed; see {runs}.", job=job["name"], runs=runs)
     return None
 
 
@@ -101,17 +121,25 @@ def _jobs(jobs: list[dict[str, Any]], probe: dict[str, Any]) -> Check:
 def _checks(host: Host, warnings: list[str]) -> Iterator[Check]:
     yield Check("openclaw", True, host.version())
     if not host.plugin_folder.is_dir():
-        yield Check("plugin", False, f"It is not installed in {host.state}. {_INSTALL}")
+        yield Check(
+            "plugin",
+            False,
+            tr("It is not installed in {state}. {install}", state=host.state, install=tr(_INSTALL)),
+        )
         return
     todo = unmet(host.section("plugins"))
-    fine = "jizhu has the memory slot and its hook access; dreaming is off"
-    yield _check("config", f"Still to do: {'; '.join(todo)}. {_INSTALL}" if todo else None, fine)
+    fine = tr("jizhu has the memory slot and its hook access; dreaming is off")
+    yield _check(
+        "config",
+        tr("Still to do: {todo}. {install}", todo="; ".join(todo), install=tr(_INSTALL)) if todo else None,
+        fine,
+    )
     yield _loaded(host)
     warnings += advice.warnings(host.section)
     try:
         jobs = host.jobs(KEY_PREFIX)
     except Unavailable:
-        warnings.append("No gateway answers, so no upkeep runs. Start one with `openclaw gateway run`.")
+        warnings.append(tr("No gateway answers, so no upkeep runs. Start one with `openclaw gateway run`."))
         yield from _probed(probe := _probe_alone(host))
         if not (check := _jobs([], probe)).ok:
             yield check
@@ -119,12 +147,18 @@ def _checks(host: Host, warnings: list[str]) -> Iterator[Check]:
     try:
         probe = host.json("gateway", "call", "jizhu.status", "--timeout", str(_PATIENCE_SECONDS * 1000))
     except Unavailable as error:
-        yield Check("gateway", False, f"It runs without the plugin. Run `openclaw gateway restart`. {error}")
+        yield Check(
+            "gateway",
+            False,
+            tr("It runs without the plugin. Run `openclaw gateway restart`. {error}", error=error),
+        )
         return
-    seen = "no turn yet"
+    seen = tr("no turn yet")
     if last := probe.get("lastTurn"):
-        seen = f"last turn at {datetime.fromtimestamp(last / 1000, UTC).astimezone():%Y-%m-%d %H:%M}"
-    yield Check("gateway", True, f"the plugin answers; {seen}")
+        seen = tr(
+            "last turn at {at:%Y-%m-%d %H:%M}", at=datetime.fromtimestamp(last / 1000, UTC).astimezone()
+        )
+    yield Check("gateway", True, tr("the plugin answers; {seen}", seen=seen))
     yield from _probed(probe)
     yield _jobs(jobs, probe)
 

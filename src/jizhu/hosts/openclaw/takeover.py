@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from jizhu.errors import JizhuError
+from jizhu.translation import tr
 from jizhu.workspace import Workspace
 from jizhu.workspace.configure import set_setting
 
@@ -40,11 +41,19 @@ def carry_extra_paths(config: Config, workspaces: Mapping[str, Workspace]) -> tu
                 workspace.root.mkdir(parents=True, exist_ok=True)
                 set_setting(workspace, "extra_paths", [*ours, *new])
                 changed.append(
-                    f"Go on searching {', '.join(new)}, through extra_paths in {workspace.root}/jizhu.toml"
+                    tr(
+                        "Go on searching {paths}, through extra_paths in {root}/jizhu.toml",
+                        paths=", ".join(new),
+                        root=workspace.root,
+                    )
                 )
         except (JizhuError, OSError) as error:
             warnings.append(
-                f"The extraPaths of the agent {agent} are not searched yet. {error} Then install again."
+                tr(
+                    "The extraPaths of the agent {agent} are not searched yet. {error} Then install again.",
+                    agent=agent,
+                    error=error,
+                )
             )
     return changed, warnings
 
@@ -61,28 +70,42 @@ def _intents(database: Path) -> int:
 
 def losses(config: Config, agents: list[str], state: Path, displaced: str) -> Iterator[str]:
     if displaced not in ("memory-core", "none"):
-        yield f"What {displaced} keeps outside your Markdown files stays on disk, but is no longer searched."
+        yield tr(
+            "What {displaced} keeps outside your Markdown files stays on disk, but is no longer searched.",
+            displaced=displaced,
+        )
     databases = {agent: state / "agents" / agent / "agent" / "openclaw-agent.sqlite" for agent in agents}
     if any(database.is_file() for database in databases.values()):
         yield (
-            "memory_search finds your private conversations from now on, and no group's. "
-            "To search the earlier ones too, run `jizhu import openclaw`."
+            tr(
+                "memory_search finds your private conversations from now on, and no group's. "
+                "To search the earlier ones too, run `jizhu import openclaw`."
+            )
         )
     for agent, database in databases.items():
         if count := _intents(database):
             yield (
-                f"The standing intents of the agent {agent} will no longer fire ({count} are waiting). "
-                "Tell the agent each again, as a rule or a dated reminder."
+                tr(
+                    "The standing intents of the agent {agent} will no longer fire ({count} are waiting). "
+                    "Tell the agent each again, as a rule or a dated reminder.",
+                    agent=agent,
+                    count=count,
+                )
             )
     searches = [search for agent in agents for search in _searches(config, agent)]
     if any(search.get("multimodal", {}).get("enabled") for search in searches):
-        yield "Pictures and recordings in extraPaths are no longer searched; Markdown is."
+        yield tr("Pictures and recordings in extraPaths are no longer searched; Markdown is.")
     if providers := sorted(
         {search.get("provider", "none") for search in searches} - {"none", "local", "auto"}
     ):
         yield (
-            f"Notes are now embedded on this machine, not by {', '.join(providers)}. "
-            "To use a service, set [models.embeddings] in jizhu.toml."
+            tr(
+                "Notes are now embedded on this machine, not by {providers}. "
+                "To use a service, set [models.embeddings] in jizhu.toml.",
+                providers=", ".join(providers),
+            )
         )
     if config["plugins"].get("entries", {}).get("memory-wiki", {}).get("enabled"):
-        yield "memory_search no longer covers the memory wiki. Add its vault to extra_paths in jizhu.toml."
+        yield tr(
+            "memory_search no longer covers the memory wiki. Add its vault to extra_paths in jizhu.toml."
+        )

@@ -1,4 +1,4 @@
-import { t } from "./language.js";
+import { language, t } from "./language.js";
 
 const TOKEN = "jizhu.token";
 
@@ -22,7 +22,7 @@ export const keepToken = (token) => (token ? localStorage.setItem(TOKEN, token) 
 /** @param {Method} method @param {string} path @param {object} [body] @returns {Promise<Written>} */
 export async function send(method, path, body) {
   const token = localStorage.getItem(TOKEN);
-  const headers = new Headers({ "Content-Type": "application/json" });
+  const headers = new Headers({ "Content-Type": "application/json", "Accept-Language": language });
   if (token) headers.set("Authorization", `Bearer ${token}`);
   let [result, change] = /** @type {[any, string | null]} */ ([null, null]);
   try {

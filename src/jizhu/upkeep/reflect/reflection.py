@@ -8,6 +8,7 @@ from jizhu.learning.metering import CapReached
 from jizhu.models.chat import Chat
 from jizhu.search.searcher import Searcher
 from jizhu.search.survey import Survey
+from jizhu.translation import tr
 from jizhu.upkeep.derived import START
 from jizhu.upkeep.reflect.conflict_judging import Judged, judge_pairs, record_judgements
 from jizhu.upkeep.reflect.digests import Week, digest, weeks_of
@@ -35,14 +36,18 @@ def _pages(material: Material, weeks: list[tuple[Week, Summary]]) -> Iterator[Pa
 def _summarise(model: Chat, weeks: list[tuple[Week, Summary]]) -> Iterator[str]:
     for week, summary in weeks[-_SUMMARISED_WEEKS:]:
         if summary.is_due and (dropped := summary.write(model)):
-            yield f"{week.path}: {dropped} of the chat model's lines had no real source, and were dropped."
+            yield tr(
+                "{path}: {dropped} of the chat model's lines had no real source, and were dropped.",
+                path=week.path,
+                dropped=dropped,
+            )
 
 
 def _promote(material: Material, searcher: Searcher, this: Round) -> None:
     try:
         promotion = Promotion(material, searcher.usage)
     except (Unreadable, TooLarge, Forbidden) as error:
-        this.warnings.append(f"Nothing was promoted. {error}")
+        this.warnings.append(tr("Nothing was promoted. {error}", error=error))
         return
     promotion.promote(this)
 
@@ -68,7 +73,10 @@ def reflect(
         warnings.append(str(error))
     except Unavailable as error:
         raise Unavailable(
-            f"{error} Nothing was changed; `jizhu reflect --extract-only` does without the model."
+            tr(
+                "{error} Nothing was changed; `jizhu reflect --extract-only` does without the model.",
+                error=error,
+            )
         ) from None
     fresh = [summary for _, summary in weeks]
 
