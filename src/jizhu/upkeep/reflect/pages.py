@@ -7,6 +7,7 @@ from typing import NamedTuple
 from jizhu.errors import JizhuError
 from jizhu.text.document import Document
 from jizhu.text.inert import inert_line, one_line
+from jizhu.translation import trn
 from jizhu.upkeep.archive import is_archived
 from jizhu.upkeep.derived import CITED, Sections, find_derived, set_derived
 from jizhu.upkeep.exposure import outside_readers
@@ -76,7 +77,10 @@ def write_pages(this: Round, pages: Iterable[Page]) -> None:
             found = find_derived(document)
             count = sum(map(len, found.ours.values())) if found else 0
             action = Action(
-                page.action, page.path if page.lead else None, page.path, f"{count} line{'s' * (count != 1)}"
+                page.action,
+                page.path if page.lead else None,
+                page.path,
+                trn("{count} line", "{count} lines", count),
             )
             with this.step(action):
                 workspace.edit(page.path, partial(_write, workspace, page))
