@@ -165,7 +165,14 @@ class Desk:
         return self
 
     def __exit__(self, *_):
-        """The resident process ends when its socket goes."""
+        """The resident process ends when its socket goes. Codex leaves a daemon, which runs from its home."""
+        listed = subprocess.run(
+            ["ps", "-Aww", "-o", "pid=,args="], capture_output=True, text=True, check=True
+        )
+        for pid, command in (row.split(None, 1) for row in listed.stdout.splitlines()):
+            with suppress(ProcessLookupError):
+                if command.startswith(f"{self.home}/"):
+                    os.kill(int(pid), signal.SIGKILL)
         self._sockets.cleanup()
         self.model.close()
 

@@ -27,7 +27,7 @@ function findings({ findings, checking }) {
     h(
       "li",
       {},
-      h("span", {}, CHECKS[check]?.[0] ?? check, others.length > 0 && ` ×${number(others.length + 1)}`),
+      h("span", {}, CHECKS[check] ?? check, others.length > 0 && ` ×${number(others.length + 1)}`),
       badge(SEVERITIES[severity], severity),
     ),
   );

@@ -3,25 +3,11 @@ import { send } from "../api.js";
 import { checkup, stillChecking } from "../checkup.js";
 import { h } from "../dom.js";
 import { CHECKS, SEVERITIES } from "../labels.js";
-import { day, language, number, t } from "../language.js";
+import { day, number, t } from "../language.js";
 import { badge, card, empty, fileLink, meta, pager, prose } from "../widgets.js";
 
 const PAIRS_AT_FIRST = 10;
 const REFS_SHOWN = 6;
-
-/** How doctor's reasons begin, and the same in Chinese. */
-const REASONS = [
-  ["They give different values: ", "取值不同："],
-  ["They choose differently: ", "选择不同："],
-  ["One denies what the other says.", "一条否定了另一条。"],
-  ["They seem to disagree.", "两条的说法似乎不一致。"],
-];
-
-/** @param {string} reason A model's own reason is shown as it gave it. */
-function explained(reason) {
-  const known = REASONS.find(([english]) => reason.startsWith(english));
-  return known ? t(reason, known[1] + reason.slice(known[0].length).replace(/\.$/, "。")) : reason;
-}
 
 /** @param {{path: string}} note */
 const isShared = ({ path }) => /^(memory\/shared|shared-knowledge)\//.test(path);
@@ -56,7 +42,7 @@ function pairRow({ sure, reason, a, b }) {
   return h(
     "li",
     { class: "pair" },
-    meta(verdict, explained(reason)),
+    meta(verdict, reason),
     h("div", { class: "columns two" }, side(a, b), side(b, a)),
     both,
   );
@@ -70,7 +56,7 @@ function refLink(ref) {
 
 /** @param {any} finding */
 function findingRow({ check, severity, message, refs, remedy, alternatives }) {
-  const [title, chineseAdvice] = CHECKS[check] ?? [check];
+  const title = CHECKS[check] ?? check;
   // A link to the file stands in for a remedy that only opens an editor on it.
   const commands = [remedy, ...alternatives].filter((command) => !command.includes("EDITOR") || !refs.length);
   const rest = refs.length - REFS_SHOWN;
@@ -78,8 +64,7 @@ function findingRow({ check, severity, message, refs, remedy, alternatives }) {
     "li",
     { class: "finding" },
     h("div", { class: "toolbar" }, badge(SEVERITIES[severity], severity), h("strong", {}, title)),
-    language === "zh" && chineseAdvice && h("p", {}, chineseAdvice),
-    h("p", { lang: "en", class: t("", "muted") }, prose(message)),
+    h("p", {}, prose(message)),
     refs.length > 0 &&
       meta(
         refs.slice(0, REFS_SHOWN).map(refLink),
