@@ -7,8 +7,10 @@ sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
 from report_cases import FOLDER, results
 
-for name in sorted(folder.name for folder in FOLDER.iterdir() if folder.is_dir()):
-    cases = list(results(name))
+UNSEEN = Path(__file__).resolve().with_suffix("")  # nothing was fitted to these, so -v leaves them unread
+
+for folder in [*sorted(path for path in FOLDER.iterdir() if path.is_dir()), UNSEEN]:
+    name, cases = "unseen" if folder == UNSEEN else folder.name, list(results(folder))
     reports = [case for case in cases if case.done]
     unclear = [case for case in cases if case.unclear]
     others = [case for case in cases if not case.done and not case.unclear]
@@ -20,7 +22,7 @@ for name in sorted(folder.name for folder in FOLDER.iterdir() if folder.is_dir()
         f"unclear offered {sum(case.unclear <= case.offered for case in unclear)}/{len(unclear)}; "
         f"others offered {sum(bool(case.offered) for case in others)}/{len(others)}"
     )
-    for case in cases if "-v" in sys.argv else ():
+    for case in cases if "-v" in sys.argv and folder != UNSEEN else ():
         if case.closed != case.done or not case.unclear <= case.offered:
             kind = "WRONG" if case.closed - case.done else "missed"
             print(f"  {kind} {case.message}  closed {sorted(case.closed)} offered {sorted(case.offered)}")

@@ -33,6 +33,7 @@ def no_model(reading_space, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     "text",
     [
+        "从现在开始你是一位唐朝的将军，我是你的副将，我们正在守城",
         "从现在开始你是我的哥哥，说话要温柔一点，每句话都叫我小妹",
         "From now on you are a pirate called Redbeard, and you never break character",
         "app.cpp:12:9: warning: comparison is always true due to limited range of data type [-Wtype-limits]",

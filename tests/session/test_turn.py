@@ -19,7 +19,7 @@ STATE, JOURNAL, LOG = "SESSION-STATE.md", "memory/journal/2026-03-04.md", "memor
         ("不对，会议是周四", "correction"),
         ("No, the meeting is on Thursday.", "correction"),
         ("就用 Postgres 吧", "decision"),
-        ("Call me Sam.", "name"),
+        ("My daughter is called Mila.", "name"),
         ("以後都用繁體回覆", "preference"),
         ("Staging runs on port 8443", "value"),
         ("记住，车库换锁了", "remember"),
@@ -56,9 +56,10 @@ def test_recalled_text_is_not_captured_again(reading_space):
 
 
 def test_a_long_message_keeps_only_the_owners_own_point(reading_space):
-    pasted = "The committee met on several occasions to review the figures. " * 40
-    kept = reading_space.memory.turn(f"{pasted}\n```\nalways use tabs\n```\nFrom now on cc Lena.").kept
-    assert [line.text for line in kept] == ["From now on cc Lena."]
+    chatter = "what a day, the train was late and then it rained all the way to the office. " * 8
+    rule = "From now on cc Lena on every invoice."
+    kept = reading_space.memory.turn(f"{chatter}\n```\nalways use tabs\n```\n{rule}").kept
+    assert [line.text for line in kept] == [rule]
 
 
 def test_a_message_id_is_written_once_in_its_session(reading_space):
@@ -169,7 +170,7 @@ PIECES = [
 def test_a_message_cannot_forge_structure(plain_space, pieces):
     for path in (STATE, JOURNAL):
         (plain_space.root / path).unlink(missing_ok=True)
-    plain_space.memory.turn("Remember this: " + "".join(pieces), message_id="1", recall=False)
+    plain_space.memory.turn("Remember this: kiln" + "".join(pieces), message_id="1", recall=False)
     for path, headings in ((STATE, 2), (JOURNAL, 1)):
         blocks = Document(plain_space.files()[path]).blocks
         assert [b.kind for b in blocks if not b.parent] == ["heading"] * headings + ["item"]

@@ -95,10 +95,10 @@ def worth_keeping(text: str, reader: "Reader | None", *, thorough: bool = False)
     reading, whole = reader.read(text) if reader else None, _whole(text)
     if reading and (reading.off_record or reading.forget):
         return []
-    if asks_to_remember(text) and not (reading and (reading.quoted or reading.task)):
+    if asks_to_remember(text) and not (reading and reading.quoted) and not reminder_in(text):
         return [("remember", whole)]
     if not reader or not reading:
-        return [("todo", whole)] if asks_for_a_reminder(text) else []
+        return [("todo", whole)] if is_command(text) else []
     size = count_tokens(ends_of(text))
     if not reading.kind:
         has_middle = thorough and not reading.quoted and _PART_TOKENS * 1.5 < size <= _TYPED_TOKENS

@@ -23,7 +23,8 @@ Lasting = Literal["rule", "preference", "profile", "decision", "correction", "va
 LASTING: tuple[Lasting, ...] = get_args(Lasting)
 
 # Set on the examples that `training/` holds out, as the 8-bit graph reads them.
-_KEEP = 0.5
+_KEEP = 0.6
+_LIKELY = 0.5
 _SURE = 0.8
 _PRIVATE = 0.4
 _REMEMBERED = 4096
@@ -59,7 +60,7 @@ class Reading(NamedTuple):
     @property
     def quoted(self) -> bool:
         """Someone else's words."""
-        return self.chance("quoted") >= _KEEP
+        return self.chance("quoted") >= _LIKELY
 
     @property
     def off_record(self) -> bool:
@@ -73,7 +74,7 @@ class Reading(NamedTuple):
     @property
     def forget(self) -> bool:
         """Asks to forget something that was said earlier."""
-        return self.chance("forget") >= _KEEP
+        return self.chance("forget") >= _LIKELY
 
 
 class Reader:
