@@ -11,7 +11,7 @@ INTRODUCTION = """# Commands
 
 `jizhu [-w DIR] COMMAND [--json]`. Both options also work after the command. TEXT may be `-` for standard
 input. A REF is `path`, `path:12`, `path:12-30` or an id.
-See also the [exit codes](troubleshooting.md#exit-codes).
+See also the [exit codes](api.md#exit-codes).
 
 For shell completion, add one of these to your shell's start-up file:
 

@@ -69,10 +69,18 @@ def test_every_setting_is_documented():
 
 def test_both_readmes_give_the_same_commands_figures_and_links():
     def facts(name):
-        text = re.sub(r"(?m) +#.*$", "", read(REPOSITORY / name))
-        return re.findall(r"```.*?```|\(docs/.*?\)", text, re.DOTALL), sorted(re.findall(r"\d\.\d+", text))
+        text = re.sub(r"(?m) +#.*$", "", read(REPOSITORY / name)).replace(".zh.md", ".md")
+        figures = sorted(re.findall(r"\d\.\d+|\d+%", text))
+        return re.findall(r"```.*?```|\(docs/.*?\)", text, re.DOTALL), figures
 
     assert facts("README.md") == facts("README.zh.md")
+
+
+def test_both_getting_started_guides_run_the_same_commands():
+    def steps(name):
+        return re.findall(r"(?m)^(?:\$ )?(?:jizhu|uv) \S+(?: install)?", read(REPOSITORY / "docs" / name))
+
+    assert steps("getting-started.md") == steps("getting-started.zh.md") != []
 
 
 def test_the_shell_completes_commands():
