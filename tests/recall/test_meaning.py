@@ -59,6 +59,14 @@ def test_unrelated_questions_are_not_found(shop):
     assert verdicts.count("none") >= 5
 
 
+def test_notes_on_the_subject_are_not_enough_for_found(shop):
+    result = shop.memory.recall("what brand is the disk on oolong")
+    assert (result.verdict, result.missing) == ("weak", ["brand"])
+    assert "oolong" in result.hits[0].text
+    answered = ("快递几点来取件", "Harbor Leaf 的付款条件", "what is the minimum order for free shipping")
+    assert {shop.memory.recall(question).verdict for question in answered} == {"found"}
+
+
 def test_each_part_of_a_question_is_answered(shop):
     found = "".join(texts(shop, "数据库端口是多少？春茶头采是哪天？快递几点来取件？", limit=5))
     assert all(answer in found for answer in ("5433", "24 日", "16:30"))

@@ -154,6 +154,10 @@ class Likeness:
         slots = self._slots[rows]
         return self._baseline.generic.cosines(self._vector, self._plain[slots], slots) * (slots >= 0)
 
+    def similarity(self, rows: Rows) -> Scores:
+        """The plain cosine, on a scale from that of unrelated texts, 0, to 1. The rows must have vectors."""
+        return 1 - (1 - self._plain[self._slots[rows]]) / np.float32(self._baseline.span)
+
     def bar(self, among: Mask) -> float:
         """The closeness that the best of these passages would have by chance."""
         slots = self._slots[among & self.known]

@@ -9,9 +9,12 @@ from jizhu.search.candidates import Candidate
 from jizhu.search.corpus import Corpus, Mask
 from jizhu.search.ranking import WEEK_AFTER, Ranking
 from jizhu.search.results import Verdict
+from jizhu.search.segment import Column
 
 
 class Signs(NamedTuple):
+    """That the notes are on the subject."""
+
     closeness: float
     """Of the best hits, above what an unrelated message would reach."""
     on_topic: float
@@ -22,9 +25,30 @@ class Signs(NamedTuple):
     constant: float = 1
 
 
+class AnswerSigns(NamedTuple):
+    """That the answer is there too.
+
+    A question with no answer names a subject that the notes know. So what naming it would explain by itself
+    counts against the hits: shared words, a speaker's name, and standing out from notes on other subjects.
+    """
+
+    similarity: float
+    lead: float
+    """How far the best hit is ahead of the tenth. With no answer, many notes are about as near."""
+    on_the_day: float
+    prominence: float
+    shared_words: float
+    named: float
+    missing: float
+    """Whether the question has a word that no note holds. That is often the very thing asked for."""
+    constant: float = 1
+
+
 # Rounded from logistic fits of questions against unrelated messages. Above 0 is yes.
 MAY_HELP = Signs(14.5, 14, 5, 4.5, 0, -4.7)
-FOUND = Signs(14.5, 14, 2, 4.5, -14.5, -5.1)
+ON_THE_SUBJECT = Signs(14.5, 14, 2, 4.5, -14.5, -5.1)
+# And of questions with an answer against those without. The constant lets four in five casual ones pass.
+ANSWERS = AnswerSigns(6.7, 0.35, 0.5, -0.9, -2.9, -0.65, -1.05, 1.4)
 NONE_BELOW = -2.2
 USUAL_BAR = 0.25
 JOURNAL_MARGIN = 0.15
@@ -33,9 +57,12 @@ READING, READING_FROM = 0.7, -1
 """The weight of the cross-encoder's logit in a deep search, and the logit that says nothing either way."""
 
 _JUDGED = 3
+_CROWD = 10
+_SUBJECT_DOUBT = 1.25
+"""How much doubt about the subject signs of an answer may outweigh. Among few notes a lead comes cheap."""
 _SURE = 10
 _SURE_UNREAD = 2
-"""The other signs tell the subject. Only the cross-encoder can tell whether the answer is there."""
+"""In a deep search the signs tell the subject, and the cross-encoder whether the answer is there."""
 _ALL_WORDS, _MOST_WORDS, _ENOUGH_WORDS, _SOME_WORDS = 0.99, 0.5, 0.4, 0.25
 
 
@@ -69,17 +96,37 @@ def signs_of(corpus: Corpus, wanted: Mask, likeness: Likeness, best: list[Candid
     )
 
 
-def _odds(corpus: Corpus, wanted: Mask, ranking: Ranking, best: list[Candidate]) -> tuple[float, float]:
-    """The log-odds that the hits may help, and that they are what was asked for."""
+def _answer_signs(
+    corpus: Corpus, ranking: Ranking, likeness: Likeness, best: list[Candidate], crowd: float
+) -> AnswerSigns:
+    rows = np.array([candidate.row for candidate in best])
+    return AnswerSigns(
+        similarity=float(likeness.similarity(rows).max()),
+        lead=best[0].score - crowd,
+        on_the_day=any(map(_is_on_the_day, best)),
+        prominence=float(likeness.scores[rows].max()),
+        shared_words=ranking.matches.coverage(rows[None]).item(),
+        named=not set(corpus[Column.LABEL][rows].tolist()).isdisjoint(ranking.question.names),
+        missing=bool(ranking.matches.missing),
+    )
+
+
+def _odds(
+    corpus: Corpus, wanted: Mask, ranking: Ranking, best: list[Candidate], crowd: float
+) -> tuple[float, float, float]:
+    """The log-odds that the hits may help, that they are on the subject, and that they hold the answer."""
     rows = np.array([candidate.row for candidate in best])
     has_all_words = ranking.matches.coverage(rows[:, None]).max() > _ALL_WORDS
     if has_all_words or (ranking.question.is_date_alone and _is_on_the_day(best[0])):
-        return _SURE, _SURE
+        return _SURE, _SURE, _SURE
     if ranking.likeness and ranking.likeness.known[rows].all():
         signs = signs_of(corpus, wanted, ranking.likeness, best)
-        return float(np.dot(signs, MAY_HELP)), float(np.dot(signs, FOUND))
+        helps, subject = float(np.dot(signs, MAY_HELP)), float(np.dot(signs, ON_THE_SUBJECT))
+        answers = float(np.dot(_answer_signs(corpus, ranking, ranking.likeness, best, crowd), ANSWERS))
+        doubt = max(_SUBJECT_DOUBT + ON_THE_SUBJECT.low_bar * signs.low_bar, 0)
+        return helps, subject, min(helps, subject + doubt, answers)
     covered = max(candidate.covered for candidate in best)
-    return covered - _ENOUGH_WORDS, covered - _MOST_WORDS
+    return covered - _ENOUGH_WORDS, covered - _MOST_WORDS, covered - _MOST_WORDS
 
 
 def judge(
@@ -89,9 +136,10 @@ def judge(
     covered = max((candidate.covered for candidate in chosen[:_JUDGED]), default=0)
     if not (best := [candidate for candidate in chosen if not candidate.is_noise][:_JUDGED]):
         return Judgement("weak" if covered else "none", False)
-    helps, answers = _odds(corpus, wanted, ranking, best)
+    crowd = chosen[_CROWD - 1].score if len(chosen) >= _CROWD else 0
+    helps, subject, answers = _odds(corpus, wanted, ranking, best, crowd)
     if reading is not None:
-        answers = min(answers, _SURE_UNREAD) + READING * (reading - READING_FROM)
+        answers = min(subject, _SURE_UNREAD) + READING * (reading - READING_FROM)
     if answers >= 0:
         return Judgement("found", True)
     return Judgement("weak" if helps >= NONE_BELOW or covered >= _SOME_WORDS else "none", helps >= 0)
