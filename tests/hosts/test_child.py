@@ -168,7 +168,7 @@ def test_the_heartbeat_hands_a_doubtful_pair_to_the_agent_once(plugin):
 
 def test_an_important_write_is_backed_up_soon(plugin, monkeypatch):
     monkeypatch.setattr(spaces, "BACKUP_DELAY_SECONDS", 0)
-    plugin.hear("No, the deadline is Thursday, not Friday")
+    plugin.hear("Remember that the deadline is Thursday, not Friday")
     assert eventually(lambda: plugin.space.memory.backup_list("SESSION-STATE.md").versions, "a backup")
 
 

@@ -43,7 +43,8 @@ def test_the_calls_that_users_have_in_their_scripts(shop, curl):
     assert (
         curl("/api/kb", "-X", "POST", "-H", "Content-Type: application/json", "-d", entry)["id"] == "kb-003"
     )
-    assert curl("/api/kb", "-d", entry)["id"] == "kb-004"
+    assert curl("/api/kb", "-d", entry)["id"] == "kb-003"
+    assert curl("/api/kb", "-d", entry.replace("某踩坑", "另一条踩坑"))["id"] == "kb-004"
     assert json.loads(shop.read("memory/shared/knowledge-base.json"))["entries"][2]["tags"] == ["踩坑"]
 
     shop.write("active-tasks.md", "- [ ] 订纸箱\n\n## 春茶\n- [ ] 拍产品图\n")
