@@ -6,7 +6,7 @@ import msgspec
 
 from jizhu.errors import Unavailable
 from jizhu.hosts.desk import installed
-from jizhu.hosts.openclaw.borrowing import HOST
+from jizhu.hosts.openclaw.host_model import HOST
 from jizhu.hosts.openclaw.program import Host
 from jizhu.learning.batches import unread
 from jizhu.learning.learner import Learned

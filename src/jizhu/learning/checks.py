@@ -12,8 +12,8 @@ import msgspec
 from msgspec.structs import replace
 
 from jizhu.errors import Unavailable
+from jizhu.language.grounding import unsupported
 from jizhu.language.messages import prose_lines
-from jizhu.language.particulars import unsupported
 from jizhu.learning.edits import KINDS, Checked, Edit, Refusal, Target
 from jizhu.learning.prompt import NOTE_TOKENS, Prompt
 from jizhu.models.reader import open_reader

@@ -156,7 +156,8 @@ class Likeness:
 
     def similarity(self, rows: Rows) -> Scores:
         """The plain cosine, on a scale from that of unrelated texts, 0, to 1. The rows must have vectors."""
-        return 1 - (1 - self._plain[self._slots[rows]]) / np.float32(self._baseline.span)
+        scaled: Scores = 1 - (1 - self._plain[self._slots[rows]]) / np.float32(self._baseline.span)
+        return scaled
 
     def bar(self, among: Mask) -> float:
         """The closeness that the best of these passages would have by chance."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from jizhu.text.document import Document
 from jizhu.translation import tr
-from jizhu.upkeep.pieces import Piece
+from jizhu.upkeep.hot_sections import Piece
 from jizhu.upkeep.pointer_list import add_pointers
 from jizhu.upkeep.results import Action
 from jizhu.upkeep.rounds import Round

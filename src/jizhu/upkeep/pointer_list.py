@@ -9,7 +9,7 @@ from jizhu.text.document import Document
 from jizhu.text.inert import inert_line
 from jizhu.text.tokens import clip, count_tokens
 from jizhu.upkeep.derived import END, START
-from jizhu.upkeep.pieces import Hold, Piece, pieces_of, title_of
+from jizhu.upkeep.hot_sections import Hold, Piece, pieces_of, title_of
 from jizhu.upkeep.warm_files import without_dates
 from jizhu.workspace.settings import Language
 

@@ -14,8 +14,8 @@ from jizhu.text.document import Document
 from jizhu.text.tokens import count_tokens
 from jizhu.translation import tr
 from jizhu.upkeep.archive import Archive
+from jizhu.upkeep.hot_sections import Hold, Piece, Room, memory_path, pieces_of
 from jizhu.upkeep.moving import Move, move_pieces, take_out
-from jizhu.upkeep.pieces import Hold, Piece, Room, memory_path, pieces_of
 from jizhu.upkeep.readings import read_lines
 from jizhu.upkeep.results import Action, Upkeep
 from jizhu.upkeep.rounds import Round, run_round

@@ -13,7 +13,7 @@ from jizhu.text.markdown import Block
 from jizhu.text.normal import bare, heading_key
 from jizhu.upkeep.derived import START, find_derived
 from jizhu.upkeep.exposure import outside_readers
-from jizhu.upkeep.pieces import Heading, Piece, pieces_of, title_of
+from jizhu.upkeep.hot_sections import Heading, Piece, pieces_of, title_of
 from jizhu.workspace import Workspace
 from jizhu.workspace.layout import PROMOTED_TITLES
 

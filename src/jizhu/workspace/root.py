@@ -14,7 +14,7 @@ from jizhu.text.document import Document, check_form
 from jizhu.text.limits import MAX_FILE_BYTES
 from jizhu.text.normal import is_chinese
 from jizhu.translation import speaking, tr
-from jizhu.workspace import clock, disk, extra, layout
+from jizhu.workspace import clock, disk, extra_paths, layout
 from jizhu.workspace.audience import Audience, audience_named
 from jizhu.workspace.plan import Plan
 from jizhu.workspace.scan import Listing, Scanner, link_refusal
@@ -225,7 +225,7 @@ class Workspace:
         return listing._replace(files=files)
 
     def scan_extra(self) -> Listing:
-        return extra.scan(self.root, self.settings.extra_paths)
+        return extra_paths.scan(self.root, self.settings.extra_paths)
 
     def refuse_extra(self, path: str) -> None:
         if layout.is_extra(path):
@@ -242,7 +242,7 @@ class Workspace:
         if "\0" in path or {"", ".", ".."} & set(parts):
             raise Forbidden(tr("{path!r} is not a path inside the workspace.", path=path))
         if layout.is_extra(path):
-            if file := extra.locate(self.root, self.settings.extra_paths, path):
+            if file := extra_paths.locate(self.root, self.settings.extra_paths, path):
                 return file
             raise Forbidden(
                 tr("{path} is not among the files that `extra_paths` in jizhu.toml names.", path=path)

@@ -63,7 +63,8 @@ class Config:
         """None if it is not set."""
         value = self._parsed()
         for depth in range(len(keys) + 1):
-            if type(value) is not (shape if depth == len(keys) else dict):
+            wanted: object = shape if depth == len(keys) else dict
+            if type(value) != wanted:  # noqa: E721 (true is no number here)
                 raise self._damaged(
                     tr("{keys} is of the wrong type", keys=".".join(keys[:depth]) or tr("its top level"))
                 )

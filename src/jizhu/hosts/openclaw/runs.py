@@ -8,9 +8,9 @@ from msgspec import Struct
 from jizhu.conversation.journalling import Talk
 from jizhu.errors import JizhuError
 from jizhu.hosts import loop
-from jizhu.hosts.openclaw.borrowing import HOST
 from jizhu.hosts.openclaw.callers import Kind, Origin
 from jizhu.hosts.openclaw.flush_plan import FlushPlan, flush_plan
+from jizhu.hosts.openclaw.host_model import HOST
 from jizhu.hosts.openclaw.publish_gate import publishing_tools
 from jizhu.hosts.spaces import Space
 from jizhu.language.messages import is_courtesy, typed_text

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from jizhu import tools
 from jizhu.errors import Forbidden, JizhuError
-from jizhu.hosts.openclaw import borrowing, context, jobs, publish_gate, runs
+from jizhu.hosts.openclaw import context, host_model, jobs, publish_gate, runs
 from jizhu.hosts.openclaw.callers import Origin
 from jizhu.hosts.openclaw.media import own_words
 from jizhu.hosts.spaces import Space, Spaces
@@ -104,7 +104,7 @@ def _write_and_search(space: Space) -> str:
 class Service:
     def __init__(self) -> None:
         self._spaces, self._readers = Spaces(), context.Readers()
-        self._errands = borrowing.Errands()
+        self._errands = host_model.Errands()
 
     def hear(self, message: Message) -> runs.Heard:
         origin, text = message.origin, own_words(message.text)
@@ -123,7 +123,7 @@ class Service:
     def conclude(self, run: Conclusion) -> None:
         runs.conclude(self._spaces[run.workspace], run.session, own_words(run.said), run.replies, run.tainted)
 
-    def learn(self, visit: borrowing.Visit) -> borrowing.Step:
+    def learn(self, visit: host_model.Visit) -> host_model.Step:
         space = self._spaces[visit.workspace]
         return self._errands.visit(space.memory, visit, space.back_up_soon)
 

@@ -21,8 +21,8 @@ from jizhu.text.document import Document
 from jizhu.text.inert import inert_line, one_line
 from jizhu.text.masking import MASK
 from jizhu.text.tokens import count_tokens
+from jizhu.upkeep.hot_sections import Hold, Piece, Room, memory_path, pieces_of
 from jizhu.upkeep.moving import Move, move_pieces, take_out
-from jizhu.upkeep.pieces import Hold, Piece, Room, memory_path, pieces_of
 from jizhu.upkeep.readings import read_lines
 from jizhu.upkeep.reflect.material import Material, current_in, likeness
 from jizhu.upkeep.reflect.points import MARKED, Point

@@ -7,7 +7,7 @@ from contextlib import suppress
 from msgspec import Struct
 
 from jizhu.errors import JizhuError
-from jizhu.language.particulars import unsupported
+from jizhu.language.grounding import unsupported
 from jizhu.models.chat import Chat, ask
 from jizhu.text.inert import inert_line, one_line, quoted_block
 from jizhu.text.masking import mask
