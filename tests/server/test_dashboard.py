@@ -108,9 +108,10 @@ def test_contradictions_are_settled(visit, api, shop):
     assert "dismissed" in shop.read("memory/reviews.jsonl")
 
 
-def test_a_contradiction_is_explained_in_the_pages_language(visit, api, shop):
+def test_a_contradiction_is_explained_in_the_pages_language(visit, serve, shop, monkeypatch):
+    monkeypatch.delenv("JIZHU_LANGUAGE")
     shop.write("MEMORY.md", "## 规则\n- 网店只在周二发布新版本\n- 网店只在周四发布新版本\n")
-    page = visit(api, "review", locale="zh-CN")
+    page = visit(serve(shop), "review", locale="zh-CN")
     expect(page.locator(".pair", has_text="周四发布")).to_contain_text("不同：周二 / 周四。")
 
 
