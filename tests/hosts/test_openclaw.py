@@ -215,7 +215,7 @@ def test_an_overflow_does_not_store_the_hosts_own_prompt(claw):
     claw.model.script("overflowing", 400, "Recovered.")
     before = claw.journal()
     claw.say("An overflowing order book is a good problem")
-    [added] = claw.journal().removeprefix(before).strip().splitlines()
+    [added] = [line for line in claw.journal().removeprefix(before).strip().splitlines() if "↳" not in line]
     assert "An overflowing order book" in added
     assert "STATEMARK" in claw.model.requests[-1].everything
 

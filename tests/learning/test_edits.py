@@ -19,7 +19,8 @@ def test_a_value_changed_in_passing_is_rewritten_in_place_with_its_history_and_u
     owner.say("记住，简报改到7点半吧")
     before = owner.space.files()
 
-    [change] = owner.learns(MOVED).applied
+    change, unpinning = owner.learns(MOVED).applied
+    assert owner.memory.changes().changes[0] == change
     assert owner.space.read("MEMORY.md") == BRIEFING.replace("8:00", "7:30")
     assert "7点半" not in owner.space.read("SESSION-STATE.md")
     assert (change.by, change.quote) == ("learning", "简报改到7点半")
@@ -31,6 +32,9 @@ def test_a_value_changed_in_passing_is_rewritten_in_place_with_its_history_and_u
     assert [change.id in owner.memory.turn("早").learned for _ in range(2)] == [True, False]
 
     owner.memory.undo(change.id)
+    assert owner.space.read("MEMORY.md") == BRIEFING
+    assert "7点半" not in owner.space.read("SESSION-STATE.md")
+    owner.memory.undo(unpinning.id)
     assert owner.space.files() == before
 
 

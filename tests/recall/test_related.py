@@ -158,3 +158,15 @@ def test_the_old_model_serves_until_the_new_one_has_caught_up(space):
         memory.index()
         result = memory.recall("what is the dog's name")
         assert ("旺财" in result.hits[0].text, result.degraded) == (True, False)
+
+
+def test_starter_text_is_not_given_as_a_related_note(plain_space):
+    plain_space.memory.init(lang="en")
+    line = plain_space.read("HEARTBEAT.md").strip().splitlines()[-1]
+    assert plain_space.memory.recall(line).hits
+    assert plain_space.memory.turn(f"And this: {line.replace('HEARTBEAT_OK', '')}", write=False).context == ""
+    plain_space.write("memory/notes.md", f"{line.replace('HEARTBEAT_OK', 'briefly')}\n")
+    assert (
+        "briefly"
+        in plain_space.memory.turn(f"And this: {line.replace('HEARTBEAT_OK', '')}", write=False).context
+    )

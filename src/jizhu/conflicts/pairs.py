@@ -29,7 +29,7 @@ from jizhu.conflicts.judge import (
 from jizhu.conflicts.nomination import nominate
 from jizhu.conflicts.vectors import vectors_of
 from jizhu.errors import Unavailable
-from jizhu.notes.init import template_lines
+from jizhu.notes.init import is_starter_text
 from jizhu.notes.versions import is_standing
 from jizhu.search.passage import Passage
 from jizhu.search.superseded import ending_of
@@ -81,11 +81,6 @@ def _ids(a: Passage, b: Passage) -> tuple[str, ...]:
     return tuple(sorted((a.id, b.id)))
 
 
-def _is_from_a_template(passage: Passage) -> bool:
-    """We know that these agree with each other, whatever a model makes of them."""
-    return template_lines().issuperset(map(str.strip, passage.text.splitlines()))
-
-
 def compare(survey: Survey) -> tuple[list[Compared], str | None]:
     """The nearest pairs, and why no encoder was used, if none was."""
     chosen = candidates(survey)
@@ -100,7 +95,8 @@ def compare(survey: Survey) -> tuple[list[Compared], str | None]:
     subjects, compared = Subjects(chosen.passages), []
     for first, second, near in nominate(survey.corpus, chosen, vectors):
         a, b = chosen.passages[first], chosen.passages[second]
-        if not subjects.differ(a, b) and not (_is_from_a_template(a) and _is_from_a_template(b)):
+        # We know that our templates agree with each other, whatever a model makes of them.
+        if not subjects.differ(a, b) and not (is_starter_text(a.text) and is_starter_text(b.text)):
             compared.append(Compared(a, b, near, differences(a.words, b.words), second < chosen.rules))
         if len(compared) == _MOST_COMPARED:
             break

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from jizhu.language.messages import ends_of
 from jizhu.language.terms import STOP_WORDS, words_of
+from jizhu.notes.init import is_starter_text
 from jizhu.records import journal, session_state
 from jizhu.records.statement import read_statement
 from jizhu.search.passage import Passage
@@ -139,7 +140,8 @@ def _fitting(found: list[Hit], is_sure: bool, budget: int) -> list[Hit]:
 def related_notes(workspace: Workspace, searcher: "Searcher", text: str, wanted: Wanted) -> Related:
     found = _search(workspace, searcher, text, wanted)
     is_sure = found.verdict == "found"
-    hits = _fitting(found.hits, is_sure, wanted.budget or workspace.settings.budgets.turn)
+    own = [hit for hit in found.hits if not is_starter_text(hit.text)]
+    hits = _fitting(own, is_sure, wanted.budget or workspace.settings.budgets.turn)
     if hits and wanted.counts:
         searcher.usage.count_use(hit.id for hit in hits)
     return Related(_block(hits, is_sure) if hits else "", [hit.id for hit in hits])

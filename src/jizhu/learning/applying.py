@@ -128,15 +128,16 @@ class _Applier:
             }.get(edit.status, tr("Reopened: {title}", title=title))
         return summary
 
-    def apply(self) -> str:
-        """Returns what it did, in plain words."""
-        summary = (
-            "" if self._edit.op == "unpin" else self._task() if self._edit.op == "task" else self._note()
-        )
+    def _unpin(self) -> str:
+        words = []
         for passage in self._found(self._checked.pinned):
             rewrite_note(self._workspace, passage, [])
-            summary = summary or tr("Took out of hot memory: {words}", words=passage.words)
-        return summary
+            words.append(passage.words)
+        return tr("Took out of hot memory: {words}", words="; ".join(words))
+
+    def apply(self) -> str:
+        """Returns what it did, in plain words."""
+        return {"unpin": self._unpin, "task": self._task}.get(self._edit.op, self._note)()
 
 
 def _was_undone(undone: list[record.Record], checked: Checked, summary: str) -> bool:
@@ -156,7 +157,7 @@ def apply_all(
     """The edits that wait in the queue."""
     latest = (made for _, made in islice(record.records(workspace), _CHANGES_LOOKED_AT if edits else 0))
     undone = [made for made in latest if made.by == "learning" and made.undone_at]
-    applied, refused = [], []
+    applied, unpinned, refused = list[Change](), list[Change](), []
     for done, checked in enumerate(edits, 1):
         with change(workspace, by="learning", quote=one_line(checked.edit.quote)) as draft:
             QUEUE.write(workspace, edits[done:])
@@ -175,7 +176,7 @@ def apply_all(
                 )
                 refused.append(refusal(msgspec.to_builtins(checked.edit), why, workspace.now()))
         if draft.record and draft.record.listed:
-            applied.append(as_change(draft.record))
+            (unpinned if checked.edit.op == "unpin" else applied).append(as_change(draft.record))
             with account(workspace) as held:
                 held.news = [*held.news, *[draft.record.id] * (checked.edit.op != "unpin")][-_NEWS_KEPT:]
-    return applied, refused
+    return applied + unpinned, refused

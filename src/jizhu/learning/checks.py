@@ -272,5 +272,13 @@ def check_all(prompt: Prompt, proposals: Sequence[Any]) -> tuple[list[Checked], 
 
     too_many = tr("One conversation may end only a few notes. Use `jizhu forget` for these.")
     refused += (refusal(msgspec.to_builtins(c.edit), too_many, now) for c in passed if is_sweeping(c))
-    kept = (checked for checked in passed if not is_sweeping(checked))
-    return sorted(kept, key=lambda checked: (checked.edit.op == "unpin", checked.said_at)), refused
+    return in_order([checked for checked in passed if not is_sweeping(checked)], now), refused
+
+
+def in_order(passed: Sequence[Checked], now: datetime) -> list[Checked]:
+    """Unpinning is one change of its own, or undoing a note would put its message back in hot memory."""
+    edits = sorted((checked for checked in passed if checked.edit.op != "unpin"), key=lambda c: c.said_at)
+    changing = {checked.note for checked in edits}
+    pinned = list(dict.fromkeys(line for c in passed for line in c.pinned if line not in changing))
+    unpinning = [Checked(Edit("unpin"), now, pinned=pinned)] if pinned else []
+    return unpinning + [replace(checked, pinned=[]) for checked in edits]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, date, datetime, time
 from typing import Any
 
-from jizhu.learning.checks import Refused, check_wording, holds, is_guarded, read_edit, refusal
+from jizhu.learning.checks import Refused, check_wording, holds, in_order, is_guarded, read_edit, refusal
 from jizhu.learning.edits import Checked, Edit, Refusal, Target
 from jizhu.learning.prompt import NOTE_TOKENS, is_pinned
 from jizhu.records import session_state
@@ -74,7 +74,7 @@ class Review:
                 passed.append(self._check(read_edit(proposed)))
             except Refused as why:
                 refused.append(refusal(proposed, str(why), self._workspace.now()))
-        return passed, refused
+        return in_order(passed, self._workspace.now()), refused
 
 
 def reviews(workspace: Workspace, searcher: Searcher, began: date) -> Iterator[Review]:

@@ -6,6 +6,7 @@ from importlib.resources import files
 from itertools import chain, groupby, zip_longest
 
 from jizhu.learning.batches import Batch, shown_text
+from jizhu.notes.init import is_starter_text
 from jizhu.records import session_state
 from jizhu.records.journal import Entry
 from jizhu.records.sources import read_sources
@@ -141,7 +142,7 @@ class Prompt:
 
     def _listed(self, passages: Iterable[Passage], *, once: bool = True) -> Iterator[str]:
         for passage in filter(self._is_note, passages):
-            if once and passage.id in self._seen:
+            if once and (passage.id in self._seen or is_starter_text(passage.text)):
                 continue
             self._seen.add(passage.id)
             self.notes[name := f"n{len(self.notes) + 1}"] = passage

@@ -33,7 +33,7 @@ class Initialised(Struct, frozen=True):
 
 
 @cache
-def template_lines() -> frozenset[str]:
+def _template_lines() -> frozenset[str]:
     """Every line of the starting files, in both languages."""
     folders = (files("jizhu.notes") / "templates" / language for language in get_args(Language))
     texts = (page.read_text("utf-8") for folder in folders for page in folder.iterdir())
@@ -62,3 +62,8 @@ def init(workspace: Workspace, lang: str | None) -> Initialised:
         created = [path for path in missing if workspace.create(path, texts[path])]
         draft.summary = tr("Made the starting files")  # only now do the files show their language
         return Initialised(created)
+
+
+def is_starter_text(text: str) -> bool:
+    """Whether it is still as `init` wrote it, and so says nothing about this owner."""
+    return _template_lines().issuperset(map(str.strip, text.splitlines()))
