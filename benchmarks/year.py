@@ -42,6 +42,7 @@ WORDING = {
         "task": "Send the quote to {name}",
         "incident": "Problem: the {part} filled up\nCause: {name} left old files behind\nFix: deleted them",
         "parts": ("build disk", "mail spool", "photo bucket"),
+        "asking": "Remember: ",
         "correction": "No, that's wrong: invoices go out as PDF, not as Word files",
         "chatter": ("thanks!", "HEARTBEAT_OK", "what is on today?"),
         "topics": ("Suppliers", "Customers", "Workshop", "Odds and ends"),
@@ -64,6 +65,7 @@ WORDING = {
         "task": "给{name}发报价单",
         "incident": "问题：{part}写满了\n原因：{name}留下了旧文件\n解决：删掉旧文件",
         "parts": ("构建磁盘", "邮件队列", "图片仓库"),
+        "asking": "记住：",
         "correction": "不对，发票要发 PDF，不是 Word",
         "chatter": ("谢谢", "HEARTBEAT_OK", "今天有什么安排？"),
         "topics": ("供应商", "客户", "工坊", "杂记"),
@@ -107,7 +109,7 @@ class Life:
         self.memory.turn(self.random.choice(self.words["chatter"]))
         self.memory.turn(self.fact("said").text)
         if day % 4 == 0:
-            self.memory.turn(self.fact("habit").text)
+            self.memory.turn(self.words["asking"] + self.fact("habit").text)
         if day % 17 == 0:
             self.memory.turn(self.words["correction"])
 

@@ -5,6 +5,7 @@ import re
 
 from jizhu.text.inert import without_quoted_blocks
 from jizhu.text.normal import fold
+from jizhu.text.tokens import count_tokens
 
 _READ_CHARACTERS = 4000
 _WRAPPING = re.compile(
@@ -41,6 +42,11 @@ _ASSENTS = r"""\b(?:ok(?:ay|ie|ey)?|k+|ye(?:s|ah|p|a)|yup|sure(?:\ thing)?|no\ (
       | 完美|漂亮|[好行嗯恩哦噢喔对是成中棒赞牛]"""
 _COURTESY = re.compile(f"(?:{_COURTESIES})*+", re.VERBOSE)
 _PLEASANTRY = re.compile(f"(?:{_COURTESIES}|{_ASSENTS})*+", re.VERBOSE)
+_QUESTION = re.compile(
+    r"[^,;:。、—]*[?吗]|wh(?:at|ere|en|o|ich|y)(?:'?s| (?:is|are|was|were|do|does|did)) [^,;:.—]*"
+)
+_QUESTION_TOKENS = 16
+_ASIDE_TOKENS = 3
 _FENCE = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1[^\n]*|\Z)", re.MULTILINE | re.DOTALL)
 _SENTENCE_END = re.compile(
     r"(?<=[。！？])(?![”」』）。！？])|(?<=[!?])\s+|(?<=[^\x00-\x7f][!?])|"
@@ -80,3 +86,15 @@ def prose_lines(text: str) -> list[str]:
 
 def sentences(line: str) -> list[str]:
     return [sentence for part in _SENTENCE_END.split(line) if (sentence := part.strip())]
+
+
+def only_asks(text: str) -> bool:
+    """Whether it is short questions of one clause each, and so states nothing."""
+    said = (
+        [fold(sentence) for sentence in sentences(text) if count_tokens(sentence) > _ASIDE_TOKENS]
+        if len(text) < 400
+        else []
+    )
+    return bool(said) and all(
+        count_tokens(one) <= _QUESTION_TOKENS and _QUESTION.fullmatch(one) for one in said
+    )
