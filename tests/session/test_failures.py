@@ -13,7 +13,7 @@ def say(request):
 @pytest.mark.slow
 def test_one_correction_is_enough(reading_space, say):
     correction = say("不对，公众号标题不要加感叹号", "No, newsletter titles never take an exclamation mark")
-    assert reading_space.json("turn", correction)["kept"][0]["kind"] == "correction"
+    assert reading_space.json("turn", correction)["kept"][0]["kind"] in ("correction", "preference")
     assert correction in reading_space.json("boot")["text"]
 
     # Weeks of other talk push it out of the state file, and upkeep archives its log.

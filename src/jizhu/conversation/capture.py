@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from jizhu.language.asking import asks_for_a_reminder, asks_to_forget, asks_to_remember, reminder_in
 from jizhu.language.kinds import Kind
-from jizhu.language.messages import ends_of, is_small_talk, only_asks, prose_lines, sentences
+from jizhu.language.messages import ends_of, is_bare_question, is_small_talk, prose_lines, sentences
 from jizhu.language.relative_dates import mentions
 from jizhu.text.inert import one_line
 from jizhu.text.tokens import clip, count_tokens
@@ -100,7 +100,7 @@ def worth_keeping(text: str, reader: "Reader | None", *, thorough: bool = False)
     if not reader or not reading:
         return [("todo", whole)] if is_command(text) else []
     # The reader takes a question about the owner's own affairs for the fact. A rule may be put as a question.
-    if reading.kind not in ("rule", "preference", "task") and only_asks(text):
+    if reading.kind not in ("rule", "preference", "task") and is_bare_question(text):
         return []
     size = count_tokens(ends_of(text))
     if not reading.kind:

@@ -88,7 +88,7 @@ def sentences(line: str) -> list[str]:
     return [sentence for part in _SENTENCE_END.split(line) if (sentence := part.strip())]
 
 
-def only_asks(text: str) -> bool:
+def is_bare_question(text: str) -> bool:
     """Whether it is short questions of one clause each, and so states nothing."""
     said = (
         [fold(sentence) for sentence in sentences(text) if count_tokens(sentence) > _ASIDE_TOKENS]

@@ -5,6 +5,7 @@ from itertools import groupby, islice
 
 from msgspec.structs import replace
 
+from jizhu.language.messages import is_small_talk
 from jizhu.records.journal import REPLY
 from jizhu.search.marks import read_marks
 from jizhu.search.passage import Passage, Said, Speaker
@@ -35,7 +36,8 @@ def _answered(entry: list[Passage], before: list[Passage]) -> Said | None:
     most = _ASKED_FOR_TOKENS if before[-1].words.endswith(("?", "？")) else _SHORT_TOKENS
     is_short = len(entry) == 1 and count_tokens(entry[0].words) <= most
     # "Noted." adds nothing to the owner's statement, and must not become a second way to find it.
-    is_answer = is_short and (entry[0].speaker == "owner" or only_asks(before[-1].words))
+    is_reply_to_question = only_asks(before[-1].words) and not is_small_talk(entry[0].words)
+    is_answer = is_short and (entry[0].speaker == "owner" or is_reply_to_question)
     words = " ".join(word for passage in before for word in passage.words.split()) if is_answer else ""
     return Said(before[0].id, before[0].speaker or "owner", last_tokens(words, _QUESTION_TOKENS))
 
