@@ -104,7 +104,7 @@ def main() -> None:
     parser.add_argument("--keep", type=Path)
     parser.add_argument("--messages", type=int, nargs="+", default=[5000, 50_000])
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         # As installed, with compiled bytecode. The resident process ends when its socket's folder goes.
         os.environ.update(PYTHONDONTWRITEBYTECODE="", PYTHONPYCACHEPREFIX=f"{folder}/.bytecode")
         os.environ["XDG_RUNTIME_DIR"] = folder

@@ -119,7 +119,8 @@ class Checker:
         entries = (entry for entry in (*batch.earlier, *batch.entries) if entry.talk == source.talk)
         said = [entry.text for entry in entries if tainted or not entry.tainted]
         known = [note.words, *self._prompt.earlier_words(note)] if note else []
-        return "\n".join([*said, f"{source.at:%Y-%m-%d}", *known])
+        dates = f"{source.at:%Y-%m-%d} {source.at.year - 1} {source.at.year + 1}"  # "last August" has a year
+        return "\n".join([*said, dates, *known])
 
     @cached_property
     def _background(self) -> str:
