@@ -186,7 +186,8 @@ def test_the_dashboard_has_a_name_for_every_check():
     source = REPOSITORY / "src/jizhu"
     code = "".join(file.read_text() for file in (source / "doctor").glob("*.py"))
     checks = set(re.findall(r'Finding\(\s*"([a-z-]+)"', code))
-    named = re.findall(r'^  "?([a-z-]+)"?: \[', (source / "server/dashboard/labels.js").read_text(), re.M)
+    labels = (source / "server/dashboard/labels.js").read_text().partition("CHECKS = {")[2].partition("};")[0]
+    named = re.findall(r'^  "?([a-z-]+)"?: t\(', labels, re.M)
     assert len(checks) > 15
     assert checks - set(named) == set()
 
