@@ -12,7 +12,6 @@ def any_of(*lists: str) -> re.Pattern[str]:
     return re.compile("|".join(line.strip() for text in lists for line in text.splitlines() if line.strip()))
 
 
-CLAUSE = r"(?:^|(?<=[,;:.!。 ]))"
 _LEAD = r"(?:^|[,;:.!—-] )(?:and |but |so |also |just |please |pls )*"
 _DAY = (
     r"(?:(?:mon|tues|wednes|thurs|fri|satur|sun)days?|tomorrow|tonight|weekends?|weekdays?"

@@ -39,10 +39,6 @@ ABOUT_MEMORY = any_of(r"""
     \b(?:noted|good to know|i'll remember|keep (?:that|it) in mind|(?:saved|added|wrote|written) (?:that|it|this) (?:down|(?:to|in) (?:my )?(?:memory|notes)))\b
     记住了|记下了|我会记|已记[录下住]
 """)
-DECIDED = any_of(r"""
-    \b(?:(?:we|i)(?:'ve| have)? (?:decided|agreed|chose|settled on)|we(?:'ll|'re| will| are) go(?:ing)? with)\b|^(?:decision|conclusion):|^(?:got it, )?[\w.-]+ it is[.!]?$
-    决定(?![权性了])|决定了\S|结论[是:]|最终(?:采用|选|方案)|敲定
-""")
 PROPOSAL = any_of(r"""
     \b(?:i(?:'d| would)? (?:suggest|recommend|propose)|my (?:suggestion|recommendation)|how about|(?:shall|should) we|we (?:should|could)|the best option is)\b
     建议|推荐|要不(?:要)?(?:我们|咱们|就|改|换|用)|不如|可以考虑|最好

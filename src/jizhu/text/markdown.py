@@ -18,7 +18,7 @@ BlockKind = Literal["heading", "item", "paragraph", "header", "row", "code", "fr
 
 LIST_MARKER = re.compile(r"^[\s>]*(?:[-*+•·]|\d{1,9}[.)])[ \t\u3000\xa0]+")
 _YAML_KEY = re.compile(r"[\w-]+\s*:")
-_RULE = re.compile(r"[\s>|:=*_+-]*")
+RULE = re.compile(r"[\s>|:=*_+-]*")
 _WIDE_SPACES = str.maketrans("\0\r\u3000\xa0", "\ufffd   ")
 _FRESH_STARTS = (("heading_open", 0), ("list_item_open", 1))
 _STRUCTURE = {
@@ -123,7 +123,7 @@ class _Reader:
     def add_skipped(self, through: int) -> None:
         """The parser drops what is nested too deep; no line of a note may go unread."""
         for number in range(self.read_to + 1, through + 1):
-            if not _RULE.fullmatch(self.lines[number - 1]):
+            if not RULE.fullmatch(self.lines[number - 1]):
                 self.read_to = number - 1
                 self.add("paragraph", number, number)
 

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from itertools import dropwhile
 
 from jizhu.records.statement import is_retain_heading
-from jizhu.text.markdown import LIST_MARKER, parse_blocks
+from jizhu.text.markdown import LIST_MARKER, RULE, parse_blocks
 
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]")
-_RULE = re.compile(r"[\s>|:=*_+-]*")
 _LETTER = re.compile(r"[^\W\d_]")
 
 
@@ -20,7 +19,7 @@ def heading_level(entry: str) -> int:
 
 def has_words(entry: str) -> bool:
     """False for blank lines, dividers and a table's rule, which any two texts have in common."""
-    return not _RULE.fullmatch(entry)
+    return not RULE.fullmatch(entry)
 
 
 def _indent(line: str) -> int:
