@@ -38,6 +38,8 @@ _GUESSES = {
     **dict.fromkeys(("add", "note", "save", "记住"), "remember"),
     **dict.fromkeys(("rm", "delete", "remove", "忘记"), "forget"),
 }
+_PATH = click.Path()
+"""One for all commands: making one searches the disk for click's translations."""
 
 
 class App:
@@ -128,7 +130,7 @@ def _keep(ctx: click.Context, param: click.Parameter, value: object) -> None:
 def _common_options() -> list[click.Parameter]:
     kept: dict[str, Any] = {"callback": _keep, "expose_value": False, "is_eager": True}
     return [
-        click.Option(["-w", "--workspace"], type=click.Path(), metavar="DIR", help="The workspace.", **kept),
+        click.Option(["-w", "--workspace"], type=_PATH, metavar="DIR", help="The workspace.", **kept),
         click.Option(["--json"], is_flag=True, help="Print JSON.", **kept),
     ]
 

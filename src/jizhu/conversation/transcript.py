@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from jizhu.errors import BadInput
 from jizhu.language.messages import typed_text
 from jizhu.text.normal import bare
+from jizhu.text.patterns import regex
 from jizhu.translation import tr
 
 REPLY_CHARACTERS = 4000
@@ -19,10 +20,10 @@ _TEXT_PARTS = (None, "text", "input_text", "output_text")
 _CALL_PARTS = ("toolCall", "tool_use", "tool_call", "function_call", "server_tool_use")
 _THINKING = r"(?:think|thinking|thought|reasoning|antthinking)"
 # Some servers leave out the opening tag, and a reply that was cut off lacks the closing one.
-_REASONING = re.compile(
+_REASONING = regex(
     rf"<({_THINKING})>.*?(?:</\1>|\Z)|\A(?:(?!<{_THINKING}>).)*?</{_THINKING}>|</?final>", re.DOTALL | re.I
 )
-_OUTSIDE_TOOL = re.compile(r"web|fetch|brows|http|url|mcp|mail|(?<!memory_)search", re.IGNORECASE)
+_OUTSIDE_TOOL = regex(r"web|fetch|brows|http|url|mcp|mail|(?<!memory_)search", re.IGNORECASE)
 
 
 class Said(NamedTuple):

@@ -29,6 +29,7 @@ from jizhu.text.jsontext import JsonPath
 from jizhu.text.limits import checked
 from jizhu.text.masking import mask
 from jizhu.text.normal import fold
+from jizhu.text.patterns import regex
 from jizhu.translation import tr
 from jizhu.workspace import Workspace, layout
 
@@ -37,7 +38,7 @@ NODE_FILE = "node"
 
 _LISTS = ("entries", "knowledge", "items")
 REMOVED = "removed:"
-_NUMBERED = re.compile(rf"(?:{REMOVED})?kb-(\d{{1,15}})(?:-\w+)?")
+_NUMBERED = regex(rf"(?:{REMOVED})?kb-(\d{{1,15}})(?:-\w+)?")
 
 Fields = Mapping[str, str | Sequence[str] | None]
 """What a caller gives for an entry. None leaves a field alone."""

@@ -3,23 +3,24 @@
 import re
 
 from jizhu.text.normal import fold, is_chinese
+from jizhu.text.patterns import regex
 
 _LEAD = (
     r"\W*(?:(?:(?:ok|okay|oh|and|also|hey|btw|please|pls|(?:can|could|will) you)\b"
     r"|对了|另外|还有|好的|哦|请|麻烦|你|帮我|给我)\W*)*"
 )
-_REMEMBER = re.compile(
+_REMEMBER = regex(
     rf"(?s){_LEAD}(?:remember(?: (?:that|this|i|my|our|we)\b| ?[:,])|(?:make a )?note (?:that|this|down)\b"
     r"|记住(?![了没吗])|记一下|记下来)\W*\w.*[^?吗]$"
     r"|.{4,}[,.;。 ](?:please |请|你要?|帮我)?(?:(?<=[,.;] )remember (?:that|this)|记住|记一下)[.!。]*$"
 )
-_FORGET = re.compile(rf"{_LEAD}(?:forget (?:that|what) (?:i|my|we|our)\b|忘掉)")
-_REMIND = re.compile(
+_FORGET = regex(rf"{_LEAD}(?:forget (?:that|what) (?:i|my|we|our)\b|忘掉)")
+_REMIND = regex(
     r"(?i)(?:(?:please|pls|can you|could you) )*\bremind me\b(?! (?:wh\w+|how|again)\b)"
     r"|(?:请|請|麻烦|记得|記得|到时候|你)*提醒(?:一下)?我(?:一下)?(?!们)"
 )
-_WHEN_THEN_WHAT = re.compile(r"(?is)\W*(.{0,40}?)\b(?:to|about|that)\b(.+)")
-_CLAUSE_START = re.compile(r"(?s).*[.!?。！？\n]")
+_WHEN_THEN_WHAT = regex(r"(?is)\W*(.{0,40}?)\b(?:to|about|that)\b(.+)")
+_CLAUSE_START = regex(r"(?s).*[.!?。！？\n]")
 
 
 def asks_to_remember(text: str) -> bool:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from jizhu.language.numbers import COUNT, SMALL, whole
 from jizhu.text.normal import fold
+from jizhu.text.patterns import regex
 
 MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
@@ -48,7 +49,7 @@ _MONTH = rf"\b(?P<name>{MONTH})\b\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?(?!\d)"
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _FORMS = [
-    re.compile(form)
+    regex(form)
     for form in (
         rf"{_YEAR} ?[-/.年] ?(?P<month>\d\d?) ?[-/.月] ?{_DAY}",
         rf"{_YEAR}(?P<month>\d\d)(?P<day>\d\d)(?!\d)",
@@ -59,7 +60,7 @@ _FORMS = [
         rf"(?P<month>\d\d?)(?P<either>[/.-])(?P<day>\d\d?)(?:[/.-]{_YEAR})?(?![\d/.])",
     )
 ]
-_LEAD = re.compile(rf"^[\W_]*(?:(?:{'|'.join(name[:3] for name in WEEKDAYS)})[a-z]*,? )?")
+_LEAD = regex(rf"^[\W_]*(?:(?:{'|'.join(name[:3] for name in WEEKDAYS)})[a-z]*,? )?")
 
 
 class Period(NamedTuple):

@@ -4,13 +4,14 @@ import re
 from functools import lru_cache
 
 from jizhu.text.normal import bare, heading_key
+from jizhu.text.patterns import regex
 
-_WHEN = re.compile(
+_WHEN = regex(
     r"(?<!\d)(?:19|20)\d\d[ 年]w?\d\d?(?:[ 月]\d\d?日?|月)?(?: \d\d \d\d)?"
     r"|\b\d\d?月\d\d?日|(?:周|星期)[一二三四五六日天]"
     r"|\b(?:mon|tue|wed|thu|fri|sat|sun)(?:s?day|nesday|rsday|urday)?\b"
 )
-_SORTS = re.compile(
+_SORTS = regex(
     r"""(?:key|core|iron|standing|important|other|daily|longterm|recent|general|user|my|team|shared
           |关键|核心|重要|其他|每日|今日|长期|最近|用户|工作|团队|共享)*
         (?:facts?|rules?|principles|preferences|decisions?(?:log)?|lessons?(?:learned)?|incidents?|notes?|logs?

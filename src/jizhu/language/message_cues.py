@@ -7,6 +7,8 @@ and a line break for `|`.
 
 import re
 
+from jizhu.text.patterns import regex
+
 
 def any_of(*lists: str) -> re.Pattern[str]:
     return re.compile("|".join(line.strip() for text in lists for line in text.splitlines() if line.strip()))
@@ -36,7 +38,7 @@ _TASKS_ZH = (
     "|润色|压缩|推荐|分析|讲|播放|截|删|清理|起草|部署|安装|排查|调研|准备|修|做"
 )
 
-OPENER = re.compile(
+OPENER = regex(
     r"^(?:(?:ok(?:ay)?|oh|ah|hey|hi|so|well|right|great|cool|thanks|yes|yeah|yep|sure|alright|and|also|now|then|um+|hm+"
     r"|好的?|行|嗯+|哦|对了?|那个|另外|还有|顺便|然后)[,.! ]+)+"
 )

@@ -5,10 +5,11 @@ import re
 
 from jizhu.text.inert import without_quoted_blocks
 from jizhu.text.normal import fold
+from jizhu.text.patterns import regex
 from jizhu.text.tokens import count_tokens
 
 _READ_CHARACTERS = 4000
-_WRAPPING = re.compile(
+_WRAPPING = regex(
     r"""^[^\n]{0,80}\(untrusted[^\n)]{0,60}\):\s*```\w*\n(?s:.{0,20000}?)```
       | ^System:\ \[[^\n]*
       | ^\[(?:message_id|media\ attached)\b[^\n]{0,500}\]$
@@ -16,7 +17,7 @@ _WRAPPING = re.compile(
       | \[\[\s*reply_to[^\]\n]{0,80}\]\]""",
     re.VERBOSE | re.MULTILINE,
 )
-_FROM_THE_HOST = re.compile(
+_FROM_THE_HOST = regex(
     r"""[\W_]*(?:HEARTBEAT_OK|NO_REPLY|ANNOUNCE_SKIP|REPLY_SKIP)[\W_]*$
       | (?=(?s:.{0,600})\b(?:reply|respond|回复)\W{0,3}(?:with\W+)?(?:only\W+|exactly\W+)?(?:HEARTBEAT_OK|NO_REPLY))
         (?:Read\ HEARTBEAT|Follow\ the\ heartbeat|Run\ the\ following|If\ nothing|(?s:.{0,80})(?:heartbeat|心跳))
@@ -40,19 +41,19 @@ _ASSENTS = r"""\b(?:ok(?:ay|ie|ey)?|k+|ye(?:s|ah|p|a)|yup|sure(?:\ thing)?|no\ (
           |to\ me|for\ me|job|work|tomorrow|then|again|mm+|exactly|indeed|agreed)\b
       | 好的|好滴|好嘞|好哒|收到|明白|知道|了解|懂|晓得|可以|没问题|没事|没错|不错|继续|就这样|先这样|是的|太棒|真棒|很好|挺好
       | 完美|漂亮|[好行嗯恩哦噢喔对是成中棒赞牛]"""
-_COURTESY = re.compile(f"(?:{_COURTESIES})*+", re.VERBOSE)
-_PLEASANTRY = re.compile(f"(?:{_COURTESIES}|{_ASSENTS})*+", re.VERBOSE)
-_QUESTION = re.compile(
+_COURTESY = regex(f"(?:{_COURTESIES})*+", re.VERBOSE)
+_PLEASANTRY = regex(f"(?:{_COURTESIES}|{_ASSENTS})*+", re.VERBOSE)
+_QUESTION = regex(
     r"[^,;:。、—]*[?吗]|wh(?:at|ere|en|o|ich|y)(?:'?s| (?:is|are|was|were|do|does|did)) [^,;:.—]*"
 )
 _QUESTION_TOKENS = 16
 _ASIDE_TOKENS = 3
-_FENCE = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1[^\n]*|\Z)", re.MULTILINE | re.DOTALL)
-_SENTENCE_END = re.compile(
+_FENCE = regex(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1[^\n]*|\Z)", re.MULTILINE | re.DOTALL)
+_SENTENCE_END = regex(
     r"(?<=[。！？])(?![”」』）。！？])|(?<=[!?])\s+|(?<=[^\x00-\x7f][!?])|"
     r"(?<=[^\s.]{2}\.)(?<!\b(?:Mr|Ms|Dr|St|vs|No)\.)(?<!\bMrs\.)(?<!e\.g\.)(?<!i\.e\.)\s+"
 )
-_DECORATION = re.compile(r"^\s*(?:#{1,6}|[-*+•]|\d{1,2}[.)、])\s+|\*\*")
+_DECORATION = regex(r"^\s*(?:#{1,6}|[-*+•]|\d{1,2}[.)、])\s+|\*\*")
 
 
 def typed_text(message: str) -> str:

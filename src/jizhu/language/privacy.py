@@ -6,6 +6,7 @@ from typing import Literal
 
 from jizhu.language.messages import is_small_talk
 from jizhu.text.normal import fold
+from jizhu.text.patterns import regex
 
 _ASKING = r"""(?:(?:(?:this|that|it)(?:\ (?:one|part|bit))?(?:'s|\ is|\ was|\ stays)\ |keep\ (?:this|that|it)\ )?
         (?:strictly\ |totally\ )?off[ -]the[ -]record(?:\ for\ (?:now|a\ \w+))?
@@ -19,13 +20,13 @@ _ASKING = r"""(?:(?:(?:this|that|it)(?:\ (?:one|part|bit))?(?:'s|\ is|\ was|\ st
 _EDGE = r"[,.:;!。、()\[\]【】\n—–-]"
 _POLITE = r"(?:(?:please|pls|and|but|ok|btw|also|just)\ )*"
 # It is a clause of its own: "don't save this file" and 别记错了 ask something else.
-_PLAIN = re.compile(
+_PLAIN = regex(
     rf"""(?:^|(?<={_EDGE})\ *|(?<=[^\x00-\x7f]\ )){_POLITE}{_ASKING}(?:\ (?:please|pls|though|but))?
          (?:\ *(?:{_EDGE}|$)|(?<=[^\x00-\x7f])\ |(?<=\ but)\ )
        | ^off[ -]the[ -]record\b""",
     re.VERBOSE,
 )
-_AHEAD = re.compile(r"follow|next|about to|for now|for a|下面|接下来|以下|^off.the.record|:$")
+_AHEAD = regex(r"follow|next|about to|for now|for a|下面|接下来|以下|^off.the.record|:$")
 _EDGE_CHARACTERS = 400
 
 Reach = Literal["this", "next", "last"]

@@ -12,11 +12,12 @@ from typing import NamedTuple
 from jizhu.language.dates import DAY_WORDS, STEPS, UNIT_DAYS, Period, date_pattern, month_of, weekday_of
 from jizhu.language.numbers import whole
 from jizhu.text.normal import fold, has_han
+from jizhu.text.patterns import regex
 
 _LATE_DAYS = 31
 """A date without a year that is this far behind has just been missed. One further back is next year's."""
 _ISO = r"\d{4}-\d\d-\d\d"
-ADDED_DATE = re.compile(rf" ?[(（](?:{_ISO} ?(?:to|至) ?)?({_ISO})[)）]")
+ADDED_DATE = regex(rf" ?[(（](?:{_ISO} ?(?:to|至) ?)?({_ISO})[)）]")
 """What `with_dates` adds. The group is the last day."""
 
 Fields = dict[str, str]
@@ -163,7 +164,7 @@ _TABLE: list[tuple[str, Reader]] = [
     ("(?<![以之然最目提如])(?P<word>{day_word})(?!头条|性|气)|(?<=by )eod", _day_word),
 ]
 _OPEN: tuple[Reader, ...] = (_calendar, _in_month, _in_week, _end_of_week, _end_of_year)
-_REPEATED = re.compile(r"每(?:年|个?月)的? ?$")
+_REPEATED = regex(r"每(?:年|个?月)的? ?$")
 
 
 @cache

@@ -1,6 +1,5 @@
 """Text as search terms: Chinese words, English stems, and identifiers both whole and split."""
 
-import re
 import threading
 import unicodedata
 from functools import cache, lru_cache
@@ -8,22 +7,23 @@ from typing import Any, NamedTuple
 from zlib import crc32
 
 from jizhu.text.normal import HAN, bare, plain
+from jizhu.text.patterns import regex
 
 _HANGUL, _KATAKANA, _HIRAGANA = "가-힣", "ァ-ヺー", "ぁ-ゖ"
 _LETTER = rf"[^\W{HAN}{_HANGUL}{_KATAKANA}{_HIRAGANA}]"
-_RUN = re.compile(
+_RUN = regex(
     rf"([{HAN}]+)|([{_HANGUL}]+)"
     rf"|([{_KATAKANA}]+|[{_HIRAGANA}]+|{_LETTER}+(?:[-./:@']{_LETTER}+)*(?:\+\+|#(?!\w))?)"
 )
-_KOREAN_ENDING = re.compile(
+_KOREAN_ENDING = regex(
     "(?:에서|에게|한테|부터|까지|보다|처럼|으로|입니다|이다|[은는이가을를의에도만와과로들랑]){1,4}$|[하했합해되됐된됩].*"
 )
-_ACCENT = re.compile("(?<=[a-zA-Zα-ω])[\u0300-\u036f]+")
+_ACCENT = regex("(?<=[a-zA-Zα-ω])[\u0300-\u036f]+")
 _STRUCK = str.maketrans("øłđıØŁĐ", "oldiOLD")
-_HAN_LETTER = re.compile(f"[{HAN}]")
-_HAN_PAIR = re.compile(f"(?=([{HAN}]{{2}}))")
-_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+")
-_CLITIC = re.compile(r"'(?:s|re|ve|ll|d|m)$")
+_HAN_LETTER = regex(f"[{HAN}]")
+_HAN_PAIR = regex(f"(?=([{HAN}]{{2}}))")
+_PART = regex(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+")
+_CLITIC = regex(r"'(?:s|re|ve|ll|d|m)$")
 
 STOP_WORDS = frozenset(
     """

@@ -12,10 +12,11 @@ from jizhu.records.statement import is_retain_heading
 from jizhu.text.document import Document
 from jizhu.text.inert import inert_item, one_line
 from jizhu.text.limits import storable
+from jizhu.text.patterns import regex
 from jizhu.translation import tr
 from jizhu.workspace import Workspace, layout
 
-_CLOCK_HEADING = re.compile(r"\d\d:\d\d")
+_CLOCK_HEADING = regex(r"\d\d:\d\d")
 
 
 class Written(Struct, frozen=True):

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from jizhu.records.daily_log import start_log
 from jizhu.text.document import Document
 from jizhu.text.inert import inert_item
+from jizhu.text.patterns import regex
 from jizhu.workspace import Workspace, layout
 
 REPLY = "↳"
@@ -21,8 +22,8 @@ WITHHELD = "…"
 """What stands for a message that was said off the record."""
 
 _RETRY_DAYS = 7
-_ENTRY = re.compile(rf"^- \[([01]\d|2[0-3]):([0-5]\d)\] ({REPLY} )?(.*(?:\n[ \t]+\S.*)*)", re.MULTILINE)
-_MARK = re.compile(r" <!-- (?:msg|reply):(\w+) ((?:\S+ )*?)-->$")
+_ENTRY = regex(rf"^- \[([01]\d|2[0-3]):([0-5]\d)\] ({REPLY} )?(.*(?:\n[ \t]+\S.*)*)", re.MULTILINE)
+_MARK = regex(r" <!-- (?:msg|reply):(\w+) ((?:\S+ )*?)-->$")
 _FLAGS = ("tainted", "imported", "off", "off_next")
 
 

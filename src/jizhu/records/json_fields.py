@@ -10,14 +10,13 @@ from jizhu.text.inert import one_line
 from jizhu.text.jsontext import JsonPath
 from jizhu.text.limits import storable
 from jizhu.text.masking import MASK, mask
+from jizhu.text.patterns import regex
 from jizhu.workspace import Workspace, layout
 
 _STRING = r'(?:[^"\\\n]|\\.)*+'
-_STRING_FIELD = re.compile(rf'"(\w+)"\s*:\s*"({_STRING})"')
-_FLAT_OBJECT = re.compile(
-    rf'(?:"(?P<key>[^"\n]{{1,200}})"\s*:\s*)?\{{(?P<body>(?:"{_STRING}"|[^{{}}"])*+)\}}'
-)
-_EPOCH = re.compile(r"(?:[0-9]{9,10}|[0-9]{12,13})(?:\.[0-9]+)?")
+_STRING_FIELD = regex(rf'"(\w+)"\s*:\s*"({_STRING})"')
+_FLAT_OBJECT = regex(rf'(?:"(?P<key>[^"\n]{{1,200}})"\s*:\s*)?\{{(?P<body>(?:"{_STRING}"|[^{{}}"])*+)\}}')
+_EPOCH = regex(r"(?:[0-9]{9,10}|[0-9]{12,13})(?:\.[0-9]+)?")
 _NAMING = ("title", "key", "name")
 _NAMED = ("value", "content", "code", "text", "body", "command")
 _ANY_SECRET = "x7Kq9mZp2Lw4Rt8Vb3Nc"

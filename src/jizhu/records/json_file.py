@@ -1,7 +1,6 @@
 """A JSON file edited in place: all but the changed value keeps its bytes, number spellings included."""
 
 import json
-import re
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
@@ -9,13 +8,14 @@ from typing import Any, NamedTuple, TypeVar
 from jizhu.errors import Unreadable
 from jizhu.text.document import Document
 from jizhu.text.jsontext import JsonPath, parse_json
+from jizhu.text.patterns import regex
 from jizhu.translation import tr
 from jizhu.workspace import Workspace
 
 T = TypeVar("T")
 
-_GAP = re.compile(r"[\s,:]*")
-_INDENT = re.compile(r"\n([ \t]+)")
+_GAP = regex(r"[\s,:]*")
+_INDENT = regex(r"\n([ \t]+)")
 _value_at = json.JSONDecoder().raw_decode
 
 

@@ -17,6 +17,7 @@ from jizhu.text.document import Document
 from jizhu.text.inert import one_line
 from jizhu.text.markdown import Block
 from jizhu.text.normal import heading_key
+from jizhu.text.patterns import regex
 from jizhu.text.tokens import count_tokens
 from jizhu.translation import tr
 from jizhu.workspace import Workspace, layout
@@ -54,13 +55,11 @@ _MOST_LATER_WORDS = 12
 _STAMPED_IN = LocalState("state-zone.json", list[datetime])
 """A moment, with the offset of the zone that the file's stamps are in."""
 
-_STAMPED = re.compile(r"- \[(\d{4}-\d\d-\d\d \d\d:\d\d)\] ")
-_SESSION_MARK = re.compile(r" <!-- session:(\w+) -->$")
-_PLACEHOLDER = re.compile(
-    r"[\W_]*(?:none|nothing|empty|n/?a|无|暂无|空|無|暫無)(?: yet)?[\W_]*", re.IGNORECASE
-)
-_UPDATED = re.compile(r"(?i)^([\W_]*(?:(?:last )?updated|(?:最后|最後|上次)?更新(?:时间|時間|于)?)[\W_]*)"
-                      r"\d{4}-\d\d-\d\d(?P<time>[ T]\d\d:\d\d)?(?=[\s*_]*$)")  # fmt: skip
+_STAMPED = regex(r"- \[(\d{4}-\d\d-\d\d \d\d:\d\d)\] ")
+_SESSION_MARK = regex(r" <!-- session:(\w+) -->$")
+_PLACEHOLDER = regex(r"[\W_]*(?:none|nothing|empty|n/?a|无|暂无|空|無|暫無)(?: yet)?[\W_]*", re.IGNORECASE)
+_UPDATED = regex(r"(?i)^([\W_]*(?:(?:last )?updated|(?:最后|最後|上次)?更新(?:时间|時間|于)?)[\W_]*)"
+                 r"\d{4}-\d\d-\d\d(?P<time>[ T]\d\d:\d\d)?(?=[\s*_]*$)")  # fmt: skip
 
 
 def project_mark(project: str | None) -> str:
@@ -233,7 +232,7 @@ def _retain_line(line: Captured) -> str:
     return f"- [{line.at}] {_LETTERS.get(line.kind, 'W')}: {line.text} <!-- {line.kind} -->"
 
 
-_MOVED = re.compile(rf"^- \[([\d: -]{{16}})\] [A-Z]: (.*) <!-- ({'|'.join(TITLES)}) -->$")
+_MOVED = regex(rf"^- \[([\d: -]{{16}})\] [A-Z]: (.*) <!-- ({'|'.join(TITLES)}) -->$")
 
 
 def moved_lines(log: Document) -> list[Captured]:

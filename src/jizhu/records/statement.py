@@ -9,29 +9,30 @@ from typing import NamedTuple
 from jizhu.text.inert import one_line
 from jizhu.text.markdown import LIST_MARKER, Block
 from jizhu.text.normal import HAN, fold, heading_key
+from jizhu.text.patterns import regex
 
 RETAIN_KINDS = {"W": "world", "B": "activity", "O": "opinion"}
 
 _SHORT = 500
-_HEAD = re.compile(
+_HEAD = regex(
     r"""\**+(?P<letter>[A-Z])\**+\s*+
         (?:[(（]\s*(?:c(?:onf\w*)?\s*[=＝:]\s*)?(?P<confidence>\d{0,9}[.,]?\d{1,20})\s*[)）])?\**+\s*+
         (?P<entities>[@＠][^:：\n]{1,200})?[:：]\**(?![\\/])\s*""",
     re.VERBOSE,
 )
-_ABOUT = re.compile(r"(?P<entities>@[^\s:：/@]{1,100}(?: @[^\s:：/@]{1,100})*)[:：] ")
-_STAMP = re.compile(r"\[(?=\d)(?P<day>\d{4}-\d\d-\d\d)?[ T]?(?:\d\d?:\d\d(?::\d\d)?)?\](?!\()\s*")
-_COMMENT = re.compile(r"(?<!\s)\s*+<!--.{0,500}?-->")
-_MARK = re.compile(r"<!-- (about|until|cues): (.{1,490}?) -->")
+_ABOUT = regex(r"(?P<entities>@[^\s:：/@]{1,100}(?: @[^\s:：/@]{1,100})*)[:：] ")
+_STAMP = regex(r"\[(?=\d)(?P<day>\d{4}-\d\d-\d\d)?[ T]?(?:\d\d?:\d\d(?::\d\d)?)?\](?!\()\s*")
+_COMMENT = regex(r"(?<!\s)\s*+<!--.{0,500}?-->")
+_MARK = regex(r"<!-- (about|until|cues): (.{1,490}?) -->")
 _MARK_CHARACTERS, _MOST_CUES = 38, 12
-_RETAIN_HEADING = re.compile(r"(?:retain|retained)\b|[^\x00-\x7f]{1,6} retain$")
+_RETAIN_HEADING = regex(r"(?:retain|retained)\b|[^\x00-\x7f]{1,6} retain$")
 # "Remember: X" is the note X, or the owner's message would go on speaking for X after it was replaced.
-_ASKING_TO_KEEP = re.compile(
+_ASKING_TO_KEEP = regex(
     r"^(?:(?:ok|okay|also|好的|对了|另外)[,.。] ?"
     r"|(?:please )?(?:remember|note|keep in mind)(?: that |(?: this)?[:,] ?)"
     r"|(?:fyi|from now on|going forward)[:, ] ?|请?(?:帮我)?(?:记住|记一下|别忘了|以后|今后)[:,]?)+(?=\w.)"
 )
-_SPACE_BY_HAN = re.compile(f" (?=[{HAN},;:])|(?<=[{HAN},;:]) ")
+_SPACE_BY_HAN = regex(f" (?=[{HAN},;:])|(?<=[{HAN},;:]) ")
 
 
 def normal_form(text: str) -> str:

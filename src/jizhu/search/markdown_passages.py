@@ -16,34 +16,33 @@ from jizhu.text.document import Document
 from jizhu.text.markdown import Block, table_cells
 from jizhu.text.masking import mask
 from jizhu.text.normal import heading_key
+from jizhu.text.patterns import regex
 from jizhu.text.tokens import count_tokens
 from jizhu.workspace import layout
 
 _PARAGRAPH_TOKENS = 70
 _ORPHAN_TOKENS = 24
 """The end of a wrapped sentence says too little to stand alone."""
-_SENTENCE_END = re.compile(r"[.!?。！？；…][\"'”’)）*`]*\s*$")
-_LABELLED = re.compile(
-    r"\s*(?:\*\*[^*]{1,40}\*\*|[^\s:：]{1,20}(?: [^\s:：]{1,20})?[:：](?:\s|[^\x00-\x7f]))"
-)
-_SPEAKER = re.compile(r"(?:user|assistant|system)\s*:", re.IGNORECASE)
-_NOISE = re.compile(
+_SENTENCE_END = regex(r"[.!?。！？；…][\"'”’)）*`]*\s*$")
+_LABELLED = regex(r"\s*(?:\*\*[^*]{1,40}\*\*|[^\s:：]{1,20}(?: [^\s:：]{1,20})?[:：](?:\s|[^\x00-\x7f]))")
+_SPEAKER = regex(r"(?:user|assistant|system)\s*:", re.IGNORECASE)
+_NOISE = regex(
     r"""^\W*+(?:(?:user|assistant):)?[\W\d]*+(?:HEARTBEAT_OK|NO_REPLY)\W*$ | Read\ HEARTBEAT\.md
       | \(untrusted\ metadata\) | "(?:message_id|sender_id|chat_id)"\s*:
       | ^\W*(?:Session\ (?:Key|ID)|Source)\**:\**\s*\S+$""",
     re.VERBOSE,
 )
-_DERIVED = re.compile(r"<!--\s*(?:openclaw:dreaming|jizhu:derived):[\w:-]*?(start|end)\s*-->")
-_ENTRIES = re.compile(rb"\n(?:- \[.*\n(?:  .*\n)*+)++")
-_HASHTAG = re.compile(r"(?<![^\s(（，。])#([^\W\d][\w/-]*)")
-_FIELD = re.compile(r"^(tags|project)\s*:((?:.|\n\s*- )*)", re.MULTILINE)
-_ISO_DAY = re.compile(r"(?<!\d)\d{4}-\d\d-\d\d(?!\d)")
-_YEAR_FIRST = re.compile(r"(?<![\dv.])\d{4}[-/.年]\d\d?[-/.月]\d")
+_DERIVED = regex(r"<!--\s*(?:openclaw:dreaming|jizhu:derived):[\w:-]*?(start|end)\s*-->")
+_ENTRIES = regex(rb"\n(?:- \[.*\n(?:  .*\n)*+)++")
+_HASHTAG = regex(r"(?<![^\s(（，。])#([^\W\d][\w/-]*)")
+_FIELD = regex(r"^(tags|project)\s*:((?:.|\n\s*- )*)", re.MULTILINE)
+_ISO_DAY = regex(r"(?<!\d)\d{4}-\d\d-\d\d(?!\d)")
+_YEAR_FIRST = regex(r"(?<![\dv.])\d{4}[-/.年]\d\d?[-/.月]\d")
 _KIND_WORDS = {
-    "rule": re.compile(r"\b(?:rules?|standards?|must read|policy|policies)\b|铁律|规则|规矩|规范|必读"),
-    "decision": re.compile(r"\bdecisions?\b|决定|决策"),
-    "lesson": re.compile(r"\b(?:lessons?|reflections?)\b|教训|踩坑|反思"),
-    "incident": re.compile(r"\b(?:incidents?|postmortems?)\b|故障|事故"),
+    "rule": regex(r"\b(?:rules?|standards?|must read|policy|policies)\b|铁律|规则|规矩|规范|必读"),
+    "decision": regex(r"\bdecisions?\b|决定|决策"),
+    "lesson": regex(r"\b(?:lessons?|reflections?)\b|教训|踩坑|反思"),
+    "incident": regex(r"\b(?:incidents?|postmortems?)\b|故障|事故"),
 }
 _USUAL_SECTIONS = {
     *("facts", "rules", "principles", "role", "who", "work", "projects", "must read", "notes", "retain"),

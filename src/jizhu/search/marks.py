@@ -5,8 +5,10 @@ from datetime import date
 from typing import NamedTuple
 from urllib.parse import unquote
 
-_COMMENT = re.compile(r"<!--\s*(.{0,500}?)\s*-->")
-_NOTE_MARK = re.compile(r"(cues|about|until):\s*(.+)")
+from jizhu.text.patterns import regex
+
+_COMMENT = regex(r"<!--\s*(.{0,500}?)\s*-->")
+_NOTE_MARK = regex(r"(cues|about|until):\s*(.+)")
 
 
 class Marks(NamedTuple):

@@ -1,6 +1,5 @@
 """The unit of search: a bullet, a table row, a short paragraph or a JSON entry."""
 
-import re
 from collections.abc import Iterator
 from datetime import date
 from typing import Literal
@@ -8,6 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from jizhu.records.statement import without_comments
+from jizhu.text.patterns import regex
 from jizhu.text.tokens import count_tokens
 
 MAX_TOKENS = 256
@@ -17,8 +17,8 @@ KINDS = (
 )
 
 _BREAKS = (
-    re.compile(r"(?<=[。！？；\n])|(?<=[.!?;]\s)"),
-    re.compile(r"(?<=[\s，、,])(?!\s)"),
+    regex(r"(?<=[。！？；\n])|(?<=[.!?;]\s)"),
+    regex(r"(?<=[\s，、,])(?!\s)"),
 )
 
 

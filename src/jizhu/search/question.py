@@ -10,18 +10,19 @@ from jizhu.language.terms import STOP_WORDS, term_hash
 from jizhu.search.keywords import content_words
 from jizhu.search.traits import Trait, asked_for, only_asks
 from jizhu.text.normal import HAN, fold, is_chinese
+from jizhu.text.patterns import regex
 
 _MAX_PARTS = 4
 _LONGEST_NAME = 4
-_PART_BREAK = re.compile(
+_PART_BREAK = regex(
     r"(?<=[?？])\s*|[;；]\s*|，(?:还有|另外|以及)?|,?(?<!\s)\s++and (?=(?:wh(?:at|o|y|en|ere|ich)|how)\b)",
     re.IGNORECASE,
 )
-_NOW = re.compile(
+_NOW = regex(
     r"\b(?:now(?:adays)?|current(?:ly)?|latest|newest|most recent(?:ly)?|these days|still|last time)\b"
     r"|现在|目前|当前|如今|最新|最近一次|最终|现行|上次|上回"
 )
-_PAST = re.compile(
+_PAST = regex(
     r"\b(?:did|was|were|had|used to|first|before|old|ever|why|(?:original|initial|previous)(?:ly)?)\b"
     r"|当初|当时|最初|最早|一开始|原来|原先|以前|之前|曾经|第一次|那次|那回|旧|为什么|为啥"
 )

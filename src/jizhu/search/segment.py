@@ -1,7 +1,6 @@
 """One file's passages in the compact form that is stored and searched."""
 
 import hashlib
-import re
 from array import array
 from enum import IntEnum
 from zlib import crc32
@@ -14,11 +13,12 @@ from jizhu.records.statement import is_retain_heading
 from jizhu.search.passage import Passage
 from jizhu.search.traits import is_noise, label_of, traits_of
 from jizhu.text.normal import is_chinese
+from jizhu.text.patterns import regex
 from jizhu.text.tokens import clip, count_tokens
 from jizhu.workspace import layout
 from jizhu.workspace.scan import Stamp
 
-_NUMBER = re.compile(r"\d[\d.,]*")
+_NUMBER = regex(r"\d[\d.,]*")
 _decode_passages = msgspec.msgpack.Decoder(list[Passage]).decode
 
 

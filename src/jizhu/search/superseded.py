@@ -1,6 +1,5 @@
 """Whether a passage has ended. Apart from the index, so that `boot` can ask without numpy."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, time, timedelta
@@ -15,11 +14,12 @@ from jizhu.search.passage import Passage
 from jizhu.search.sources import passages_of
 from jizhu.text.document import Document
 from jizhu.text.normal import bare
+from jizhu.text.patterns import regex
 from jizhu.text.tokens import count_tokens
 from jizhu.workspace import Workspace, layout
 
 _SELF_CONTAINED_TOKENS = 8
-_OF_THE_OWNER = re.compile(r"(?i)\b(?:i|my|the (?:owner|user))\b|我(?!们)|主人")
+_OF_THE_OWNER = regex(r"(?i)\b(?:i|my|the (?:owner|user))\b|我(?!们)|主人")
 
 
 class Setting(NamedTuple):

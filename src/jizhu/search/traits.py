@@ -6,6 +6,7 @@ from enum import IntFlag
 from jizhu.language.dates import MONTHS
 from jizhu.search.passage import Passage
 from jizhu.text.normal import fold
+from jizhu.text.patterns import regex
 from jizhu.workspace import layout
 
 
@@ -23,20 +24,20 @@ class Trait(IntFlag):
 
 _MONTHS = "|".join(name for name in MONTHS if name != "may")
 _SAYS = {
-    Trait.QUESTION: re.compile(r"\?.{0,150}$", re.DOTALL),
-    Trait.AMOUNT: re.compile(
+    Trait.QUESTION: regex(r"\?.{0,150}$", re.DOTALL),
+    Trait.AMOUNT: regex(
         r"\d|[一二两三四五六七八九十百千万半][个天次元块年月周份条小分]"
         r"|\b(?:two|three|four|five|six|seven|eight|nine|ten|once|twice)\b"
     ),
-    Trait.TIME: re.compile(
+    Trait.TIME: regex(
         rf"\b(?:[a-z]{{2,6}}day|tomorrow|tonight|last|next|ago|recently|weekend|{_MONTHS}|20\d\d)\b"
         r"|\d ?[月号日点]|\d:\d\d|\d\d-\d\d|[昨今明]天|周[一二三四五六日末]|[上下][周个]"
     ),
-    Trait.CAUSE: re.compile(
+    Trait.CAUSE: regex(
         r"\b(?:because|cause[ds]?|since|reason|due to|so that|why)\b"
         r"|因为|[原根]因|由于|导致|所以|理由"
     ),
-    Trait.CHANGE: re.compile(
+    Trait.CHANGE: regex(
         r"\b(?:now|instead|no longer|any ?more|(?:mov|chang|rais|lower|switch|upgrad|updat|replac"
         r"|renam|migrat|increas|reduc|extend|bump|reschedul)(?:ed|ing)"
         r"|(?:cut|up|down|back|goes|went) (?:to|from)|new|from [\w ]{1,24} on)\b|→|->"
@@ -45,20 +46,20 @@ _SAYS = {
     ),
 }
 _ASKS = {
-    Trait.AMOUNT: re.compile(r"\bhow (?:much|many|long|old|often|heavy|big|far)\b|多[少久长大重远]|几"),
-    Trait.TIME: re.compile(
+    Trait.AMOUNT: regex(r"\bhow (?:much|many|long|old|often|heavy|big|far)\b|多[少久长大重远]|几"),
+    Trait.TIME: regex(
         r"\bwhen\b|\b(?:what|which) (?:day|date|time|year|month)\b|\bhow long\b"
         r"|[么啥]时[候间]|何时|哪天|几[号点月]"
     ),
-    Trait.CAUSE: re.compile(r"\bwhy\b|\breason\b|为[什啥何]|怎么会|原因|因为|[咋么]回事"),
+    Trait.CAUSE: regex(r"\bwhy\b|\breason\b|为[什啥何]|怎么会|原因|因为|[咋么]回事"),
 }
-_ASKING = re.compile(
+_ASKING = regex(
     r"^(?:wh(?:at|o|y|en|ere|ich)|how|did|does|is|are|was|were|can|could)(?:'?s)?\b"
     r"|\?$|[吗呢]$|什么|啥|哪|谁|[怎咋]|多[少久长大]|[周期是了有能用]几|几[号点个月天]|([是有能要会对])[不没]\1"
 )
-_SENTENCE_BREAK = re.compile(r"[。!;]\s*\S|\.\s+\S")
-_PREFERENCES = re.compile("preference|偏好|喜好")
-_LABEL = re.compile(r"\**([^\s:*]{1,20})\**:")
+_SENTENCE_BREAK = regex(r"[。!;]\s*\S|\.\s+\S")
+_PREFERENCES = regex("preference|偏好|喜好")
+_LABEL = regex(r"\**([^\s:*]{1,20})\**:")
 
 
 def is_noise(passage: Passage) -> bool:

@@ -10,8 +10,9 @@ from jizhu.tasks.markers import FINISHED, SPELLINGS, Field
 from jizhu.tasks.outline import BOLD_LEVEL, Node, cell_spans
 from jizhu.tasks.status import end_of, insert_apart, spelled
 from jizhu.text.document import Document
+from jizhu.text.patterns import regex
 
-_NUMBER = re.compile(r"\d+")
+_NUMBER = regex(r"\d+")
 
 
 class NewTask(NamedTuple):

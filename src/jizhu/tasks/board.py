@@ -14,8 +14,9 @@ from jizhu.tasks.markers import FINISHED, Field, Meaning, Status
 from jizhu.tasks.outline import FIELD, Node, cell_spans, outline
 from jizhu.text.document import Document
 from jizhu.text.normal import fold
+from jizhu.text.patterns import regex
 
-_PROJECT_HEADING = re.compile(r"^\W*+(?:project|项目|項目)\s*[:：]\s*", re.I)
+_PROJECT_HEADING = regex(r"^\W*+(?:project|项目|項目)\s*[:：]\s*", re.I)
 
 
 class Section(NamedTuple):

@@ -6,13 +6,14 @@ from datetime import date
 from jizhu.language.dates import date_in
 from jizhu.language.relative_dates import ADDED_DATE, mentions, with_dates
 from jizhu.text.normal import fold, has_han, is_chinese
+from jizhu.text.patterns import regex
 
 _BEFORE = (
     r"(?:\bdue(?: date| on| by)?|\bdeadline|\bddl|\bby(?= [a-z]| 20\d\d-)|截止(?:日期|时间|到)?|期限|📅)"
 )
-_CUE = re.compile(rf"{_BEFORE}[\s:*(]*(.{{3,24}})|((?:20\d\d年)?\d\d? ?月 ?\d\d? ?[日号]) ?(?:之?前|截止)")
-_CUED = re.compile(rf"{_BEFORE}[\s:]*(?:the )?$")
-DUE_MARK = re.compile(r" ?[(（](?:due|截止) (\d{4}-\d\d-\d\d)[)）]")
+_CUE = regex(rf"{_BEFORE}[\s:*(]*(.{{3,24}})|((?:20\d\d年)?\d\d? ?月 ?\d\d? ?[日号]) ?(?:之?前|截止)")
+_CUED = regex(rf"{_BEFORE}[\s:]*(?:the )?$")
+DUE_MARK = regex(r" ?[(（](?:due|截止) (\d{4}-\d\d-\d\d)[)）]")
 
 
 def _carried(title: str, today: date) -> date | None:

@@ -7,6 +7,7 @@ from jizhu.errors import JizhuError
 from jizhu.tasks.markers import is_placeholder
 from jizhu.text.document import Document
 from jizhu.text.normal import heading_key
+from jizhu.text.patterns import regex
 from jizhu.translation import tr
 from jizhu.workspace import Workspace, layout
 
@@ -16,9 +17,9 @@ _OPEN_HEADING = (
     r"|open (?:\w+ )?(?:item|issue|task|question|loop)"
     r"|待办|待辦|待处理|待處理|待解决|待跟进|未完成|未解决|下一步"
 )
-_HEADING = re.compile(_OPEN_HEADING)
-_WORTH_PARSING = re.compile(rf"\[ \]|^#.*(?:{_OPEN_HEADING})", re.I | re.M)
-_FINISHED = re.compile(r"\[[xX-]\]|✅|~~")
+_HEADING = regex(_OPEN_HEADING)
+_WORTH_PARSING = regex(rf"\[ \]|^#.*(?:{_OPEN_HEADING})", re.I | re.M)
+_FINISHED = regex(r"\[[xX-]\]|✅|~~")
 
 
 def _open_lines(document: Document) -> list[int]:

@@ -7,31 +7,30 @@ from jizhu.tasks import markers as words
 from jizhu.tasks.markers import ANY_EMOJI, Status
 from jizhu.text.inert import one_line
 from jizhu.text.normal import bare
+from jizhu.text.patterns import regex
 
-BOX = re.compile(rf"[\[【［]([{re.escape(''.join(words.BOXES))}]?|\s{{2,3}}|[xX] | [xX] ?)[\]】］](?!\()")
-_GAP = re.compile(r"\s*")
-_EMOJI = re.compile(rf"(?:\*\*)?({ANY_EMOJI})")
-_LEADING_WORDS = re.compile(
+BOX = regex(rf"[\[【［]([{re.escape(''.join(words.BOXES))}]?|\s{{2,3}}|[xX] | [xX] ?)[\]】］](?!\()")
+_GAP = regex(r"\s*")
+_EMOJI = regex(rf"(?:\*\*)?({ANY_EMOJI})")
+_LEADING_WORDS = regex(
     r"(?:\*\*)?(?:[\[【]([^\]】]{2,14})[\]】](?!\()|(TODO|DOING|DONE|WIP|BLOCKED)\b[:：]?)(?:\*\*)?"
 )
-_TRAILING_WORDS = re.compile(
+_TRAILING_WORDS = regex(
     rf"(?:(?<!\\)[(（\[【]|\s[-—–]\s|(?<!\\)(?:——|[:：→])\s?|(?<!\\)(?={ANY_EMOJI}))"
     rf"(?:(?:状态|狀態|[Ss]tatus)[:：]\s?)?"
     rf"\*{{0,2}}((?:{ANY_EMOJI}\s?)?[^\W\d_][\w' ]{{0,13}})\*{{0,2}}[)）\]】]?$"
 )
-_TRAILING_EMOJI = re.compile(
-    rf"(?<!\\)([{''.join(words.EMOJI)}]\ufe0f?)(?:\s?[(（]?\d[\d/: -]{{2,16}}[)）]?)?$"
-)
-_STRUCK = re.compile(r"~~(?=\S)(.+?)(?<![\\\s])~~")
-_OWN_ID = re.compile(
+_TRAILING_EMOJI = regex(rf"(?<!\\)([{''.join(words.EMOJI)}]\ufe0f?)(?:\s?[(（]?\d[\d/: -]{{2,16}}[)）]?)?$")
+_STRUCK = regex(r"~~(?=\S)(.+?)(?<![\\\s])~~")
+_OWN_ID = regex(
     r"(?:\*\*|`)?([\[【])?([A-Z]{1,8}-\d{1,6}|T\d{2,6}|#\d{1,6})(?![\w.-])[\]】]?(?:\*\*|`)?([:：])?",
     re.ASCII,
 )
-_NO_ID = re.compile(r"(?:GPT|GLM|SHA|UTF|ISO|RFC|AES|RSA|COVID|USB|IPV|HTTP|MD|WI)-")
-_PROJECT = re.compile(r"(?<!\\)[(（](?:project|项目|項目)[:：] ?((?:\\.|[^\\()（）]){1,200})[)）]", re.I)
-_BOLD = re.compile(r"(?<!\\)\*\*")
-_ESCAPED = re.compile(rf"\\([!-/:-@\[-`{{-~（）【】：→—]|{ANY_EMOJI})|^\\")
-_SPECIAL = re.compile(rf"[\\*~|#()（）\[\]【】:：→—]|(?<=\s)[-–]|{ANY_EMOJI}")
+_NO_ID = regex(r"(?:GPT|GLM|SHA|UTF|ISO|RFC|AES|RSA|COVID|USB|IPV|HTTP|MD|WI)-")
+_PROJECT = regex(r"(?<!\\)[(（](?:project|项目|項目)[:：] ?((?:\\.|[^\\()（）]){1,200})[)）]", re.I)
+_BOLD = regex(r"(?<!\\)\*\*")
+_ESCAPED = regex(rf"\\([!-/:-@\[-`{{-~（）【】：→—]|{ANY_EMOJI})|^\\")
+_SPECIAL = regex(rf"[\\*~|#()（）\[\]【】:：→—]|(?<=\s)[-–]|{ANY_EMOJI}")
 
 
 class Slot(NamedTuple):

@@ -9,9 +9,10 @@ from jizhu.tasks.due import undated
 from jizhu.tasks.listing import Task
 from jizhu.tasks.markers import FINISHED, Status
 from jizhu.text.normal import HAN, bare, fold
+from jizhu.text.patterns import regex
 from jizhu.translation import tr
 
-_PIECES = re.compile(rf"[{HAN}]+|\d+|[^\W\d_{HAN}]+")
+_PIECES = regex(rf"[{HAN}]+|\d+|[^\W\d_{HAN}]+")
 _MOST_LISTED = 20
 
 

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from jizhu.language.dates import MONTH, WEEKDAY
 from jizhu.text.normal import bare, fold, heading_key
+from jizhu.text.patterns import regex
 
 Status = Literal["open", "doing", "blocked", "done", "cancelled"]
 FINISHED: tuple[Status, ...] = ("done", "cancelled")
@@ -57,44 +58,44 @@ _ELSEWHEN = (
     "|p[0-4]|priorit(?:y|ies)|以后再说|以后|将来|不急|紧急|重要|[高中低]优先?级?|优先级?|长期|短期"
 )
 _WORDS: dict[Status, re.Pattern[str]] = {
-    "open": re.compile(f"{_QUEUE}|{_ELSEWHEN}"),
-    "doing": re.compile(
+    "open": regex(f"{_QUEUE}|{_ELSEWHEN}"),
+    "doing": regex(
         "in[ -]?progress|in flight|doing|wip|ongoing|started|running|underway|working(?: on)?|active|now"
         "|(?:in |under |needs )?review|testing|进行中|正在进行|正在做|在做|处理中|执行中|开发中|测试中"
         "|审核中|待审核?|待验收|已开始|部分完成"
     ),
-    "blocked": re.compile(
+    "blocked": regex(
         "blocked|blockers?|stuck|(?:a?waiting)(?: on| for)?(?: others| input| reply)?|on hold|paused|stalled"
         "|failed|卡住了?|已?阻塞|受阻|已?暂停|已?搁置|挂起|等待中?|等待?回复|待确认|失败"
     ),
-    "done": re.compile(
+    "done": regex(
         "done|completed?|finished|closed|resolved|fixed|shipped|published|delivered|archived?"
         "|已?完成了?|已?做完了?|已?搞定了?|已办|已解决|已修复|已发布|已上线|已交付|已关闭|已结束|已?归档"
     ),
-    "cancelled": re.compile(
+    "cancelled": regex(
         "cancell?ed|dropped|abandoned|won'? ?t (?:do|fix)|wontfix|已?取消了?|已?放弃了?|已?作废|不做了?"
     ),
 }
-_STILL_OPEN = re.compile(
+_STILL_OPEN = regex(
     r"\d ?%|\d/\d|\b(?:half|partly|partially|almost|but|except|when|once|by)\b|一半|部分|但|后|前|度"
 )
 _TIMES = (
     rf"today|tomorrow|yesterday|(?:this|last|next) (?:week|month)|{WEEKDAY}"
     rf"|(?:{MONTH})(?= \d)|week(?= \d)|\d+"
 )
-_FILLER = re.compile(
+_FILLER = regex(
     rf"\b(?:tasks?|items?|list|board|work|my|our|current(?:ly)?|recent(?:ly)?|daily|long (?:term|running)"
     rf"|{_TIMES})\b"
     r"|任务|事项|清单|列表|看板|工作|事情?|我的|的|当前|目前|活跃|最近|近期"
     r"|[今明昨每][天日]|[本这上下][周月]|\d+[年月日号]?"
 )
-_RULES = re.compile(
+_RULES = regex(
     "(?:board |house |update )?(?:rules?|format|legend|key|template|examples?|usage"
     "|conventions?|instructions?)"
     "|how (?:to use|this works?|it works).*|(?:使用|更新|维护|填写|状态|格式)?"
     "(?:规则|格式|图例|模板|示例|说明|约定|规范|方法)"
 )
-_NOTES = re.compile(
+_NOTES = regex(
     r"(?:^|(?<= ))(?:notes?|rules?|links?|references?|resources|context|background|log"
     r"|history|changelog|contacts"
     r"|summary|overview|stats|statistics|decisions|lessons(?: learned)?|tips"
@@ -102,33 +103,33 @@ _NOTES = re.compile(
     r"|(?:备注|笔记|规则|说明|链接|参考|资料|背景|日志|记录|历史|联系人"
     r"|总结|概览|统计|决定|教训|注意|原则|想法|定时)$"
 )
-_TO_DO_LIST = re.compile(
+_TO_DO_LIST = regex(
     r"(?:.* )?(?:to ?dos?|action items)(?: list| items)?"
     r"|(?:(?:open|active|current|pending|outstanding) )?tasks?(?: list)?"
     r"|.{0,4}待办.{0,8}|(?:当前|未完成的?|进行中的?)?任务(?:清单|列表)?|未完成(?:事项)?"
 )
-_PROCEDURE = re.compile(
+_PROCEDURE = regex(
     r"(?:^|(?<= ))(?:steps|procedures?|protocol|routine|runbook|playbook|process"
     r"|workflow|guide|instructions)$"
     r"|^(?:how to|when(?:ever)?|if|on (?:re)?(?:start|boot|wake)\w*"
     r"|after (?:a |each |every )?(?:restart|crash|compaction))\b"
     r"|(?:步骤|流程|指南|手册|须知)$|^(?:如何|怎[么样]|每次)|(?:重启|启动|崩溃|压缩)[后时]"
 )
-_IDLE = re.compile(
+_IDLE = regex(
     r"(?:nothing|none|no (?:\w+ )?(?:tasks?|jobs?|work))(?: (?:is |currently )?\w+){0,3}|idle|all clear"
     r"|(?:目前|当前)?(?:空闲中?|暂?无|(?:暂?无|没有).{0,6}(?:任务|事项|工作))"
 )
-_ASIDE = re.compile(r"[(（][^()（）]*[)）]")
-_PLACEHOLDER = re.compile(
+_ASIDE = regex(r"[(（][^()（）]*[)）]")
+_PLACEHOLDER = regex(
     r"|none(?:yet|rightnow|currently|atthemoment)?"
     r"|nothing(?:yet|here|pending|blocked|rightnow|inprogress)*|na|nil|tbd"
     r"|empty|no(?:active|open|pending|current|blocked)?(?:tasks?|items?|blockers)(?:yet|rightnow)?"
     r"|(?:目前|当前|暂时)?(?:暂?无|没有)(?:进行中|待办|活跃)?的?(?:任务|事项)?|空|待补充|待添加"
 )
-STAMP = re.compile(
+STAMP = regex(
     r"^\W*(?:last[ -]updated?|updated(?: at| on)?|(?:最[后後近]|上次)更新|更新(?:时间|時間|于))\W+\d", re.I
 )
-POINTER = re.compile(r"(?:moved to|now (?:lives? )?in|^see|[移迁搬][到至]|^详?见).*\.md\b", re.I)
+POINTER = regex(r"(?:moved to|now (?:lives? )?in|^see|[移迁搬][到至]|^详?见).*\.md\b", re.I)
 
 Field = Literal["title", "id", "serial", "status", "project", "owner", "due", "updated", "other"]
 _FIELDS: dict[Field, str] = {

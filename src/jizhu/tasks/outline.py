@@ -14,24 +14,21 @@ from jizhu.tasks import markers as words
 from jizhu.tasks.line import BOX
 from jizhu.text.document import Document
 from jizhu.text.markdown import Block
+from jizhu.text.patterns import regex
 
 BOLD_LEVEL = 7
 
-_BULLET = re.compile(
+_BULLET = regex(
     r"\s*(?:(?:[-*+]|\d{1,9}[.)])(?:\s+|$|(?=[\[【]))|[•·－]\s*|\d{1,3}[、．）]\s*|(?:-|\d{1,3}\.)(?=[\u3400-\u9fff]))"
 )
-_BARE_MARK = re.compile(r"\s*(?=[✅☑☐□⬜🔲🔄⏳🆕⛔🚫])")
-_HEADING_LEAD = re.compile(
-    r"\s*#*\s*(?:(?:\*\*)?(?:\d{1,3}[.、)](?!\d)|(?:Task|任务|任務) ?\d{1,3}[:：.])\s*)?"
-)
-_BOLD_LINE = re.compile(r"\*\*[^*]+\*\*(?:\s*[:：]?\s*$|\s*[-—–(（])")
+_BARE_MARK = regex(r"\s*(?=[✅☑☐□⬜🔲🔄⏳🆕⛔🚫])")
+_HEADING_LEAD = regex(r"\s*#*\s*(?:(?:\*\*)?(?:\d{1,3}[.、)](?!\d)|(?:Task|任务|任務) ?\d{1,3}[:：.])\s*)?")
+_BOLD_LINE = regex(r"\*\*[^*]+\*\*(?:\s*[:：]?\s*$|\s*[-—–(（])")
 # Obsidian's callouts are quotes to Markdown, but their checkboxes are the owner's own.
-_CALLOUT = re.compile(r"> ?\[!(?!example|quote|cite)\w+\]", re.I)
-_QUOTED_BOX = re.compile(r"> ?(?=\s*(?:[-*+]|\d{1,9}[.)]) \[.\] )")
-_RULER = re.compile(r"\s*(?:[-*_]\s*){3,}$")
-FIELD = re.compile(
-    r"\W{0,3}?\*{0,2}([^\W\d_][^:：*]{0,19}?)\*{0,2}\s?[:：]\s?(?:\*\*(?=\s|$)|\*\*(?!.*\*\*))?\s*"
-)
+_CALLOUT = regex(r"> ?\[!(?!example|quote|cite)\w+\]", re.I)
+_QUOTED_BOX = regex(r"> ?(?=\s*(?:[-*+]|\d{1,9}[.)]) \[.\] )")
+_RULER = regex(r"\s*(?:[-*_]\s*){3,}$")
+FIELD = regex(r"\W{0,3}?\*{0,2}([^\W\d_][^:：*]{0,19}?)\*{0,2}\s?[:：]\s?(?:\*\*(?=\s|$)|\*\*(?!.*\*\*))?\s*")
 
 
 class Node(Struct):

@@ -14,6 +14,7 @@ from jizhu.tasks.markers import FINISHED, SPELLINGS, Status, status_named
 from jizhu.text.document import Document
 from jizhu.text.inert import one_line
 from jizhu.text.masking import mask
+from jizhu.text.patterns import regex
 from jizhu.workspace import Workspace, layout
 
 EVENTS: dict[Status, tuple[str, str]] = {
@@ -23,12 +24,12 @@ EVENTS: dict[Status, tuple[str, str]] = {
     "done": ("Done: ", "完成："),
     "cancelled": ("Cancelled: ", "取消："),
 }
-_CLOSING = re.compile(
+_CLOSING = regex(
     rf"- \[\d\d:\d\d\] (?:{'|'.join(word for status in FINISHED for word in EVENTS[status])})"
     r"(.+) \(id ([\w.-]+)(?:; (?:project|项目) (.+?))?(?:; (?:was|原为) .*)?\)"
 )
-_SWEPT = re.compile(r"## (?:\w+，移自|\w+, from) (\S+\.md)(?: \((.+)\))?", re.I)
-_OURS = re.compile(rf"{_SWEPT.pattern}|## \d\d:\d\d", re.I)
+_SWEPT = regex(r"## (?:\w+，移自|\w+, from) (\S+\.md)(?: \((.+)\))?", re.I)
+_OURS = regex(rf"{_SWEPT.pattern}|## \d\d:\d\d", re.I)
 
 
 class Past(NamedTuple):

@@ -10,12 +10,13 @@ from jizhu.errors import TooLarge, Unreadable
 from jizhu.text.limits import MAX_FILE_LINES
 from jizhu.text.markdown import Block, parse_blocks, shared_start
 from jizhu.text.normal import heading_key
+from jizhu.text.patterns import regex
 from jizhu.translation import tr
 
 _BOM = b"\xef\xbb\xbf"
-_FIRST_LINE_ENDS_IN_CR = re.compile(rb"[^\r\n]*+\r++[^\n]")
+_FIRST_LINE_ENDS_IN_CR = regex(rb"[^\r\n]*+\r++[^\n]")
 # A pasted progress bar holds carriage returns too, but no heading or list item follows them.
-_CR_BETWEEN_BLOCKS = re.compile(rb"\r(?:#{1,6}|[-*+]|\d+\.) ")
+_CR_BETWEEN_BLOCKS = regex(rb"\r(?:#{1,6}|[-*+]|\d+\.) ")
 
 
 def _is_double_byte(data: bytes) -> bool:

@@ -13,6 +13,7 @@ from itertools import accumulate, pairwise
 from typing import Literal, NamedTuple
 
 from jizhu.text.normal import HAN, fold, has_han
+from jizhu.text.patterns import regex
 
 ERASED = "[erased]"
 
@@ -21,33 +22,33 @@ Extent = Literal["sentence", "clause", "fragment"]
 looked for there. In text that merely repeats, such as a reply, all three match anywhere."""
 
 _MODULUS = 1 << 63
-_WORD = re.compile(f"[{HAN}]|[^\\W_{HAN}]+")
-_ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|ed|es|s|e)$")
+_WORD = regex(f"[{HAN}]|[^\\W_{HAN}]+")
+_ENDING = regex(r"(?<=[a-z]{3})(?:ing|ed|es|s|e)$")
 # What changes when one side repeats the other's words.
 _SKIPPED = frozenset(
     """a an the is are am was were be m s re ve i me my you your owner user that at in on of to for
     我 你 您 的 了 是 在 啊 呀 吧 哦""".split()  # noqa: SIM905
 )
-_MARKUP = re.compile(
+_MARKUP = regex(
     r"""<!--.{0,500}?--> | \[erased\] | (?:^|(?<=\s))(?:用户|主人)
       | ^[ \t>#]*+(?:(?:[-*+]|\d{1,9}[.)])\ )?(?:\[.\]\ )?
         (?:\[[\d: -]{4,19}\]\ |(?<=\#\ )\d\d:\d\d\ )?(?:↳\ )?
         (?:(?:[WBO](?:\(c=[\d.]+\))?(?:\ @[^\s:]+)*|@[^\s:]+):\ )?""",
     re.VERBOSE | re.MULTILINE,
 )
-_SENTENCE_BREAK = re.compile(r"[.!?;][\"')*]*(?:\s|$)|[。！？；\n]")
-_CLAUSE_BREAK = re.compile(
+_SENTENCE_BREAK = regex(r"[.!?;][\"')*]*(?:\s|$)|[。！？；\n]")
+_CLAUSE_BREAK = regex(
     rf"{_SENTENCE_BREAK.pattern}|[,:](?:\s|$)|[，：、()（）\"“”「」|—…]| - |(?<=[{HAN}])[,:]"
 )
 _LEAD_IN = (
     r"(?:\b(?:please|remember(?: this)?|note|keep in mind|from now on|fyi|btw|also|ok|okay)"
     r"|请|帮我|记住|记一下|别忘了|以后|今后|对了|另外|好的)"
 )
-_ENDS_IN_LEAD_IN = re.compile(f"{_LEAD_IN}$", re.IGNORECASE)
-_LEAD_INS = re.compile(_LEAD_IN, re.IGNORECASE)
-_TOKEN = re.compile(r"[A-Za-z0-9]+(?:[-./:@_][A-Za-z0-9]+)*")
-_VALUE = re.compile(r"(?=.*\d)(?!\d{4}-\d\d-\d\d$|\d\d?:\d\d$|(?:19|20)\d\d$).{4,}")
-_NAME = re.compile(rf"(?:(?<=[a-z,] )|(?<=[{HAN}])|(?<=[{HAN}] ))[A-Z][A-Za-z]{{2,}}")
+_ENDS_IN_LEAD_IN = regex(f"{_LEAD_IN}$", re.IGNORECASE)
+_LEAD_INS = regex(_LEAD_IN, re.IGNORECASE)
+_TOKEN = regex(r"[A-Za-z0-9]+(?:[-./:@_][A-Za-z0-9]+)*")
+_VALUE = regex(r"(?=.*\d)(?!\d{4}-\d\d-\d\d$|\d\d?:\d\d$|(?:19|20)\d\d$).{4,}")
+_NAME = regex(rf"(?:(?<=[a-z,] )|(?<=[{HAN}])|(?<=[{HAN}] ))[A-Z][A-Za-z]{{2,}}")
 _RUN_WORDS, _RUN_CHARACTERS = 3, 5
 
 

@@ -2,18 +2,20 @@
 
 import re
 
-_CONTROL = re.compile("[\x00-\x08\x0e-\x1b\x7f]")
-_BLOCK_START = re.compile(
+from jizhu.text.patterns import regex
+
+_CONTROL = regex("[\x00-\x08\x0e-\x1b\x7f]")
+_BLOCK_START = regex(
     r"""\#{1,6}(?:\s|$) | ``` | ~~~ | [>|] | \[.?\](?!\() | [-*+](?:\s|$) | [-*_=\s]{3,}$
       | [A-Z]\s*+(?:[(（][^)）]*[)）])?\s*+(?:@[^:：]*)?[:：](?![\\/])""",
     re.VERBOSE,
 )
-_NUMBERED = re.compile(r"^(\d{1,9})([.)](?:\s|$))")
-_BULLET = re.compile(r"\s*(?:[-*+]|\d{1,9}[.)])\s+")
+_NUMBERED = regex(r"^(\d{1,9})([.)](?:\s|$))")
+_BULLET = regex(r"\s*(?:[-*+]|\d{1,9}[.)])\s+")
 
 OPEN_TAG, CLOSE_TAG = "<jizhu-memory>", "</jizhu-memory>"
-_TAG = re.compile(r"[<＜](?=[\s/]*jizhu-memory)", re.IGNORECASE)
-_QUOTED = re.compile(f"{OPEN_TAG}.*?(?:{CLOSE_TAG}|\\Z)", re.DOTALL)
+_TAG = regex(r"[<＜](?=[\s/]*jizhu-memory)", re.IGNORECASE)
+_QUOTED = regex(f"{OPEN_TAG}.*?(?:{CLOSE_TAG}|\\Z)", re.DOTALL)
 
 
 def one_line(text: str) -> str:

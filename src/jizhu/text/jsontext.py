@@ -1,18 +1,18 @@
 """JSON as people and other programs leave it: errors by line and column, and values by line."""
 
 import json
-import re
 from typing import Any
 
 from jizhu.errors import TooLarge, Unreadable
 from jizhu.text.limits import MAX_JSON_DEPTH, MAX_JSON_VALUES
+from jizhu.text.patterns import regex
 from jizhu.translation import tr
 
 JsonPath = tuple[str | int, ...]
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"?'
-_NESTING = re.compile(_STRING + r"|[\[\]{}]")
-_TOKEN = re.compile(_STRING + r'|[\[\]{},:]|[^\s"\[\]{},:]+')
+_NESTING = regex(_STRING + r"|[\[\]{}]")
+_TOKEN = regex(_STRING + r'|[\[\]{},:]|[^\s"\[\]{},:]+')
 
 
 def parse_json(text: str, name: str) -> Any:

@@ -5,9 +5,12 @@ from bisect import bisect_right
 from collections import deque
 from collections.abc import Sequence
 from functools import cache
+from itertools import takewhile
 from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
+
+from jizhu.text.patterns import regex
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -16,15 +19,19 @@ if TYPE_CHECKING:
 
 BlockKind = Literal["heading", "item", "paragraph", "header", "row", "code", "front_matter", "comment"]
 
-LIST_MARKER = re.compile(r"^[\s>]*(?:[-*+•·]|\d{1,9}[.)])[ \t\u3000\xa0]+")
-_YAML_KEY = re.compile(r"[\w-]+\s*:")
-RULE = re.compile(r"[\s>|:=*_+-]*")
-_WIDE_SPACES = str.maketrans("\0\r\u3000\xa0", "\ufffd   ")
+LIST_MARKER = regex(r"^[\s>]*(?:[-*+•·]|\d{1,9}[.)])[ \t\u3000\xa0]+")
+_YAML_KEY = regex(r"[\w-]+\s*:")
+RULE = regex(r"[\s>|:=*_+-]*")
+_WIDE_SPACE = regex("[\r\u3000\xa0]")
 _FRESH_STARTS = (("heading_open", 0), ("list_item_open", 1))
 _STRUCTURE = {
     *("heading_open", "list_item_open", "list_item_close", "paragraph_open"),
     *("table_open", "tr_open", "fence", "comment", "blockquote_open", "blockquote_close"),
 }
+_PLAIN = regex(
+    r"(?P<level>#{1,6}) (?P<title>[^\s#](?:.*[^\s#])?)|(?P<item>- (?!\d+[.)])(?:[^\W_]|\[).*)|<!-- [^>]*-->|"
+)
+"""The lines that we write. Among their like, each is a block of its own."""
 _WORTH_KEEPING = range(60, 4000)
 
 _recent: deque[tuple[list[str], list["Token"]]] = deque(maxlen=8)
@@ -127,11 +134,10 @@ class _Reader:
                 self.read_to = number - 1
                 self.add("paragraph", number, number)
 
-    def heading(self, token: "Token", title: str, line: int) -> None:
+    def heading(self, level: int, title: str, line: int) -> None:
         if self.items or self.quotes:
             self.add("paragraph", line, line)
             return
-        level = int(token.tag[1])
         while self.sections and self.sections[-1].level >= level:
             self.sections.pop()
         block = self.add("heading", line, line)
@@ -170,11 +176,19 @@ class _Reader:
         block.level += 1
         self.items.append(block)
 
+    def read_plain(self, line: re.Match[str], number: int) -> None:
+        if line["item"]:
+            self.add("item", number, number).level = 1
+        elif line["level"]:
+            self.heading(len(line["level"]), line["title"], number)
+        elif line[0]:
+            self.add("comment", number, number)
+
     def read(self, token: "Token", following: "Token") -> None:
         start, end = (token.map[0] + 1, token.map[1]) if token.map else (0, 0)
         match token.type:
             case "heading_open":
-                self.heading(token, following.content, start)
+                self.heading(int(token.tag[1]), following.content, start)
             case "list_item_open":
                 self.item(start)
             case "list_item_close":
@@ -230,9 +244,15 @@ def parse_blocks(lines: list[str]) -> list[Block]:
     reader = _Reader(lines)
     if skip := front_matter_end(lines):
         reader.add("front_matter", 1, skip)
-    tokens = _tokens([""] * skip + "\n".join(lines[skip:]).translate(_WIDE_SPACES).split("\n"))
-    for token, following in zip(tokens, [*tokens[1:], *tokens[:1]], strict=True):
-        reader.read(token, following)
+    body = [""] * skip + _WIDE_SPACE.sub(" ", "\n".join(lines[skip:])).replace("\0", "\ufffd").split("\n")
+    plain = list(takewhile(bool, map(_PLAIN.fullmatch, body)))
+    if len(plain) == len(body):  # the parser is slower, and takes 35 ms to import
+        for number, line in enumerate(filter(None, plain), 1):
+            reader.read_plain(line, number)
+    else:
+        tokens = _tokens(body)
+        for token, following in zip(tokens, [*tokens[1:], *tokens[:1]], strict=True):
+            reader.read(token, following)
     reader.add_skipped(len(lines))
     return reader.blocks
 

@@ -5,11 +5,13 @@ import unicodedata
 from collections.abc import Callable
 from functools import cache
 
+from jizhu.text.patterns import regex
+
 HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0002ffff"
-_HAN = re.compile(f"[{HAN}]")
-_LATIN_WORD = re.compile(r"[A-Za-z]+")
-_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufe0f\ufeff]")
-_NUMBERING = re.compile(r"^\W*(?:\d{1,2}:\d\d(?::\d\d)?|\d+[.、)]|[一二三四五六七八九十]+[、.])")
+_HAN = regex(f"[{HAN}]")
+_LATIN_WORD = regex(r"[A-Za-z]+")
+_INVISIBLE = regex("[\u00ad\u200b-\u200f\u2060\ufe0f\ufeff]")
+_NUMBERING = regex(r"^\W*(?:\d{1,2}:\d\d(?::\d\d)?|\d+[.、)]|[一二三四五六七八九十]+[、.])")
 _QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 

@@ -1,9 +1,10 @@
 """What a text costs in a model's context, estimated without loading a vocabulary."""
 
 import math
-import re
 
-_PIECE = re.compile(r"[A-Za-z]{1,7}|\d{1,3}|[!-/:-@\[-`{-~]{1,3}|\n+|[^\x00-\x7f]")
+from jizhu.text.patterns import regex
+
+_PIECE = regex(r"[A-Za-z]{1,7}|\d{1,3}|[!-/:-@\[-`{-~]{1,3}|\n+|[^\x00-\x7f]")
 
 
 def count_tokens(text: str) -> int:

@@ -10,12 +10,13 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
+from jizhu.text.patterns import regex
 from jizhu.translation import tr
 from jizhu.workspace import layout
 from jizhu.workspace.scan import Listing
 
 MOST_FILES = 20_000
-_WILDCARD = re.compile(r"[*?\[]")
+_WILDCARD = regex(r"[*?\[]")
 
 
 class Source(NamedTuple):

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Literal
 
 from jizhu.language.dates import Period
+from jizhu.text.patterns import regex
 from jizhu.translation import tr
 
 MEMORY = "MEMORY.md"
@@ -51,13 +52,11 @@ SIDE_RECORDS = (*REVIEWS.values(), SOURCES)
 _ROOT_TIERS: dict[str, Tier] = {name.lower(): "identity" for name in IDENTITY}
 _ROOT_TIERS |= {MEMORY.lower(): "hot", STATE.lower(): "hot", BOARD: "tasks", "dreams.md": "derived"}
 _CODE_FOLDERS = {"node_modules", "venv", "site-packages", "__pycache__"}
-_COPY = re.compile(r"/(?:_?backups?|bak|snapshots?|备份)(?:[-_. ]?\d[^/]*)?/|\.bak\b|/memory\.md$", re.I)
+_COPY = regex(r"/(?:_?backups?|bak|snapshots?|备份)(?:[-_. ]?\d[^/]*)?/|\.bak\b|/memory\.md$", re.I)
 _PATHS_KEPT = 16_384
-_DAY = re.compile(
-    r"(?<!\d)((?:19|20)\d\d)(?:[-_./年](\d\d?)[-_./月](\d\d?)(?!\d)|(\d\d)(\d\d)(?:\d{4,6})?(?!\d))"
-)
-_WEEK = re.compile(r"(?<!\d)((?:19|20)\d\d)-?W(\d\d?)(?!\d)", re.I)
-_MONTH = re.compile(r"(?<!\d)((?:19|20)\d\d)[-年](\d\d)(?![-_.]?\d)")
+_DAY = regex(r"(?<!\d)((?:19|20)\d\d)(?:[-_./年](\d\d?)[-_./月](\d\d?)(?!\d)|(\d\d)(\d\d)(?:\d{4,6})?(?!\d))")
+_WEEK = regex(r"(?<!\d)((?:19|20)\d\d)-?W(\d\d?)(?!\d)", re.I)
+_MONTH = regex(r"(?<!\d)((?:19|20)\d\d)[-年](\d\d)(?![-_.]?\d)")
 
 
 def is_searched_folder(name: str) -> bool:

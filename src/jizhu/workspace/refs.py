@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from jizhu.errors import BadInput, Forbidden
+from jizhu.text.patterns import regex
 from jizhu.translation import tr
 from jizhu.workspace import layout
 
-_LINES = re.compile(r"(.+?)(?:[:：]|#L)(\d{1,9})(?:[-–]L?(\d{1,9}))?")
-_FILE_NAME = re.compile(r"[/\\]|\.(?:md|markdown|jsonl?|toml|txt)$|^\.", re.IGNORECASE)
+_LINES = regex(r"(.+?)(?:[:：]|#L)(\d{1,9})(?:[-–]L?(\d{1,9}))?")
+_FILE_NAME = regex(r"[/\\]|\.(?:md|markdown|jsonl?|toml|txt)$|^\.", re.IGNORECASE)
 
 
 class Place(NamedTuple):

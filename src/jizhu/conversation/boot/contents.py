@@ -1,6 +1,5 @@
 """What a conversation is told, in reading order, and what gives way first when room is short."""
 
-import re
 from datetime import date, timedelta
 
 from jizhu.conversation.boot.notes import lasting_parts, preference_pages, spare_parts
@@ -10,6 +9,7 @@ from jizhu.conversation.boot.work import Tasks, publish_parts, task_parts
 from jizhu.records import journal, session_state
 from jizhu.tasks import Task
 from jizhu.text.normal import bare
+from jizhu.text.patterns import regex
 from jizhu.workspace import layout
 from jizhu.workspace.audience import matches
 
@@ -40,8 +40,8 @@ _IDENTITY = {
 
 _DECISION_DAYS, _DECISION_BYTES = 7, 20_000
 _LATEST_MESSAGES, _LATEST_HOURS, _LATEST_BYTES = 8, 3, 12_000
-_REPLY = re.compile(r"- \[\d\d:\d\d\] ↳")
-_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_REPLY = regex(r"- \[\d\d:\d\d\] ↳")
+_DAY = regex(r"\d{4}-\d\d-\d\d")
 
 
 def _files(reader: Reader, paths: list[str], need: tuple[int, float]) -> list[Part]:

@@ -12,15 +12,16 @@ from jizhu.conversation.boot.sources import Reader
 from jizhu.errors import JizhuError
 from jizhu.records import session_state
 from jizhu.records.statement import is_retain_heading, read_statement
+from jizhu.text.patterns import regex
 from jizhu.text.tokens import count_tokens
 from jizhu.workspace import Workspace, layout
 from jizhu.workspace.scan import Stamp
 
 _LOGS_READ, _LOGS_PARSED = 400, 90
 _LASTING_LINES = 20
-_LASTING_MARK = re.compile(f" <!-- (?:{'|'.join(session_state.LASTING)}) -->")
-_RETAINS = re.compile(r"^#.*[Rr]etain|^\s*[-*] (?:\[[\d: -]+\] )?\**[WBO]\** ?[@(（]", re.MULTILINE)
-_PREFERENCES = re.compile(r"(?<![a-z])(?:preferences?|prefs|rules)(?![a-z])|偏好|喜好|习惯|规则|规矩|铁律")
+_LASTING_MARK = regex(f" <!-- (?:{'|'.join(session_state.LASTING)}) -->")
+_RETAINS = regex(r"^#.*[Rr]etain|^\s*[-*] (?:\[[\d: -]+\] )?\**[WBO]\** ?[@(（]", re.MULTILINE)
+_PREFERENCES = regex(r"(?<![a-z])(?:preferences?|prefs|rules)(?![a-z])|偏好|喜好|习惯|规则|规矩|铁律")
 _PAGES_READ = 20
 
 

@@ -10,13 +10,14 @@ from msgspec import Struct
 
 from jizhu.records.statement import without_comments
 from jizhu.text.markdown import Block
+from jizhu.text.patterns import regex
 from jizhu.text.tokens import count_tokens
 
 Line = tuple[int, str]
 
 _LONG_TOKENS = 250
 """Past this size a paragraph is taken line by line, and an item child by child."""
-_LOOKS_LIKE_A_LABEL = re.compile(r"^(?=[^\S\n]*==>)", re.MULTILINE)
+_LOOKS_LIKE_A_LABEL = regex(r"^(?=[^\S\n]*==>)", re.MULTILINE)
 
 
 class Entry(NamedTuple):
