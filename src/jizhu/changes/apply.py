@@ -160,6 +160,10 @@ def _roll_back(workspace: Workspace, taken: list[Step]) -> None:
 
 
 def _apply(workspace: Workspace, made: Record) -> None:
+    if len(made.steps) == 1 and made.steps[0].is_local and not made.undoes:
+        # As most turns end. One file is replaced whole or not at all, and nothing is to be listed.
+        _take(workspace, made.steps[0], False)
+        return
     record.write(_pending(workspace), made)
     for count, step in enumerate(made.steps):
         try:

@@ -94,6 +94,11 @@ def _last_exchange(workspace: Workspace, session: str, earlier: list[Passage]) -
     return entries[-2:]
 
 
+def expect(searcher: "Searcher", text: str) -> None:
+    """Begin to encode a message whose related notes will be asked for."""
+    searcher.expect(_ends(text))
+
+
 def _search(workspace: Workspace, searcher: "Searcher", text: str, wanted: Wanted) -> Recall:
     query = Query(text=_ends(text), audience=wanted.audience, without_paths=wanted.without)
     searcher.expect(query.text)

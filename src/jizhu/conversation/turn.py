@@ -1,6 +1,6 @@
 """One incoming message: on disk first, then what memory has to say about it."""
 
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from typing import Literal
 
 from msgspec import Struct
@@ -10,7 +10,7 @@ from jizhu.conversation.journalling import Talk, is_answer, withhold
 from jizhu.conversation.quarantine import take_back_last
 from jizhu.conversation.reading import Kept as Kept
 from jizhu.conversation.reading import Outcome, Searching, act_on, catch_up, reader_at_hand
-from jizhu.conversation.related import Wanted, related_notes
+from jizhu.conversation.related import Wanted, expect, related_notes
 from jizhu.conversation.transcript import Said
 from jizhu.errors import BadInput, JizhuError
 from jizhu.language.messages import is_courtesy, is_small_talk, typed_text
@@ -114,6 +114,9 @@ def turn(
         with nullcontext() if mode == "try" else workspace.locked():
             entry = _journal(workspace, talk, text, message_id, mode == "try")
         if isinstance(entry, Entry):
+            if recall:  # the encoder works while the message is read and acted on
+                with suppress(Exception):  # the search below will meet the fault again, and name it
+                    expect(searcher(), entry.text)
             result = _hear(workspace, searcher, entry, mode == "try", background)
         else:
             result = _turn_of(entry, [])

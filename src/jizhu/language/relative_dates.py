@@ -6,7 +6,7 @@ This looks ahead, as plans do. `periods` reads questions, which look back.
 import re
 from collections.abc import Callable
 from datetime import date, timedelta
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from jizhu.language.dates import DAY_WORDS, STEPS, UNIT_DAYS, Period, date_pattern, month_of, weekday_of
@@ -178,7 +178,8 @@ def _folded_in_place(text: str) -> str:
     return "".join(one if len(one := fold(sign)) == 1 else sign for sign in text)
 
 
-def mentions(text: str, said_on: date) -> list[Mention]:
+@lru_cache(maxsize=1024)  # every turn asks about each open task, and about each note that it tries to fit
+def mentions(text: str, said_on: date) -> tuple[Mention, ...]:
     """The days that the text names, in its order. Words that carry their date are read by that date."""
     rest, found = ADDED_DATE.sub(lambda added: "\0" * len(added[0]), _folded_in_place(text)), []
     for pattern, read in _rules():
@@ -197,7 +198,7 @@ def mentions(text: str, said_on: date) -> list[Mention]:
                 period, is_open = _added_period(added[0]) or period, False
             if not _REPEATED.search(text[max(start - 5, 0) : start]):
                 found.append(Mention(start, end, period, is_open, looks_back))
-    return sorted(found)
+    return tuple(sorted(found))
 
 
 def _added_period(added: str) -> Period | None:

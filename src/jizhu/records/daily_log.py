@@ -25,7 +25,7 @@ class Written(Struct, frozen=True):
 
 
 def start_log(document: Document, day: date) -> None:
-    if not document.lines:
+    if not document.line_count:
         document.append([f"# {day}", ""])
 
 

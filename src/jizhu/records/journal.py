@@ -24,6 +24,7 @@ WITHHELD = "…"
 _RETRY_DAYS = 7
 _ENTRY = regex(rf"^- \[([01]\d|2[0-3]):([0-5]\d)\] ({REPLY} )?(.*(?:\n[ \t]+\S.*)*)", re.MULTILINE)
 _MARK = regex(r" <!-- (?:msg|reply):(\w+) ((?:\S+ )*?)-->$")
+_LAST_MARK = regex(rb" <!-- (?:msg|reply):[^<\n]* -->\r?$", re.MULTILINE)
 _FLAGS = ("tainted", "imported", "off", "off_next")
 
 
@@ -126,9 +127,9 @@ def _entry(found: re.Match[str], path: str, start: int, day: date, zone: tzinfo 
     )
 
 
-def _parse(path: str, text: str, zone: tzinfo | None, since: int = 0) -> Iterator[Entry]:
-    day, line, done = layout.day_of(path) or date.min, 1, 0
-    for found in _ENTRY.finditer(text, since):
+def _parse(path: str, text: str, zone: tzinfo | None, line: int = 1) -> Iterator[Entry]:
+    day, done = layout.day_of(path) or date.min, 0
+    for found in _ENTRY.finditer(text):
         line, done = line + text.count("\n", done, found.start()), found.start()
         yield _entry(found, path, line, day, zone)
 
@@ -158,15 +159,21 @@ def recent_paths(workspace: Workspace, days: int) -> Iterator[str]:
     return filter(workspace.exists, paths)
 
 
+def _entry_at(path: str, data: bytes, place: int, zone: tzinfo | None) -> Entry | None:
+    """The entry that holds this byte. What stands above it is not decoded."""
+    start = data.rfind(b"\n- [", 0, place) + 1
+    return next(_parse(path, Document(data[start:]).text, zone, data.count(b"\n", 0, start) + 1), None)
+
+
 def _last_marked(workspace: Workspace, paths: Iterable[str], words: str) -> Entry | None:
     """It parses one entry, since it runs before every reply."""
     for path in paths:
-        document = workspace.read(path)
-        if words.encode() in document.to_bytes():
-            text = document.text
-            found = re.finditer(rf" <!-- (?=[^<\n]*{words})(?:msg|reply):[^<\n]* -->$", text, re.MULTILINE)
-            if place := max((mark.start() for mark in found), default=0):
-                return next(_parse(path, text, workspace.zone, text.rfind("\n- [", 0, place) + 1), None)
+        data = workspace.read(path).to_bytes()
+        end = len(data)
+        while (end := data.rfind(words.encode(), 0, end)) >= 0:
+            mark = _LAST_MARK.match(data, max(data.rfind(b" <", 0, end), 0))
+            if mark and mark.end() > end:
+                return _entry_at(path, data, mark.start(), workspace.zone)
     return None
 
 
@@ -180,14 +187,14 @@ def last_of_talk(workspace: Workspace, talk: str) -> Entry | None:
 
 
 def _add(new: list[Entry], zone: tzinfo | None, document: Document) -> list[Entry]:
-    path, text = journal_path(new[0].at.date()), document.text
-    last = next(_parse(path, text, zone, text.rfind("\n- [") + 1), None)
+    path, data = journal_path(new[0].at.date()), document.to_bytes()
+    last = _entry_at(path, data, len(data), zone)
     is_last = not new[0].start and not (last and last.at > new[0].at)
-    if len(new) == 1 and is_last and f":{new[0].key} " not in text:
+    if len(new) == 1 and is_last and f":{new[0].key} ".encode() not in data:
         start_log(document, new[0].at.date())
         document.append(new[0].lines())
         return new
-    held = list(_parse(path, text, zone))
+    held = list(_parse(path, document.text, zone))
     known = {entry.key for entry in held}
     new = list({entry.key: entry for entry in new if entry.key not in known}.values())
 

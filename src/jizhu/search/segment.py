@@ -189,14 +189,20 @@ def make_segment(
     )
 
 
+def _list_header(count: int) -> bytes:
+    """What MessagePack puts before so many items. It writes None as one byte."""
+    return msgspec.msgpack.encode([None] * count)[: -count or None]
+
+
 def appended(path: str, earlier: Segment, passages: list[Passage], data: bytes) -> Segment:
     """`passages` are those of `earlier` and then some more."""
     last_section = earlier.column(Column.SECTION)[-1]
     more = make_segment(path, passages[earlier.count :], earlier.stamp, data, None, None, last_section)
+    items = (memoryview(part.packed)[len(_list_header(part.count)) :] for part in (earlier, more))
     return msgspec.structs.replace(
         more,
         count=len(passages),
-        packed=msgspec.msgpack.encode(passages),
+        packed=b"".join([_list_header(len(passages)), *items]),
         columns=earlier.columns + more.columns,
         terms=earlier.terms + more.terms,
     )

@@ -76,7 +76,8 @@ class Document:
     def set_bytes(self, data: bytes) -> None:
         self._bom = _BOM if data.startswith(_BOM) else b""
         self._body = data.removeprefix(_BOM)
-        self._newline = b"\r\n" if 2 * data.count(b"\r\n") > data.count(b"\n") else b"\n"
+        is_crlf = b"\r" in data and 2 * data.count(b"\r\n") > data.count(b"\n")
+        self._newline = b"\r\n" if is_crlf else b"\n"
         for derived in ("lines", "blocks"):
             self.__dict__.pop(derived, None)
 
@@ -95,7 +96,12 @@ class Document:
 
     @property
     def text(self) -> str:
-        return self._body.decode(errors="replace").replace("\r\n", "\n")
+        text = self._body.decode(errors="replace")
+        return text.replace("\r\n", "\n") if b"\r" in self._body else text
+
+    @property
+    def line_count(self) -> int:
+        return self._body.count(b"\n") + (self._body[-1:] not in b"\n")
 
     @property
     def damaged(self) -> bool:
@@ -170,9 +176,9 @@ class Document:
 
     def append(self, lines: Sequence[str]) -> int:
         """Add lines at the end, outside any fence that was left open, and return the number of the first."""
-        has_fence = b"```" in self._body or b"~~~" in self._body
+        has_fence = any(sign in self._body and 3 * sign in self._body for sign in (b"`", b"~"))
         closing = [self.blocks[-1].open_fence] if has_fence and self.blocks[-1].open_fence else []
-        count = len(self.lines)
+        count = self.line_count
         self.replace(count + 1, count, [*closing, *lines])
         return count + len(closing) + 1
 

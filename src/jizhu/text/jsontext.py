@@ -1,6 +1,7 @@
 """JSON as people and other programs leave it: errors by line and column, and values by line."""
 
 import json
+from itertools import accumulate
 from typing import Any
 
 from jizhu.errors import TooLarge, Unreadable
@@ -11,22 +12,20 @@ from jizhu.translation import tr
 JsonPath = tuple[str | int, ...]
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"?'
-_NESTING = regex(_STRING + r"|[\[\]{}]")
+_NO_BRACKETS = regex(rf'(?:{_STRING}|[^"\[\]{{}}]++)++')
 _TOKEN = regex(_STRING + r'|[\[\]{},:]|[^\s"\[\]{},:]+')
 
 
 def parse_json(text: str, name: str) -> Any:
-    depth = 0
-    for token in _NESTING.finditer(text):
-        depth += (token[0] in "[{") - (token[0] in "]}")
-        if depth > MAX_JSON_DEPTH:
-            raise TooLarge(
-                tr(
-                    "{name} is nested deeper than the limit of {max_json_depth}. Flatten it.",
-                    name=name,
-                    max_json_depth=MAX_JSON_DEPTH,
-                )
+    steps = (1 if bracket in "[{" else -1 for bracket in _NO_BRACKETS.sub("", text))
+    if any(depth > MAX_JSON_DEPTH for depth in accumulate(steps)):
+        raise TooLarge(
+            tr(
+                "{name} is nested deeper than the limit of {max_json_depth}. Flatten it.",
+                name=name,
+                max_json_depth=MAX_JSON_DEPTH,
             )
+        )
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
@@ -74,7 +73,7 @@ def value_lines(text: str, name: str) -> dict[JsonPath, tuple[int, int]]:
             else:
                 expects_key = True
         elif expects_key:
-            path[-1], expects_key = json.loads(token), False
+            path[-1], expects_key = json.loads(token) if "\\" in token else token[1:-1], False
         elif token != ":":
             spans[tuple(path)] = (line, line)
     return spans

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 
 from jizhu.text.patterns import regex
 
@@ -49,6 +49,7 @@ def bare(text: str) -> str:
     return "".join(filter(str.isalnum, fold(text)))
 
 
+@lru_cache(maxsize=1024)
 def heading_key(heading: str) -> str:
     """A heading's words, without emoji, bold, numbering or a leading time."""
     return " ".join(re.findall(r"[^\W_]+", _NUMBERING.sub("", fold(heading))))
