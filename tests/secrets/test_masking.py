@@ -92,6 +92,18 @@ use «Zebra!2026» as the password
 | 搜索 | SerpAPI: «{HEX}{HEX[:24]}» |
 密码从«123456»改成«654321»了
 the password for the pdf that Ann sent is «holt1974q», for Ubuntu2204
+pasword is «Drizzle_404»
+帐号 lin 密吗 «wf123456»
+for staging use deploy / «Vx9!tramline»
+the password on the old laptop should be «marmalade»
+医保卡的密码还是默认的«111111»
+密码是«小猫吃鱼2027»
+my debit pin is «2 2 8 1»
+行李箱密码锁是«748»
+the hotel safe is set to «1123».
+进小区要输«1357#»
+SECRET_KEY_BASE=«{HEX}»
+smtp.login("bot@example.org", "«letmein»")
 | 密码 | «abc12345» |""".split("\n")
 MARKED += [
     "### 邮件授权码\n- QQ邮箱: «qwhzkdnvbtrplmxa»\n- 端口: 4650\n## 其他\n- 机型: Pixel8Pro",
@@ -107,6 +119,11 @@ fixed in commit {HEX}
 sha256: {HEX}{HEX[:24]}
 request 3f2b8c1e-7a4d-4e0b-9c55-1d2e3f4a5b6c failed
 gate code 4471
+the door is 2040 mm tall, and locker 2231 is mine
+部门预算按12000算
+密码是2024年设的
+密码强度校验用zxcvbn4
+Nightowl#4821 put =Sheet1!B12 and Recall@10 in the R&D2026 sheet
 GPIO pin = 1234
 LED_PIN=1013
 Pin: 560001 (Bangalore)

@@ -22,7 +22,7 @@ from jizhu.workspace.plan import Plan
 from jizhu.workspace.scan import Listing, Stamp
 
 INDEX_FILE = "index.sqlite"
-RECIPE = 13
+RECIPE = 14
 """Raise it when the same file would give other passages or terms: stored ones are then read again."""
 
 SCHEMA = """

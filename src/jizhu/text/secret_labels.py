@@ -8,44 +8,58 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
-from jizhu.text.secret_nearby import CHANGING, Label, below, is_other_pin, near
-from jizhu.text.secret_values import GROUPS, Span, is_mixed, is_no_secret, is_ordinary, look_of, phrase_in
+from jizhu.text.secret_nearby import CHANGING, Label, below, is_other_pin, is_quantity, near
+from jizhu.text.secret_values import (
+    GROUPS,
+    SPACED_DIGITS,
+    Span,
+    is_mixed,
+    is_no_secret,
+    is_ordinary,
+    look_of,
+    phrase_in,
+)
 
 Link = Literal["sign", "verb", "space"]
 
 # Lower-case words, found with str.find: far quicker over a whole workspace than one large pattern.
 _STEMS = (  # noqa: SIM905
-    "pass|pw|psk|p/w|secret|token|key|pin|cvv|cvc|phrase|mnemonic|seed| words| code|combination|combo|cred|api|auth|mima"
-    "|login|logon|sign in|log in|user|admin|root|account|ssh|wifi|wi-fi|lock|zip|opens|sudo|vpn|cookie|sk|ak|smtp|otp|2fa|wallet|alarm|door|answer|钱包|提取码|暗号|密|口令|令牌|秘|私钥|私鑰|授权码|授權碼|助记词"
+    "pas|pss|pw|puk|pat|psk|p/w|secret|token|key|pin|cvv|cvc|phrase|mnemonic|seed| words| code|combination|combo|cred|api|auth|mima"
+    "|login|logon|sign in|log in|user|admin|root|account|ssh|wifi|wi-fi|lock|zip|opens|sudo|vpn|cookie|sk|ak|smtp|otp|2fa|wallet|arm|answer|rdp|encrypt|加密|门的|门码|門的|門碼|蜜码|验证|背面|管理员|钱包|提取码|暗号|密|口令|令牌|秘|私钥|私鑰|授权码|授權碼|助记词"
     "|助記詞|恢复|备用码|安全码|凭|锁|鎖|门禁|門禁|保险|账|帐|帳|用户名|登录|登陆|登入|解压"
 ).split("|")
 _LONGER_THAN_ANY_WORD = 200
 _FREE_SEARCHES, _SEARCH_EVERY = 200, 100
 """Looking around a label is slow. In a text that is all labels, it is done once in 100 characters."""
-_LABEL = r"""(?xi)
+_LOCKED = "lock|locker|door|safe|alarm|garage|shed|building|entrance|buzzer|intercom|voicemail|ipad|i?phone"
+_LABEL = rf"""(?xi)
     (?P<phrase>(?:seed|recovery|backup|wallet)\ (?:phrase|words)|(?<![a-z])seed(?=:|\ is)|mnemonic|助记词|助記詞|恢复(?:短语|词)|wallet|钱包)
-  | (?P<password>(?<!1)pass\ ?(?:word|wd|wrd|phrase|code)|(?<![a-z])(?:pwd?|p/w|psk|mima)(?![a-z])|(?<=[a-z]_)pass|(?:require|store|key)pass|(?-i:(?<=[a-z])P(?:wd|ass))
-      | (?:wi-?fi|wpa2?|network|pre-?shared)\ key|(?:backup|recovery)\ code|(?<!流量|财富|摩斯)密[码碼](?:短语)?|口令|恢复码|备用码|提取码|暗号|security\ answer)
+  | (?P<password>(?<!1)(?:pa?s{{1,3}}\ ?w(?:[or]{{1,3}}[dt]|d)|pass\ ?(?:phrase|code))|(?<![a-z])(?:pw(?:or)?d|pw|p/w|psk|mima)(?![a-z])|(?<=[a-z]_)pass|(?:require|store|key)pass|(?-i:(?<=[a-z])P(?:wd|ass))
+      | (?:wi-?fi|wpa2?|network|pre-?shared)\ key|(?:backup|recovery)\ code|(?<!流量|财富|摩斯)[密蜜][码碼马吗](?:短语|[锁鎖])?|密保答案|口令|恢复码|备用码|提取码|暗号|(?:security|secret|name)\ answer)
   | (?P<credential>(?:api|app|access|secret|private|deploy|licen[cs]e|master|signing|encryption|auth|account|recovery|product|stream)[ _-]?key
       | (?:client|app|api|webhook|jwt|totp|2fa|signing|shared)[ _-]?secret|(?<=_)secret|(?:access|auth|api|bot|refresh)[ _-]?token
-      | [密秘私][钥鑰匙]|授权码|授權碼|凭[证据]|authenticator|(?<![a-z])(?:t?otp|2fa)(?![a-z]))
-  | (?P<token>(?<!page_)(?<!page)token|secret|令牌|cookie|(?-i:(?<![A-Za-z])(?:SK|ak)(?![A-Za-z-]))|smtp)
-  | (?P<pin>(?<![a-z])(?:pin|cvv|cvc)(?:\ code|\ number|\ ?[码碼])?(?![a-z])|安全码)
-  | (?P<lock>keypad|combination|combo|lock\ ?(?:box|screen)|padlock|(?:bike|door|smart|gym)\ lock|alarm(?=.{0,12}with)|door(?=.{0,30}\d\#)|(?:ipad|i?phone|locker|building)\ code|unlocks?(?=\ with)|(?:alarm|safe|unlock|lock|disarm|security|access|door|garage|entry)\ code|code(?=\ (?:for|to)\ (?:the|my|our)\ (?:\w+\ )?(?:safe|alarm|lock|door))|[门門]禁[码碼]?|锁屏|鎖屏|[解门門开開][锁鎖]|保险[柜箱])
+      | [密秘私][钥鑰匙]|授权码|授權碼|凭[证据]|authenticator|[二两][次步]验证|(?<![a-z])(?:t?otp|2fa|(?-i:PAT))(?![a-z]))
+  | (?P<token>(?<!page_)(?<!page)token|secret|令牌|cookie|(?-i:(?<![A-Za-z])(?:SK|AK|ak)(?![A-Za-z-]))|smtp)
+  | (?P<pin>(?<![a-z])(?:pin|puk|cvv|cvc)(?:\ code|\ number|\ ?[码碼])?(?![a-z])|安全码|背面后?[三3]位数?)
+  | (?P<lock>keypad|combination|combo|(?:lock|key)\ ?(?:box|safe|screen)|(?:pad|bike\ |door\ |smart\ |gym\ )lock|key(?=\ in\ \d)|(?<![a-z])(?:unlocks?|disarms?)(?![a-z])
+      | (?:{_LOCKED}|security|access|entry)\ code|code(?=\ (?:for|to)\ (?:the|my|our)\ (?:\w+\ )?(?:{_LOCKED}))
+      | [门門]禁[码碼]?|(?<![专部])[门門]的?[码碼]|[解开開门門][锁鎖]|[锁鎖]屏|保险[柜箱]|验证码)
   | (?P<key>(?<![a-z])(?:key|auth)(?=s?(?![a-z]))|api(?=[*`]*\ ?[:：|=]))
   | (?P<pass>(?<![a-z])pass(?![a-z]))
-  | (?P<login>(?<![a-z])(?:cred(?:ential)?s?|log\ ?[io]n|sign\ in|user(?:name)?|admin|root|account|ssh|wi-?fi|unlock|(?:un)?zip|opens|sudo|vpn)(?![a-z])
-      | [账帐帳][号號户密]|用户名|登[录陆入]|解压)"""
+  | (?P<login>(?<![a-z])(?:cred(?:ential)?s?|log\ ?[io]n|sign\ in|user(?:name)?|admin(?:istrator)?|root|account|ssh|rdp|wi-?fi|(?:un)?zip|opens|locked|encrypted|sudo|vpn)(?![a-z])
+      | [账帐帳][号號户密]|用户名|管理员|登[录陆入]|解压|加密)"""
 _LINK = r"""(?xi)(?:(?![a-z])|(?<=[^\x00-\x7f]))["'`*」”]{0,3}
     (?:\ ?[(（][^)）\n]{1,30}[)）]\**)?
-    (?:\ (?:for|of|to|on)(?:\ [\w.@'-]{1,40}){1,4}?(?=\ (?:is|was|to)\b|:))?
+    (?:\ (?:for|of|to|on|at|I|we|they)(?:\ [\w.@'-]{1,40}){1,4}?(?=\ (?:is|was|to|(?:should|will)\ be)\b|:))?
     (?:(?P<sign>[ \t　]{0,8}(?:[:：＝]|=>?|:=|->|→)\*{0,2}(?P<below>[ \t]*\r?\n(?:```\w*\r?\n)?)?)
-      | (?P<verb>(?:(?:\ is|\ was|\ has\ been)?\ (?:changed|reset|set|updated)\ to|'s|\ (?:is|was)(?:\ now|\ still)?)[:\ ]
-          | \ ?(?:现在|現在|已经|已經|已|就|还|還|都|也|统一|默认|我)?(?:[改换換设設][成为為]|(?:修改|设置|設置|重置|更新)[成为為]|[是为為]|用的?是?)了?[:：]?)
+      | (?P<verb>(?:(?:\ is|\ was|\ has\ been)?\ (?:changed|reset|set|updated)\ to|(?:'s|\ is|\ was|\ (?:should|will)\ be)(?:\ (?:now|still|just|[a-z]{4,9}ly)(?=\ ))?)[:\ ]
+          | \ ?(?:现在|現在|已经|已經|已|就|还|還|都|也|统一|默认|我)?(?:[改换換设設][成为為]|(?:修改|设置|設置|重置|更新)[成为為]|[是为為叫]|用的?是?)了?[:：]?)
       | (?P<space>\ (?:\||to)(?=\ )|(?<=[^\x00-\x7f])(?![-_/.])|(?=\ )))
     [ \t　]{0,8}"""
 _VALUE = r"""(?x)\*{0,2}(?:\\?["'`“‘「『](?P<quoted>[^\n"`”’」』]{1,200}?)\\?["'`”’」』](?![A-Za-z0-9])
     | (?P<bare>(?:(?!\\[n"]|<!--)[!\#-_a-~０-９Ａ-Ｚａ-ｚ])++))"""
+# Chinese that runs into a number or word is the password, or else says how it is made: 小猫吃鱼2027, 拼音kaimen.
+_HAN_VALUE = r"(?![在由从用见跟和同存放记写请问找])(?P<value>(?:(?![的在是了到号机])[\u4e00-\u9fff]){2,6}(?:\d{4,8}|[a-z]{8,20}))(?=[，。,\s]|$)"
 _URL_VALUE = r"(?P<bare>[\w%.~+/=!@$*-]++)"
 _HARMLESS_KEY = r"(?i)(?:public|primary|foreign|cache|sort|partition|idempotency|session|object|redis|s3|host|gpg|pub|site|publishable|license_?plate)[ _-]?$"
 _CLAUSE_END = r"[ \t]*(?:$|[\r\n,.;!)|#(]|[^\x00-\x7f]|-->|<!--|\\n|[\"`]|(?:and|but|now|for|if|so)\b)"
@@ -53,6 +67,8 @@ _COLUMN = r"(?i)\W*[\w ]{0,12}(?:(?P<password>password|(?<![a-z])(?:pwd?|pass(?!
 
 
 def _is_password(value: str, link: Link, stands_alone: bool) -> bool:
+    if value.isdigit():
+        return len(value) >= (6 if link == "space" else 3)
     if len(value) < 4 or is_ordinary(value):
         return False
     if link == "space":
@@ -89,9 +105,11 @@ def _passphrase(text: str, at: int, link: Link) -> Span | None:
     )
     if groups := re.compile(GROUPS).match(text, at):
         return groups.span() if link != "space" or look_of(groups[0]) else None
-    words = re.compile(
-        r"[A-Za-z]{2,12}(?: [a-z]{1,12}\b(?![-_/.@:]\w)){2,11}|(?:[A-Z][a-z]+ ){3,8}[A-Z][a-z]+\b"
-    ).match(text, at)
+    words = re.compile(r"[A-Za-z]{2,12}(?: [a-z]{1,12}\b(?![-_/.@:]\w)){2,11}").match(text, at)
+    if titled := re.compile(r"[A-Z][a-z]+ (?:(?:[A-Z][a-z]+|\d+) ){2,7}[A-Z][a-z]+(?=[.,]|\r?$)", re.M).match(
+        text, at
+    ):
+        return titled.span()
     phrase = phrase_in(words[0], 3) if words and link != "space" else None
     return (at, at + len(phrase)) if phrase else None
 
@@ -104,6 +122,14 @@ def _value_after(text: str, label: Label, start: int, end: int) -> Span | None:
     if label == "password" and (phrase := _passphrase(text, linked.end(), link)):
         return phrase
     in_url = text[start - 1 : start] in ("?", "&")
+    if label in ("password", "pin") and (spaced := re.compile(SPACED_DIGITS).match(text, linked.end())):
+        return (
+            None
+            if is_quantity(text, spaced.end()) or is_other_pin(text, start, end, spaced[0])
+            else spaced.span()
+        )
+    if label == "password" and link != "space" and (han := re.compile(_HAN_VALUE).match(text, linked.end())):
+        return han.span("value")
     if not (found := re.compile(_URL_VALUE if in_url else _VALUE).match(text, linked.end())):
         return None
     if quoted := found.groupdict().get("quoted"):
@@ -117,7 +143,9 @@ def _value_after(text: str, label: Label, start: int, end: int) -> Span | None:
         link = "space"
         if text[stop : stop + 80].partition("\n")[0].strip():
             return None
-    if label == "pin" and is_other_pin(text, start, end, value):
+    if (label == "pin" and is_other_pin(text, start, end, value)) or (
+        len(value) < 6 and value.isdigit() and is_quantity(text, stop)
+    ):
         return None
     if linked["space"] == " to" and not re.search(CHANGING, text[max(start - 40, 0) : start]):
         return None
@@ -133,8 +161,8 @@ def _value_after(text: str, label: Label, start: int, end: int) -> Span | None:
 
 
 def _is_plain_value(text: str, start: int, end: int, value: str) -> bool:
-    """A plain word is the value in a Chinese sentence, after a user's name, or in the next cell of a row."""
-    if not re.fullmatch("[a-z]{6,}", value):
+    """A plain word or a short code is the value in a Chinese sentence, after a user's name, or in a row's next cell."""
+    if not re.fullmatch(r"[a-z]{6,}|(?=.*\d)(?=.*[a-z])[a-z\d]{4,5}", value):
         return False
     is_cell = re.compile(r" \|.*+(?!\n[\s|:]*--)").match(text, end)
     after_name = re.search(r"(?i)\b(?:login|user(?:name)?):? \S+ $", text[max(start - 50, 0) : start])

@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 from jizhu.text.secret_values import (
     GROUPS,
     HIDDEN,
+    SPACED_DIGITS,
     Look,
     Span,
     is_grammar,
@@ -31,13 +32,13 @@ class Wants(NamedTuple):
 
 
 WANTS: dict[Label, Wants] = {
-    "password": Wants(("ornate", "random", "capital", "groups"), ("mixed", "hex", "digits")),
+    "password": Wants(("ornate", "random", "capital", "groups"), ("mixed", "hex", "digits", "slug")),
     "credential": Wants(("ornate", "random", "groups"), ("hex", "capital")),
-    "token": Wants(("random",), ("hex", "ornate")),
+    "token": Wants(("random",), ("hex", "ornate", "capital")),
     "key": Wants((), ("random", "hex", "ornate", "groups")),
     "pin": Wants((), ("digits",)),
     "lock": Wants((), ("digits",)),
-    "login": Wants(("ornate",), ()),
+    "login": Wants(("ornate",), ("random",)),
     "phrase": Wants((), ()),
 }
 
@@ -48,26 +49,34 @@ _REACH = 120
 _WORDS_APART = 14
 _NEAREST = 4
 _LINES_BELOW = 30
-_VALUE = rf"{GROUPS}|\x01+|(?:(?!\\[n\"]|<!--|-->)[!#-&(-+\--:<-_a-{{}}~])+"
+_VALUE = rf"{GROUPS}|{SPACED_DIGITS}|\x01+|(?:(?!\\[n\"]|<!--|-->)[!#-&(-+\--:<-_a-{{}}~])+"
 _WORTH_A_LOOK = r"\d|[!@#$%^&*~]\w|[A-Za-z]{12}|\b[A-Za-z]{4}[ -][A-Za-z]{4}[ -][A-Za-z]{4}[ -][A-Za-z]{4}\b"
 _PAIR = r"[\w.@+-]{2,40}(?:/|:|----)(?=[^/:]+$)"
 _SENTENCE_END = r"[。！？；]|[.!?;] |\\n"
-_LINK = r"""(?:\b(?:is|was|are|be|as|to|now|its|it's|just|still|use|using|try|enter|type|punch\ in|press|with)\b|'s\b
+_LINK = r"""(?:\b(?:is|was|are|be|being|as|to|now|its|it's|just|still|use|using|try|enter|type|punch\ in|press|with)\b|'s\b
     |[:：=＝,，—–→>|-]|[是为為成係系用按输輸入填设設置了啊呀就的]|给你|如下|[\s*`"'“”「」『』【】(（)）\[])"""
-_SAYS_SO = r"(?i)\b(?:is|was|are|be|as|to|now|its|use|using|try|enter|type|punch|press|with)\b|'s\b|[:：=＝→>|—–是为為成係用按输輸填设設]|给你|如下"
+_SAYS_SO = r"(?i)\b(?:is|was|are|be|being|as|to|now|its|use|using|try|enter|type|punch|press|with)\b|'s\b|[:：=＝→>|—–是为為成係用按输輸填设設]|给你|如下"
 _GIVES_AFTER = r"""(?xi)[\s!*`"'”」』】]*(?:[(（,，—–<←-]+\s*(?:th(?:at|is)|it|the|这|那|就?是)|[—–←]|<-|-\ |(?:is|was|as|should\ be|will\ be)\b|[就才]?是|[这那]个?就?是|[当作做]|就能|可以)"""
 # A value belongs to the nearest thing that is named before it.
 _OTHER_THING = r"""(?xi)(?:(?<![a-z])(?:user(?:\ ?name)?|name[ds]?|called|account|e-?mail|ssid|network|host(?:name)?|server|ids?|uuid|number|no\.|ticket|issue|bug|pr
       |order|serial|model|version|build|commit|branch|tag|hash|digest|checksum|fingerprint|thumbprint|sha\d*|md5|address|contract|mint|port|room|flat|unit|ext(?:ension)?|phone|call|dial
       |file|path|folder|page|doc|field|column|variable|function|length|limit|count|size|iterations|rounds|timeout|ttl|error|status|ref(?:erence)?|case|hint|policy|prefix|public\ key
       |(?:promo|coupon|discount|error|zip|postal|area)\ code|year|expire[sd]?|since|until|costs?|price)
-    | [号號名称稱单單址件径徑段数數度限期间間口户戶本型交值格费拨撥打叫花买卖]|指纹|哈希|公钥|变量|规则|提示|错误码?|报错|状态码|优惠码|房间|电话|热线|客服|邮编)$"""
-_PLACE_BEFORE = r"(?i)(?:\b(?:on|for|of|at|from|in|into|via|by|under|see|about|per|than)(?: the| my| our| a)?|[在给給从從见見找问問和跟])\s*[`\"']?$"
+    | [号號名称稱单單址件径徑段数數度限期间間口户戶本型交值格费拨撥打叫花买卖]|返回|节点|群|指纹|哈希|公钥|变量|规则|提示|错误码?|报错|状态码|优惠码|房间|电话|热线|客服|邮编)$"""
+_PLACE_BEFORE = r"(?i)(?:\b(?:on|for|of|at|from|in|into|via|by|under|see|about|per|than|shared\ with)(?: the| my| our| a)?|[在给給从從见見找问問跟]|(?<![!-~])(?<![!-~] )和|[发發寄]到)\s*[`\"']?$"
+_KEYED_IN = r"(?i)\b(?:key|punch|type|put) in $"
+_PRODUCT = r"[A-Za-z.-]+\d\d?(?:\.\d+)*[A-Za-z]*|[A-Z]{2,4}-?\d+"
+"""Windows11, web01, AES256."""
 _NOT_ALONE = r"(?i)\s?(?:[的上里裡中]|这台|那台)"
 _UNIT_AFTER = r"""(?xi)\ ?(?:[%/年版月日天号號位次个個条條元块塊秒分小人室房楼字行]|[-:.]\d
-    |(?:times|chars?|characters|digits|bits?|bytes|days|hours|sec\w*|ms|min\w*|users|accounts|attempts|tokens|rounds|iterations|dollars|usd)\b)"""
-_INSTEAD = r"(?i)[\s,，`\"']*(?:to|or|not|(?:and )?now(?: it'?s)?|(?:the )?(?:new|old) one(?: is)?|->|→|或者?|不是|[改换換][成为為]了?|现在是|[新旧]的是?)[\s:：`\"']*"
-_LEADS_TO_PASSWORD = r"(?i)(?:(?:@[\w.-]+|\b(?:root|admin)|\d{11})(?: and|[,，])? +|(?:\b(?:opens?|unlocks?|unzip)(?: it)? with|\btype|\benter) +|输入? ?)$"
+    |(?:times|chars?|characters|digits|bits?|bytes|days|hours|sec\w*|ms|min\w*|users|accounts|attempts|tokens|rounds|iterations|dollars|usd|[mck]m|kg|[kmg]b|[a-z]{3,}s(?<!ss)(?<!works)(?<!opens)(?<!locks)(?<!thanks))\b)"""
+_INSTEAD = r"(?i)[\s,，`\"']*(?:to|or|not|(?:and )?now(?: it'?s)?|(?:the )?(?:new|old) one(?: is)?|->|→|或者?|(?:不|而)?是|[改换換][成为為]了?|现在是|[新旧]的是?)[\s:：`\"']*"
+_LEADS_TO_PASSWORD = r"(?i)(?:(?:@[\w.-]+|(?:root|admin(?:istrator)?)|\d{11})(?: and|[,，])? +|(?:\b(?:open|(?:un)?lock|unzip|encrypt)(?:s|ed)?(?: \w+){0,2} with|\btype|\benter) +|输入? ?)$"
+_DESCRIPTION = r"(?i)(?:[^\x00-\x7f]位数?字?| (?:is|was|to) (?!in |on |at )[a-z' ]{1,40}[,:(] ?|[还就都也]?[是为](?![在由从用])[\u4e00-\u9fff]{1,14}(?:\w{0,8}[，,：:（ ])?)"
+"""The label is said to be something, which the value then spells out: "is my birthday, 031288", 是默认的111111."""
+_TOPIC = r"""(?xi)s?[ _-]?(?:polic|rule|field|manager|hash|strength|bug|prompt|form\b|page|reset\ (?!to\b)|model|meal|sauce|file|review|len|attempt|test|job|rotation|sync|dialog|expiry)
+    | 的?(?:管理器|强度|策略|规则|输入框|框|模块|功能|字段|加密|校验|学|服务|系统|型号|同步|库|过期策略)"""
+"""In "password policy" the label only says what kind of policy."""
 _HARDWARE = r"""(?xi)(?<![a-z])(?:gpio|led|pwm|i2c|spi|uart|adc|sda|scl|gnd|vcc|arduino|esp\d+|stm32|raspberry|board|header|connector|sensor|relay
     |servo|motor|signal|chip|socket|define|const|int|version|pin\ \S+\ to|commit|message|post|issue|map)(?![a-z])|引脚|针脚|管脚|接口|排[线针]|芯片|板"""
 _POSTAL = r"(?i)\b(?:address|ship\w*|deliver\w*|post(?:al)?|courier|road|street|nagar|district|city|area|india)\b|pin ?code|(?-i:[(,] ?[A-Z][a-z]{3}|[A-Z][a-z]{3,},)"
@@ -90,6 +99,11 @@ def is_other_pin(text: str, start: int, end: int, value: str) -> bool:
     return is_constant or bool(re.search(_HARDWARE, line) or (len(value) == 6 and re.search(_POSTAL, line)))
 
 
+def is_quantity(text: str, end: int) -> bool:
+    """Whether the number that ends here counts or measures something."""
+    return re.compile(_UNIT_AFTER).match(text, end) is not None
+
+
 class Value(NamedTuple):
     start: int
     end: int
@@ -104,10 +118,12 @@ def values_in(text: str, start: int, end: int) -> Iterator[Value]:
         if found[0][0] == HIDDEN:
             yield Value(*found.span(), None, False)
             continue
-        if len(found[0]) < 4 or (len(found[0]) < 12 and found[0].isalpha()):
+        if len(found[0]) < 3 or (len(found[0]) < 12 and found[0].isalpha()):
             continue
         at = found.end() - len(word := found[0].lstrip("([{<>*:=-"))
         word = word.rstrip(".:)]}>*?")
+        if named := re.match(r"[\w.-]{1,40}=(?=[^=]{8})", word):
+            word, at = word[named.end() :], at + named.end()
         pair = None if is_no_secret(word) or (len(word) > 30 and look_of(word)) else re.match(_PAIR, word)
         word, at = (word[pair.end() :], at + pair.end()) if pair else (word, at)
         if look := look_of(word):
@@ -124,11 +140,20 @@ def _words_in(gap: str) -> float:
     return len(re.findall(r"[!-~\x01]+", gap)) + len(re.findall(r"[\u3400-\u9fff]", gap)) / 2
 
 
+def _ends_clause(text: str, value: Value, line: Span) -> bool:
+    return (
+        re.compile(r"[了啦吧哈呀啊哦]?\s*(?:$|[,，.。;；!！)）|])").match(text, value.end, line[1])
+        is not None
+    )
+
+
 def _is_given(text: str, label: Span, value: Value, line: Span) -> bool:
     """Whether the sentence hands the value over, rather than mentioning it."""
     if value.start < label[0]:
         return re.compile(_GIVES_AFTER).match(text, value.end, label[1]) is not None or bool(
-            re.search(r"(?i)(?:\b(?:use|try|enter|type|it'?s)|[用输入按])\s*$", text[line[0] : value.start])
+            re.search(
+                r"(?i)(?:\b(?:use|try|enter|type|it'?s|with)|[用输入按])\s*$", text[line[0] : value.start]
+            )
         )
     gap = text[label[1] : value.start]
     if re.search(r"(?i)\bto $", gap) and not re.search(CHANGING, text[line[0] : value.start]):
@@ -136,8 +161,7 @@ def _is_given(text: str, label: Span, value: Value, line: Span) -> bool:
     link = re.search(f"(?xi){_LINK}*$", gap[-20:])
     if link and (re.search(_SAYS_SO, link[0]) or link[0] == gap):
         return True
-    ends_clause = re.compile(r"\s*(?:$|[,，.。;；!！)）|])").match(text, value.end, line[1]) is not None
-    return ends_clause and _words_in(gap) <= (2 if value.look == "digits" else 5)
+    return _ends_clause(text, value, line) and _words_in(gap) <= (2 if value.look == "digits" else 5)
 
 
 def _is_a_name(gap: str) -> bool:
@@ -152,7 +176,8 @@ def _is_a_name(gap: str) -> bool:
 def _is_other_number(text: str, kind: Label, label: Span, value: Value, gap: str) -> bool:
     word = text[value.start : value.end]
     is_year = re.fullmatch(r"(?:19|20)\d\d(?:[01]\d[0-3]\d)?", word) and _words_in(gap) > 1
-    if is_year or re.compile(_UNIT_AFTER).match(text, value.end):
+    is_short = len(word) < 4 and (_words_in(gap) > 1 or value.start < label[0])
+    if is_year or is_short or is_quantity(text, value.end):
         return True
     return kind == "pin" and is_other_pin(text, *label, word)
 
@@ -164,45 +189,62 @@ def _follows_a_name(text: str, value: Value, gap: str, line: Span) -> bool:
         return value.look in ("capital", "random") or (
             value.look == "mixed" and len(word) >= 8 and not word.isupper()
         )
-    return value.look == "capital" and bool(
+    is_long = value.look == "mixed" and re.fullmatch(
+        r"(?=.*[a-z]{2}).{8,}|[a-z]+\d{4,}", text[value.start : value.end]
+    )
+    return (value.look == "capital" or bool(is_long and _ends_clause(text, value, line))) and bool(
         re.search(_LEADS_TO_PASSWORD, text[line[0] : value.start]) or _is_a_name(gap)
     )
+
+
+def _is_something_else(text: str, kind: Label, label: Span, value: Value, gap: str, line: Span) -> bool:
+    """Whether the words around the value make it an id, a place, an owner or an amount."""
+    is_after, lead = value.start >= label[1], text[line[0] : value.start]
+    # "The password for the file is X" names a thing, but as the password's owner.
+    is_owner = is_after and re.match(
+        r"(?i)s?\s(?:for|of|to|on|my|our)\s.*(?:\b(?:is|was|to|it's)|:)\W*$", gap
+    )
+    if _is_claimed(gap if is_after else lead) and not is_owner:
+        return True
+    is_no_place = value.look == "random" or (gap == " of " and _ends_clause(text, value, line))
+    if re.search(_PLACE_BEFORE, lead) and not (is_no_place or re.search(_KEYED_IN, lead)):
+        return True
+    if re.compile(_NOT_ALONE).match(text, value.end):
+        return True
+    return value.look == "digits" and _is_other_number(text, kind, label, value, gap)
 
 
 def _fits(text: str, kind: Label, label: Span, value: Value, line: Span) -> bool:
     is_after, word = value.start >= label[1], text[value.start : value.end]
     gap = text[label[1] : value.start] if is_after else text[value.end : label[0]]
-    before = text[label[1] if is_after else line[0] : value.start]
+    lead, wants = text[line[0] : value.start], WANTS[kind]
     if _words_in(gap) > _WORDS_APART:
         return False
-    if value.look == "ornate" and "ornate" in WANTS[kind].anywhere:
-        return not (_is_claimed(before) and re.search(r"(?i)(?:ssid|name|名称?|叫)\W*(?:is|是)?\W*$", before))
+    if value.look == "ornate" and "ornate" in wants.anywhere:
+        return not re.search(r"(?i)(?:ssid|name|名称?|叫)\W*(?:is|是)?\W*$", gap if is_after else lead)
+    if kind != "login" and value.look != "random" and re.compile(_TOPIC).match(text, label[1]):
+        return False
     if kind in ("login", "password") and _follows_a_name(text, value, gap if is_after else "", line):
         return _words_in(gap) <= 8
-    if value.look not in WANTS[kind].anywhere + WANTS[kind].pointed_at:
+    if value.look not in wants.anywhere + wants.pointed_at:
         return False
-    # "The password for the file is X" names a thing, but as the password's owner.
-    is_owner = re.match(r"(?i)s?\s(?:for|of|to|on)\s.*(?:\b(?:is|was|to)|:)\W*$", gap) and is_after
-    if (_is_claimed(before) and not is_owner) or re.search(_PLACE_BEFORE, before):
+    is_last = is_after and _ends_clause(text, value, line)
+    if is_last and kind != "login" and len(word) >= 6 and re.fullmatch(_DESCRIPTION, gap):
+        return True
+    if _is_something_else(text, kind, label, value, gap, line):
         return False
-    if re.compile(_NOT_ALONE).match(text, value.end):
-        return False
-    if value.look == "digits" and _is_other_number(text, kind, label, value, gap):
-        return False
-    if value.look == "digits" and word.endswith("#"):  # as typed on a keypad
+    if value.look == "digits" and (word.endswith("#") or re.search(_KEYED_IN, lead)):  # on a keypad
         return True
     is_given = _is_given(text, label, value, line)
     if re.search(_SENTENCE_END, gap):
-        return is_given and is_after and value.look in WANTS[kind].anywhere
+        return is_given and is_after and value.look in wants.anywhere
+    if is_given or (value.look in ("hex", "random") and is_after and _words_in(gap) <= 2):
+        return True
     # Right before its label, a name says whose password it is.
     is_owners_name = not is_after and value.look == "capital" and _words_in(gap) < 1
-    is_product = value.look == "capital" and not re.search(r"\d{3}|[_!]|\d\D+\d", word)  # such as Windows11
-    is_at_hand = value.look in ("hex", "random") and is_after and _words_in(gap) <= 2
-    return (
-        is_given
-        or is_at_hand
-        or (value.look in WANTS[kind].anywhere and not is_owners_name and not is_product)
-    )
+    if is_owners_name or (value.look in ("capital", "mixed") and re.fullmatch(_PRODUCT, word)):
+        return False
+    return value.look in wants.anywhere or (kind == "password" and value.look == "mixed" and is_last)
 
 
 def _seed_phrase(text: str, label: Span) -> Iterator[Span]:

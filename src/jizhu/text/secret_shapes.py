@@ -30,9 +30,11 @@ _SHAPES: tuple[tuple[tuple[str, ...], str], ...] = (
     (("eyJ",), rf"(?<!{_B64})eyJ{_B64}{{8,}}+\.{_B64}{{8,}}+\.{_B64}{{8,}}"),
     ((":AA",), rf"(?<!\d)\d{{8,11}}:AA{_B64}{{30,}}"),  # a Telegram bot
     (("://",), r"://[^\s:/@\[]{0,100}:(?P<value>[^\s/]{1,200})@(?=[\w\[])"),
+    (("://",), r"://(?=[A-Za-z]{0,40}\d)(?P<value>[A-Za-z0-9]{20,200})@(?=\w)"),
+    (("key-", "SEC"), rf"{_START}(?:key-|SEC)[0-9a-f]{{32,}}"),
     (("/services/T", "/api/webhooks/", "/bot/v2/hook/"),
      rf"(?:/services/T\w+/B\w+/|/api/webhooks/\d+/|/bot/v2/hook/)(?P<value>{_B64}{{16,}})"),
-    (("?",), r"(?i)[?&](?:(?:access_|auth_|api_?|app_?|corp|client_)?(?:token|key|secret)|sig|(?:x-amz-)?signature)="
+    (("?",), r"(?i)[?&](?:(?:access_|auth_|api_?|app_?|corp|client_)?(?:token|key|secret)|appid(?==\w{32})|sig|(?:x-amz-)?signature)="
              r"(?=[a-z_-]{0,60}\d)(?P<value>[A-Za-z0-9%._~+/=-]{16,})"),
     (("earer ",), r"[Bb]earer +(?=[A-Za-z._-]{0,60}\d|[A-Za-z]{20})(?P<value>[A-Za-z0-9._~+/=-]{11,}[\w=])"),
     (("uthorization",), r"""uthorization["']?: *["']?(?:Basic|Token|token|Bot|Api[Kk]ey) +(?P<value>[A-Za-z0-9._+/=-]{12,})"""),
@@ -46,11 +48,26 @@ _SHAPES: tuple[tuple[tuple[str, ...], str], ...] = (
     (("</",), r"(?i)<(\w*(?:password|passwd|secret|api_?key|token))>(?P<value>[!-;=?-~]{6,200})</\1>"),
     (("redis-cli",), rf"redis-cli\b[^\n]{{0,200}}? -a +{_ARGUMENT}"),
     (("curl ",), r"""curl\b[^\n]{0,300}? (?:-u|--user) +["']?[^\s:]{1,100}:(?P<value>[!#-&(-_a-~]+)"""),
+    (("smbclient", "rpcclient"), rf"client [^\n]{{0,200}}?-U +[\w.\\/-]{{1,60}}%{_ARGUMENT}"),
+    (("snmp",), rf"\bsnmp[a-z]+ [^\n]{{0,100}}?-c +(?!public\b){_ARGUMENT}"),
+    # A call that takes a name and a password.
+    (("ogin(", "uth(", "uth=(", "redential(", "redentials("),
+     r"""(?i)(?:login|auth=?|credentials?)\([^,()\n]{1,80}, ?["'](?P<value>[^"'\n]{4,100})["']\)"""),
+    # What opens a door. Since a door also has a number, a size and a price, the words must be these.
+    (("door", "safe", "lock", "garage", "alarm"),
+     r"(?m)\b(?:door|safe|lock|locker|garage|alarm)(?:(?: [a-z]+){0,2} with |(?<!alarm) is (?:now |set to )?(?=\d+(?:[,.] |\.?\r?$)))(?P<value>\d{4,8}#?)(?![\w-]|[.,:]\d| [a-z]{3,}s\b)"),
+    (("门", "門", "锁", "鎖"), r"(?:(?<![专部出热入])[门門]|[锁鎖])(?:[就要请再]?(?:是|按|输入?) ?|(?=\d{6}))(?P<value>\d{4,8}#?)(?=$|[\s，。,就开進进])"),
+    (("#",), r"(?:按|输入?|\b(?:punch(?: in)?|press|enter|type|door\D{0,30}?)) ?(?P<value>[#*]?\d{4,8}#)"),
     (("DENTIFIED ", "dentified "), r"(?i)identified (?:with \w+ )?by '(?P<value>[^'\n]+)"),
 )  # fmt: skip
 
-# A word, a sign and a number, as people meet a site's rules. Other numbered things, and chat handles, take #.
-_HOME_MADE = r"(?<![!#-&*+./-9=?-Z_a-z-])[A-Z][a-z]{2,12}(?:[!@$*]\d{3,8}[A-Za-z]{0,6}|#\d{3,8}[a-z]{1,6})(?![A-Za-z0-9_/-]|\.\w)"
+# A word that meets a site's rules, with both cases, a digit and a sign, needs no label.
+_HOME_MADE = (
+    r"(?a)(?<![\w!#-&*+./=?@\\^-])(?=[\w!#-&*@^]{8,24}+(?![/(=-]|\.\w))[A-Za-z0-9]\w*+[!#-&*@^][\w!#-&*@^]*+"
+)
+# A chat handle or numbered thing, a cell, a product of two numbers, a metric, an escape, emphasis, a pair of names, an exclamation, a host.
+_SIGN_IN_USE = r"""(?x)\w+&?\#\d+ | \w+![$A-Z]{1,4}\d+ | .*\d[*^]\d.* | \w+@(?:\d\d?|\d+[BKkx]) | .*%[0-9A-F]{2}.* | .*\*\*.* | \w+\$\d
+    | [A-Z]\w*&[A-Z].* | [A-Za-z_]+\d+[A-Za-z]?[!%*#$&]+ | \d\w*[!%*#$&]+ | \w+@[A-Za-z]\w*"""
 _KEY_BLOCK = r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
 _KEY_PIECE = r"(?:[\s>]|\\[nr])*+(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*|([A-Za-z0-9+/=]++))"
 _KEY_LINE_LENGTH = 20
@@ -72,11 +89,19 @@ def _private_keys(text: str) -> Iterator[Span]:
             at = found.end()
 
 
+def _home_made(text: str) -> Iterator[Span]:
+    for found in re.finditer(_HOME_MADE, text):
+        word = found[0].rstrip("*")
+        has_all = all(re.search(kind, word) for kind in ("[A-Z]", "[a-z]", r"\d", r"\W"))
+        if has_all and not re.fullmatch(_SIGN_IN_USE, word):
+            yield found.start(), found.start() + len(word)
+
+
 def shaped_secrets(text: str) -> Iterator[Span]:
     if "PRIVATE KEY" in text:
         yield from _private_keys(text)
-    if re.search(r"[!@#$%&*]\d{3}", text):
-        yield from (found.span() for found in re.finditer(_HOME_MADE, text))
+    if any(sign in text for sign in "!@#$%^&*"):
+        yield from _home_made(text)
     for hints, pattern in _SHAPES:
         if any(hint in text for hint in hints):
             for found in re.finditer(pattern, text):
