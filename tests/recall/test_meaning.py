@@ -8,6 +8,7 @@ import pytest
 from support import REPOSITORY, copy_example
 
 from jizhu import Memory
+from jizhu.models.local import LocalEncoder
 
 
 @pytest.fixture(scope="module")
@@ -133,3 +134,12 @@ def test_a_long_lived_process_keeps_its_references_to_none(shop):
             shop.memory.recall("端口")
         counts.append(sys.getrefcount(None))
     assert counts[2] > counts[1] - 30
+
+
+def test_a_message_that_was_searched_for_is_not_encoded_again_for_the_journal(shop, monkeypatch):
+    encode, encoded, said = LocalEncoder.encode, [], "how did the parcel to Suzhou get so wet"
+    monkeypatch.setattr(LocalEncoder, "encode", lambda self, new: encoded.extend(new) or encode(self, new))
+    shop.memory.turn(said)
+    status = shop.memory.index()
+    assert status.embedded == status.passages
+    assert encoded.count(said) == 1

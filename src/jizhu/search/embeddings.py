@@ -41,7 +41,7 @@ _one_backlog_at_a_time = threading.Lock()
 
 class Asked(NamedTuple):
     texts: Sequence[str]
-    encoding: Future[NDArray[np.float32]] | None = None
+    encoding: Future[tuple[models.Encoder, NDArray[np.float32]]] | None = None
 
 
 class Space(NamedTuple):
@@ -123,12 +123,24 @@ class Meaning:
             texts |= {key: text for key, text in PROBES.items() if key not in vectors}
             if rows and not texts and not also:
                 return np.empty((0, vectors.width), np.float32)
-            encoded = encoder.encode([*texts.values(), *also])
+            encoded = self._encode_new(encoder, [*texts.values(), *also])
             with self._lock:
                 vectors.expect_width(encoded.shape[1])
                 if texts:
                     vectors.add(list(texts), encoded[: len(texts)])
         return encoded[len(texts) :]
+
+    def _encode_new(self, encoder: models.Encoder, texts: list[str]) -> NDArray[np.float32]:
+        """A message or a note that has just been written was searched for too, and so has its vector."""
+        known: dict[str, NDArray[np.float32]] = {}
+        for asked in self._asked.values():
+            if asked.encoding and asked.encoding.done() and not asked.encoding.exception():
+                maker, vectors = asked.encoding.result()
+                known |= dict(zip(asked.texts, vectors, strict=True)) if maker is encoder else {}
+        if len(new := [text for text in texts if text not in known]) == len(texts):
+            return encoder.encode(texts)
+        known |= zip(new, encoder.encode(new), strict=True)
+        return np.array([known[text] for text in texts])
 
     def _split_backlog(self, corpus: Corpus, vectors: Vectors) -> tuple[list[int], list[int]]:
         """What a search may wait for; and a long history, the newest first."""
@@ -184,7 +196,7 @@ class Meaning:
         key = (self._local_name(chosen), *texts)
         if (asked := self._asked.get(key)) is None:
             thread = ThreadPoolExecutor(1)
-            asked = Asked(texts, thread.submit(self.encode, texts))
+            asked = Asked(texts, thread.submit(self._encoded_by, texts))
             thread.shutdown(wait=False)
             self._asked = dict([*self._asked.items(), (key, asked)][-_QUESTIONS_KEPT:])
         return asked
@@ -231,7 +243,7 @@ class Meaning:
         if is_changing and not self._background:
             raise Unavailable(notice)
         try:
-            early = asked.encoding.result() if asked.encoding else None
+            early = asked.encoding.result()[1] if asked.encoding else None
             vectors, late = self._encode_with_backlog(corpus, () if asked.encoding else asked.texts, wanted)
         except Unavailable as error:
             self._remember_failure(error)
@@ -268,9 +280,13 @@ class Meaning:
         return vectors, encoded
 
     def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        return self._encoded_by(texts)[1]
+
+    def _encoded_by(self, texts: Sequence[str]) -> tuple[models.Encoder, NDArray[np.float32]]:
         if self.model is None:
             raise Unavailable(tr('jizhu.toml turns the model off, with encoder = "none".'))
-        return self._open()[0].encode(texts)
+        encoder = self._open().encoder
+        return encoder, encoder.encode(texts)
 
     def unit_vectors(self, corpus: Corpus, rows: Sequence[int]) -> NDArray[np.float32]:
         """The stored vectors of these passages; zeros for those that have none."""
