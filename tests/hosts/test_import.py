@@ -70,7 +70,8 @@ def test_no_search_waits_for_a_long_history_to_be_embedded(space, home):
         past.exchange(f"Look into order{number} for me", f"Parcel {number} left the warehouse.")
     space.write("MEMORY.md", "- The kiln is in the shed\n")
     with MockEmbedder(width=32) as server:
-        space.settings(f'[models.embeddings]\nurl = "{server.url}"\nmodel = "{server.model}"\n')
+        endpoint = f'[models.embeddings]\nurl = "{server.url}"\nmodel = "{server.model}"\n'
+        space.settings(f'[models]\nreader = "none"\n{endpoint}')
         space.run("import", "claude-code")
         found = space.memory.recall("order217")
         assert "order217" in found.hits[0].text
