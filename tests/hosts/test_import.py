@@ -10,6 +10,7 @@ from hosts.test_hooks import Talk
 from hosts.transcripts import START, ClaudeTranscript, CodexTranscript
 from mock_embedder import MockEmbedder
 
+from jizhu import JizhuError
 from jizhu.records import journal
 
 
@@ -146,6 +147,16 @@ def test_a_damaged_or_changed_transcript_is_named_and_the_rest_comes_in(space, h
 @pytest.mark.parametrize("host", ["openclaw", "claude-code", "codex"])
 def test_a_host_that_is_not_there_is_named(space, home, host):
     assert str(home) in space.run("import", host, status=1).stderr
+
+
+def test_a_program_imports_through_memory(space, home, form):
+    past = form(home, "a", home / "kiln", START)
+    past.exchange("Why does the thermocouple read low?", "Its cold junction drifted.")
+    assert space.memory.import_(past.host, since="2099-01-01").messages == 0
+    assert (space.memory.import_(past.host, dry_run=True).messages, texts(space)) == (2, [])
+    assert space.memory.import_(past.host).messages == len(texts(space)) == 2
+    with pytest.raises(JizhuError, match="openclaw, claude-code, codex"):
+        space.memory.import_("cursor")
 
 
 class Agent:

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
-from jizhu.api.base import Base
+from jizhu.api.base import Base, Day
 
 if TYPE_CHECKING:
     from jizhu.conversation.boot import Boot, Held, Standing
     from jizhu.conversation.flush import Flushed
     from jizhu.conversation.quarantine import Quarantine, Quarantined
     from jizhu.conversation.turn import Turn
+    from jizhu.hosts.importing import Imported
     from jizhu.notes.init import Initialised
 
 
@@ -152,6 +153,21 @@ class SessionApi(Base):
         return flush(
             self._workspace, messages, Talk(session, host, project), self._workspace.audience(audience)
         )
+
+    def import_(
+        self,
+        host: str,
+        *,
+        since: Day | None = None,
+        dry_run: bool = False,
+        agent: str | None = None,
+        unmarked: bool = False,
+    ) -> Imported:
+        """Bring past conversations with "openclaw", "claude-code" or "codex" into the journal, each once."""
+        from jizhu.hosts.importing import import_history
+
+        day = self._day(since, "since")
+        return import_history(self._workspace, host, day, dry_run, agent, unmarked, progress=self._progress)
 
     def quarantine(self) -> Quarantine:
         """The messages that the reader took for off the record. They are kept on this machine alone."""

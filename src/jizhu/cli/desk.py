@@ -115,14 +115,12 @@ def _imported_text(result: Imported, dry_run: bool) -> str:
 @click.option("--unmarked", is_flag=True, help="Take OpenClaw's direct messages of unknown senders as yours.")
 @click.option("--dry-run", is_flag=True, help="Only count.")
 @click.pass_obj
-def import_(app: App, /, host: str, since: str | None, **options: Any) -> None:
+def import_(app: App, /, host: str, **options: Any) -> None:
     """Bring your past conversations with a host into the journal."""
     from jizhu.hosts.desk.installer import usual_workspace
-    from jizhu.hosts.importing import import_history
 
     if host in _TITLES:
         app.workspace = app.workspace or str(usual_workspace(host))
-    day = app.memory._day(since, "since")
-    result = import_history(app.memory.workspace, host, since=day, progress=True, **options)
+    result = app.memory.import_(host, **options)
     app.show(result, lambda _: _imported_text(result, options["dry_run"]))
     app.warn(result.warnings)

@@ -59,6 +59,9 @@ def _stored(workspace: Workspace, name: str, agent: str | None, unmarked: bool) 
         from jizhu.hosts.openclaw import history
 
         return history.conversations(state_folder(), workspace.root, agent, unmarked=unmarked)
+    if name not in HOSTS:
+        hosts = ", ".join(["openclaw", *HOSTS])
+        raise BadInput(tr('There is no host "{name}". Use one of: {hosts}.', name=name, hosts=hosts))
     if agent or unmarked:
         raise BadInput(tr("--agent and --unmarked are for OpenClaw alone. Leave them out."))
     if not (host := HOSTS[name]()).folder.is_dir():
@@ -195,20 +198,19 @@ class _Import:
 def import_history(
     workspace: Workspace,
     name: str,
+    since: date | None,
+    dry_run: bool,
+    agent: str | None,
+    unmarked: bool,
     *,
-    since: date | None = None,
-    dry_run: bool = False,
-    agent: str | None = None,
-    unmarked: bool = False,
-    progress: bool = False,
+    progress: bool,
 ) -> Imported:
     """The host's files are only read. It can be stopped and run again."""
     workspace.require()
-    with workspace.call():
-        stored, run = _stored(workspace, name, agent, unmarked), _Import(workspace, name, since, dry_run)
-        for conversation in progress_bar(stored, "Importing", "conversation", shown=progress):
-            run.add(conversation)
-        run.write()
+    stored, run = _stored(workspace, name, agent, unmarked), _Import(workspace, name, since, dry_run)
+    for conversation in progress_bar(stored, "Importing", "conversation", shown=progress):
+        run.add(conversation)
+    run.write()
     warnings = run.problems[:_NAMED_PROBLEMS]
     if more := len(run.problems) - len(warnings):
         warnings.append(tr("There were {more:,} more problems like these.", more=more))
