@@ -67,6 +67,18 @@ def test_the_whole_loop(desk, space, make_space):
     assert (imported["conversations"], imported["messages"], imported["warnings"]) == (1, 4, [])
 
 
+def test_a_note_that_the_model_keeps_is_filed_under_the_project(desk, space):
+    if desk.name == "codex":
+        tool, server = "mcp__jizhu.memory_remember", "mcp_servers.jizhu"
+        options = ["-c", f"{server}.required=true", "-c", f'{server}.env_vars=["PYTHONPATH"]']
+    else:
+        tool = "mcp__jizhu__memory_remember"
+        options = ["--allowedTools", tool]
+    desk.model.script("Keep the port", (tool, {"text": "Staging is on port 6544"}))
+    desk.scripted("Keep the port", *options, MCP_CONNECT_TIMEOUT_MS="120000", MCP_TIMEOUT="120000")
+    assert "6544" in space.read("memory/projects/kiln-control.md")
+
+
 def test_the_tools_are_offered_at_once_and_reading_needs_no_approval(desk, space):
     space.memory.kb_add(title="Firing schedule", content="Ramp at 80 degrees an hour")
     is_codex = desk.name == "codex"

@@ -6,13 +6,16 @@ import os
 
 import pytest
 from mcp import Client, MCPError, StdioServerParameters
+from mcp.types import Implementation
 
 from jizhu.tools import TOOLS
 
 
-def connect(space, *options, **settings):
+def connect(space, *options, folder=None, **settings):
     command, *arguments = space.command("mcp", *options)
-    return Client(StdioServerParameters(command=command, args=arguments, env=dict(os.environ)), **settings)
+    return Client(
+        StdioServerParameters(command=command, args=arguments, env=dict(os.environ), cwd=folder), **settings
+    )
 
 
 @pytest.fixture
@@ -57,6 +60,50 @@ def test_a_client_gets_the_tools_and_the_boot_context(studio, mode):
                 await client.read_resource("jizhu://other")
 
     asyncio.run(session())
+
+
+def remember_in(space, folder, client, *notes, options=(), mode="auto"):
+    """Where each note went, and what boot then gives."""
+
+    async def session():
+        folder.mkdir(exist_ok=True)
+        named = Implementation(name=client, version="1")
+        async with connect(space, *options, folder=folder, client_info=named, mode=mode) as server:
+            kept = [await server.call_tool("memory_remember", note) for note in notes]
+            boot = await server.call_tool("memory_boot", {})
+            return [one.structured_content["path"] for one in kept], boot.structured_content["text"]
+
+    return asyncio.run(session())
+
+
+@pytest.mark.parametrize(("client", "mode"), [("claude-code", "auto"), ("codex-mcp-client", "legacy")])
+def test_a_projects_notes_stay_in_it_and_the_owners_stand_everywhere(studio, tmp_path, client, mode):
+    page, log = "memory/projects/shop.md", "memory/2026-03-04.md"
+    notes = [
+        (page, {"text": "Staging is on port 6544"}),
+        (page, {"text": "Never edit old migrations", "kind": "rule"}),
+        (page, {"text": "Prefer tabs in templates", "kind": "opinion", "everywhere": False}),
+        (log, {"text": "Prefers short answers", "kind": "opinion"}),
+        ("MEMORY.md", {"text": "Reply in Chinese", "kind": "rule", "everywhere": True}),
+        ("MEMORY.md", {"text": "Is allergic to peanuts", "core": True}),
+        ("MEMORY.md", {"text": "窑改在周一点火。", "replaces": "MEMORY.md:3"}),
+        ("shared-knowledge/facts.md", {"text": "The office shuts in August", "shared": True}),
+    ]
+    paths, here = remember_in(studio, tmp_path / "shop", client, *(note for _, note in notes), mode=mode)
+    assert paths == [path for path, _ in notes]
+    _, elsewhere = remember_in(studio, tmp_path / "blog", client, mode=mode)
+    for words in ("6544", "old migrations", "tabs"):
+        assert (words in here, words in elsewhere) == (True, False)
+    for words in ("short answers", "in Chinese", "peanuts", "周一"):
+        assert (words in here, words in elsewhere) == (True, True)
+
+
+def test_another_clients_folder_is_no_project_but_it_may_name_one(studio, tmp_path):
+    folder, note = tmp_path / "app", {"text": "Staging is on port 6544"}
+    assert remember_in(studio, folder, "editor", note)[0] == ["memory/2026-03-04.md"]
+    paths, _ = remember_in(studio, folder, "editor", note, options=["--project", "shop"])
+    assert paths == [studio.json("remember", "Deploy at noon", "--project", "shop")["path"]]
+    assert paths == ["memory/projects/shop.md"]
 
 
 def test_several_copies_write_at_once_and_lose_nothing(studio):

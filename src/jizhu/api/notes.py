@@ -33,15 +33,16 @@ class NotesApi(Base):
         confidence: float | None = None,
         core: bool = False,
         shared: bool = False,
+        project: str | None = None,
         replaces: str | None = None,
         why: str | None = None,
     ) -> Remembered:
-        """Keep one fact, rule, decision, lesson or incident, once."""
+        """Keep one fact, rule, decision, lesson or incident, once. With a `project`, it stands only there."""
         from jizhu.notes.placement import make_note
         from jizhu.notes.remember import remember
         from jizhu.secrets import keep_masked
 
-        note = make_note(text, kind, about, confidence, core, shared)
+        note = make_note(text, kind, about, confidence, core, shared, project=project)
         keep_masked(self._workspace, text, why)
         return remember(self._workspace, self._searcher, note, replaces, why)
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 @cli.command(example="claude mcp add jizhu -- jizhu mcp -w ~/.openclaw/workspace")
 @audience_option
-@click.option("--project", help="The project that a sub-agent works on.")
+@click.option("--project", help="The project that the client works on.")
 @click.pass_obj
 def mcp(app: App, audience: str, project: str | None) -> None:
     """Serve this workspace to an MCP client, over standard input and output."""

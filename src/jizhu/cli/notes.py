@@ -64,6 +64,7 @@ def _remembered_text(note: Remembered, replaces: str | None) -> str:
 @click.option("--confidence", type=float, help="From 0 to 1.")
 @click.option("--core", is_flag=True, help="Keep it in MEMORY.md, which every conversation reads.")
 @click.option("--shared", is_flag=True, help="Keep it where the whole team reads it.")
+@click.option("--project", help="Keep it on this project's page, to stand only there.")
 @click.option("--replaces", metavar="REF", help="The note that this one supersedes.")
 @click.option("--why", help="The reason for replacing it.")
 @click.pass_obj

@@ -2,23 +2,29 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
 from mcp import MCPError, types
-from mcp.server import Server
+from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from jizhu import tools
 from jizhu.errors import JizhuError
+from jizhu.hosts.desk.projects import project_in
 from jizhu.memory import Memory
 from jizhu.tools import TOOLS, Caller
 from jizhu.tools.tool import Tool
 
 T = TypeVar("T")
+Request = ServerRequestContext[Any, Any]
 
 BOOT_URI = "jizhu://boot"
+_DESKS = ("claude-code", "codex-mcp-client")
+"""These start a server in the conversation's folder. Other clients start it anywhere."""
 _BOOT = "Standing rules, the present work state, open tasks and the last days' notes."
 _INSTRUCTIONS = (
     "Long-term memory, shared with the user's other agents. Call memory_boot when a conversation starts. "
@@ -54,24 +60,29 @@ class _Handlers:
     def __init__(self, memory: Memory, caller: Caller) -> None:
         self._memory, self._caller = memory, caller
 
+    def _call(self, request: Request, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
+        caller, client = self._caller, request.session.client_params
+        if caller == Caller("owner") and client and client.client_info.name in _DESKS:
+            with suppress(FileNotFoundError):  # the folder was deleted
+                caller = Caller("owner", project_in(self._memory.workspace, str(Path.cwd()), Path.home()))
+        return tools.call(self._memory, caller, name, arguments)
+
     async def list_tools(self, *_: object) -> types.ListToolsResult:
         offered = (tool for tool in TOOLS.values() if self._caller.audience in tool.open_to)
         return types.ListToolsResult(tools=[_described(tool) for tool in offered])
 
-    async def call_tool(self, _: object, params: types.CallToolRequestParams) -> types.CallToolResult:
+    async def call_tool(self, request: Request, params: types.CallToolRequestParams) -> types.CallToolResult:
         if params.name not in TOOLS:
             raise MCPError(types.INVALID_PARAMS, f"There is no tool {params.name!r}.")
         try:
-            result = await asyncio.to_thread(
-                tools.call, self._memory, self._caller, params.name, params.arguments or {}
-            )
+            result = await asyncio.to_thread(self._call, request, params.name, params.arguments or {})
         except JizhuError as error:
             return types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=True)
         text = types.TextContent(text=msgspec.json.encode(result).decode())
         return types.CallToolResult(content=[text], structured_content=result)
 
-    async def _boot(self, arguments: dict[str, Any]) -> str:
-        boot = await _in_thread(lambda: tools.call(self._memory, self._caller, "memory_boot", arguments))
+    async def _boot(self, request: Request, arguments: dict[str, Any]) -> str:
+        boot = await _in_thread(lambda: self._call(request, "memory_boot", arguments))
         return boot["text"] or "Memory holds nothing yet."
 
     async def list_resources(self, *_: object) -> types.ListResourcesResult:
@@ -82,11 +93,13 @@ class _Handlers:
         return types.ListResourceTemplatesResult(resource_templates=[])
 
     async def read_resource(
-        self, _: object, params: types.ReadResourceRequestParams
+        self, request: Request, params: types.ReadResourceRequestParams
     ) -> types.ReadResourceResult:
         if params.uri != BOOT_URI:
             raise MCPError(types.INVALID_PARAMS, f"There is no resource {params.uri!r}. Read {BOOT_URI}.")
-        boot = types.TextResourceContents(uri=BOOT_URI, mime_type="text/markdown", text=await self._boot({}))
+        boot = types.TextResourceContents(
+            uri=BOOT_URI, mime_type="text/markdown", text=await self._boot(request, {})
+        )
         return types.ReadResourceResult(contents=[boot])
 
     async def list_prompts(self, *_: object) -> types.ListPromptsResult:
@@ -95,10 +108,12 @@ class _Handlers:
             prompts=[types.Prompt(name="boot", description=_BOOT, arguments=[project])]
         )
 
-    async def get_prompt(self, _: object, params: types.GetPromptRequestParams) -> types.GetPromptResult:
+    async def get_prompt(
+        self, request: Request, params: types.GetPromptRequestParams
+    ) -> types.GetPromptResult:
         if params.name != "boot":
             raise MCPError(types.INVALID_PARAMS, f'There is no prompt {params.name!r}. Use "boot".')
-        text = types.TextContent(text=await self._boot(params.arguments or {}))
+        text = types.TextContent(text=await self._boot(request, params.arguments or {}))
         return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=text)])
 
 

@@ -16,6 +16,10 @@ from jizhu.workspace.audience import Role
 if TYPE_CHECKING:
     from jizhu.search.results import Hit
 
+_EVERYWHERE = (
+    "True for what is about the user, such as their own preferences and habits. "
+    "False for what holds only in the project that you are working in, if there is one."
+)
 _EVERYONE: tuple[Role, ...] = ("owner", "subagent", "group")
 _REF = "an id, or path:line"
 _LINES_AT_ONCE = 120
@@ -138,10 +142,13 @@ class Remember(Tool, frozen=True):
     confidence: Annotated[float, about("For an opinion.", ge=0, le=1)] | None = None
     core: Annotated[bool, about("Only for what every conversation must know: kept in MEMORY.md.")] = False
     shared: Annotated[bool, about("Only if the whole team of agents should read it.")] = False
+    everywhere: Annotated[bool, about(_EVERYWHERE)] | None = None
     replaces: Annotated[str, about(f"The note that is no longer true: {_REF}.")] | None = None
     why: Annotated[str, about("Why it was replaced.")] | None = None
 
     def run(self, memory: Memory, caller: Caller) -> object:
+        is_owners = self.core or self.kind == "opinion" or (not self.kind and self.confidence is not None)
+        everywhere = is_owners if self.everywhere is None else self.everywhere
         note = memory.remember(
             self.text,
             kind=self.kind,
@@ -149,6 +156,7 @@ class Remember(Tool, frozen=True):
             confidence=self.confidence,
             core=self.core,
             shared=self.shared,
+            project=None if everywhere or self.shared else caller.project,
             replaces=self.replaces,
             why=self.why,
         )
@@ -198,7 +206,7 @@ class Boot(Tool, frozen=True):
     project: Annotated[str, about("A project whose page to include.")] | None = None
 
     def run(self, memory: Memory, caller: Caller) -> object:
-        project = self.project if caller.audience == "owner" else caller.project
+        project = (self.project if caller.audience == "owner" else None) or caller.project
         boot = memory.boot(audience=caller.audience, project=project)
         return {"text": boot.text, "omitted": boot.omitted}
 
