@@ -225,3 +225,14 @@ def test_a_first_pass_follows_a_later_log_and_moves_out_only_our_own_junk(owner)
     assert (result.applied[0].quote, len(result.refused)) == ("to port 4050", 1)
     owner.memory.learn()
     assert len(owner.chat.requests) == 1
+
+
+def test_taking_a_message_back_undoes_what_was_learned_from_it(owner):
+    owner.space.write("MEMORY.md", BRIEFING)
+    owner.say("简报改到7点半吧")
+    owner.say("My brother Tom is in rehab")
+    owner.learns(MOVED, {"op": "add", "quote": "Tom is in rehab", "text": "Tom is in rehab", "stands": True})
+    owner.say("Don't remember that")
+    assert owner.space.read("MEMORY.md").strip() == BRIEFING.replace("8:00", "7:30").strip()
+    holders = [path for path, data in owner.space.files(local=True).items() if b"rehab" in data]
+    assert [path for path in holders if "index.sqlite" not in path] == [".jizhu/quarantine.json"]

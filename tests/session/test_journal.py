@@ -173,7 +173,79 @@ def test_a_bare_off_the_record_covers_the_next_message(plain_space):
         "不要记录日志里的调试信息",
         "What does off the record mean for a journalist?",
         "Don't forget this: the gate sticks",
+        'What does "off the record" mean?',
+        "The minister spoke off the record, so we cannot quote her",
+        "Open the file but don't save it",
+        "I like the tune but don't remember this",
+        "We don't store this, the vendor does",
+        "把两个人的电话分别记下来",
+        "这一条要特别记下来",
+        "别记下来源",
+        "Why does this fail?\ntoken = fetch()  # don't log this\nprint(token)",
     ],
 )
 def test_other_uses_of_the_words_are_on_the_record(text):
     assert off_the_record(text) is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "**Off the record**: I owe Brannock money",
+        '"off the record" I owe Brannock money',
+        "I owe Brannock money, off the record 🙏",
+        "Do I owe Brannock money? Don't save this!",
+        "Hey don't save this, I owe Brannock money",
+        "don't save this I owe Brannock money",
+        "I owe Brannock money but don't save this",
+        "I owe Brannock money, don't save this ok?",
+        "Can we go off the record? I owe Brannock money",
+        "@bot off the record, I owe Brannock money",
+        "别记下来～我欠老王钱",
+        "我欠老王钱别记下来",
+        "别记下来我欠老王钱",
+        "这个别记哈😂我欠老王钱",
+        "我欠老王钱，这事你别记啊？",
+    ],
+)
+def test_the_plain_words_hold_however_they_are_punctuated(text):
+    assert off_the_record(text) == "this"
+
+
+@pytest.mark.parametrize("live", [True, False])
+@pytest.mark.parametrize("idle", ["thanks", "ok", "好的"])
+@pytest.mark.parametrize(
+    "script",
+    [
+        ("Can we go off the record?", "Yes, go on.", "{}", "Listening.", "I owe Brannock", "Pay Brannock."),
+        ("I owe Brannock", "Pay Brannock.", "{}", "Anything else?", "Don't remember that", "I will not."),
+    ],
+)
+def test_small_talk_is_not_the_message_that_is_meant(plain_space, script, idle, live):
+    texts = [*(text.format(idle) for text in script), "Which kiln is free?", "The blue one, ok?"]
+    for message, reply in zip(texts[::2], texts[1::2], strict=True) if live else ():
+        plain_space.memory.turn(message, session="s", recall=False)
+        plain_space.memory.flush([{"role": "assistant", "content": reply}], session="s")
+    plain_space.memory.flush(talk(*texts), session="s")
+    assert set(holders(plain_space, "Brannock")) <= {".jizhu/quarantine.json"}
+    assert [text for text in said(plain_space) if text != journal.WITHHELD] == texts[-2:]
+
+
+def test_taking_a_message_back_takes_its_task_and_leaves_the_others(plain_space):
+    memory = plain_space.memory
+    memory.turn("Remind me tomorrow to fire the kiln", session="s", recall=False)
+    memory.turn("Remind me tomorrow to call Brannock", session="s", recall=False)
+    memory.turn("Remind me tomorrow to buy clay", session="other", recall=False)
+    memory.turn("Don't remember that", session="s", recall=False)
+    assert holders(plain_space, "Brannock") == [".jizhu/quarantine.json"]
+    assert [task["title"].split(" tomorrow")[0] for task in plain_space.json("task", "list")["tasks"]] == [
+        "fire the kiln",
+        "buy clay",
+    ]
+
+
+def test_taking_a_message_back_does_not_revive_what_it_forgot(plain_space):
+    plain_space.memory.remember("I always take the 7:40 ferry", core=True)
+    assert plain_space.memory.turn("Forget that I always take the 7:40 ferry", session="s").forgotten
+    plain_space.memory.turn("Don't remember that", session="s", recall=False)
+    assert "ferry" not in plain_space.read("MEMORY.md")

@@ -43,19 +43,22 @@ def is_answer(text: str, last: Entry | Said | None) -> bool:
 
 def withhold(workspace: Workspace, entry: Entry) -> None:
     """A wordless entry takes the message's place, so that its reply is known and left out too."""
-    keep_off_the_record(workspace, entry.text)
-    is_ahead = off_the_record(entry.text) == "next"
+    is_idle = is_small_talk(entry.text)  # the message that is meant is still to come
+    if not is_idle:
+        keep_off_the_record(workspace, entry.text)
+    is_ahead = is_idle or off_the_record(entry.text) == "next"
     journal.append(workspace, [replace(entry, text=journal.WITHHELD, off=True, off_next=is_ahead)])
 
 
 def off_record_places(said: Sequence[Said]) -> set[int]:
     """The messages that are off the record, and the replies to them."""
-    asked = [place for place, one in enumerate(said) if not one.is_reply and one.text]
-    meant = set()
+    # An "ok" or a "thanks" in between is not the message that is meant.
+    asked = [n for n, one in enumerate(said) if not one.is_reply and one.text and not is_small_talk(one.text)]
+    meant = set[int]()
     for number, place in enumerate(asked):
         if reach := off_the_record(said[place].text):
-            first = max(number - (reach == "last"), 0)
-            meant.update(asked[first : number + 1 + (reach == "next")])
+            near = asked[max(number - (reach == "last"), 0) : number + 1 + (reach == "next")]
+            meant.update(range(near[0], near[-1] + 1))
     places, is_off = set(), False
     for place, one in enumerate(said):
         is_off = is_off if one.is_reply else place in meant
@@ -67,7 +70,7 @@ def on_the_record(workspace: Workspace, said: Sequence[Said], last: Entry | None
     """Masked, and without what was erased, said off the record or only polite, or the replies to that."""
     off, kept = off_record_places(said), list[Said]()
     for place in sorted(off):
-        if not said[place].is_reply:
+        if not said[place].is_reply and not is_small_talk(said[place].text):
             keep_off_the_record(workspace, mask(said[place].text))
     is_dropped = is_polite = False
     for place, one in enumerate(said):

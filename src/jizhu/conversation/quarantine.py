@@ -3,6 +3,8 @@
 That can be a mistake, so they go to a local file that nothing searches, syncs or backs up.
 """
 
+import re
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 from itertools import takewhile
@@ -10,16 +12,19 @@ from itertools import takewhile
 from msgspec import Struct
 from msgspec.structs import replace
 
-from jizhu.changes import change
+from jizhu.changes import change, record
+from jizhu.changes.history import undo
 from jizhu.changes.scrub import scrub
 from jizhu.conversation.capture import possible_lines
-from jizhu.errors import JizhuError, NotFound
+from jizhu.errors import Conflict, JizhuError, NotFound
+from jizhu.language.messages import is_small_talk
 from jizhu.records import journal, session_state, unread
 from jizhu.records.erased import keep_off_the_record
 from jizhu.records.journal import Entry
 from jizhu.records.session_state import Captured
 from jizhu.secrets import forget_masked
 from jizhu.text.document import Document
+from jizhu.text.normal import bare
 from jizhu.translation import tr
 from jizhu.workspace import Workspace
 from jizhu.workspace.local_state import LocalState
@@ -59,11 +64,33 @@ def _take_back_lines(workspace: Workspace, message: Entry) -> None:
         scrub(workspace, clean, tr("A change to a line that was later taken off the record"))
 
 
+def _take_back_changes(workspace: Workspace, said: Sequence[Entry]) -> None:
+    """The tasks and learned notes that came from these words. What they asked to forget stays forgotten."""
+    words = bare(" ".join(entry.text for entry in said))
+    for file, made in list(takewhile(lambda one: one[1].at >= said[0].at, record.records(workspace))):
+        if not bare(made.quote) or not all(bare(part) in words for part in re.split(r"…|\.{3}", made.quote)):
+            continue
+        added = (line for step in made.steps for hunk in step.patch for line in hunk.new.lines)
+        if not any(b'"action": "forgotten"' in line for line in added):
+            with suppress(Conflict):  # the owner has edited it since
+                undo(workspace, made.id)
+                file.unlink()
+                continue
+        record.write(file, replace(made, quote=""))
+
+
 def take_back_last(workspace: Workspace, last: Entry) -> None:
-    """For "don't remember that": the owner's message at or before the conversation's `last` entry."""
-    own = (e for e in journal.entries_in(workspace, last.path) if e.talk == last.talk and not e.is_reply)
-    if said := list(own):
-        quarantine(workspace, said[-1])
+    """For "don't remember that": the owner's last message in the conversation, and any small talk since."""
+    talk = [entry for entry in journal.entries_in(workspace, last.path) if entry.talk == last.talk]
+    asked = [n for n, entry in enumerate(talk) if not entry.is_reply]
+    telling = [n for n in asked if talk[n].off or not is_small_talk(talk[n].text)] or asked
+    if not telling or talk[telling[-1]].off:
+        return
+    said = talk[telling[-1] :]
+    _take_back_changes(workspace, said)
+    for entry in said:
+        if not entry.is_reply:
+            quarantine(workspace, entry)
 
 
 def quarantine(workspace: Workspace, said: Entry) -> None:
@@ -91,7 +118,8 @@ def quarantine(workspace: Workspace, said: Entry) -> None:
         workspace.edit(path, take_out)
         _take_back_lines(workspace, message)
         _HELD.write(workspace, [*_HELD.read(workspace), [message, *replies]])
-        keep_off_the_record(workspace, message.text)
+        if not is_small_talk(message.text):
+            keep_off_the_record(workspace, message.text)
 
 
 def list_quarantine(workspace: Workspace) -> Quarantine:

@@ -5,7 +5,7 @@ import re
 from typing import Literal
 
 from jizhu.language.messages import is_small_talk
-from jizhu.text.normal import fold
+from jizhu.text.normal import bare, fold
 from jizhu.text.patterns import regex
 
 _ASKING = r"""(?:(?:(?:this|that|it)(?:\ (?:one|part|bit))?(?:'s|\ is|\ was|\ stays)\ |keep\ (?:this|that|it)\ )?
@@ -17,16 +17,24 @@ _ASKING = r"""(?:(?:(?:this|that|it)(?:\ (?:one|part|bit))?(?:'s|\ is|\ was|\ st
         你?就?先?请?都?(?:千万)?(?:别|不要|不用|不许|勿)(?:把(?:它|[这那][个条句段件]?[话事]?))?
         (?:记(?:下来|下|录|住|着)?(?:下来)?|保存|存下来|(?:记|写|存)[进入到](?:记忆|笔记|日志)里?)(?:这[个条句段件]?[话事]?)?[了啊哈哦呀]?
     )"""
-_EDGE = r"[,.:;!。、()\[\]【】\n—–-]"
-_POLITE = r"(?:(?:please|pls|and|but|ok|btw|also|just)\ )*"
-# It is a clause of its own: "don't save this file" and 别记错了 ask something else.
+# Emoji and Markdown's stars end a clause too. Quotation marks mention the words, and other signs are code.
+_EDGE = r"(?:[,.:;!?~*()\[\]\n-]|[^\w\x00-\x7f“”「」《》])"
+_POLITE = r"(?:(?:please|pls|and|but|so|ok|okay|oh|hey|btw|also|just|@\w+)\ )*"
+_PROPOSAL = r"(?:(?:(?:can|could|shall)\ (?:we|i)|let'?s)\ (?:go|talk|speak|stay)\ |(?:can|could|let'?s)\ (?:we\ |you\ )?(?=keep))?"
+_NEW_CLAUSE = r"\ (?:but|because|i|my|we|our|he|she|they)\b"
 _PLAIN = regex(
-    rf"""(?:^|(?<={_EDGE})\ *|(?<=[^\x00-\x7f]\ )){_POLITE}{_ASKING}(?:\ (?:please|pls|though|but))?
-         (?:\ *(?:{_EDGE}|$)|(?<=[^\x00-\x7f])\ |(?<=\ but)\ )
-       | ^off[ -]the[ -]record\b""",
+    # It is a clause of its own: "don't save this file" and 别记错了 ask something else.
+    rf"""(?:^['"“「]?|(?<={_EDGE})\ *|(?<=[^\x00-\x7f]\ )){_POLITE}{_PROPOSAL}{_ASKING}(?:\ (?:please|pls|though|ok|okay))?
+         (?:\ *(?:{_EDGE}|$)|(?<=[^\x00-\x7f])\ |(?={_NEW_CLAUSE})|["”」](?=\ *[,:]|{_NEW_CLAUSE}))
+       | ^off[ -]the[ -]record\b"""
+    # The forms that we tell people to use also hold where no sign sets them off.
+    rf"""| \b(?:but|so|and|please)\ (?:do\ not|don'?t)\ (?:save|record|store|log)\ this(?=\ *(?:{_EDGE}|$))
+       | (?<![特分个区识告级类性])别记下来(?![源自])""",
     re.VERBOSE,
 )
-_AHEAD = regex(r"follow|next|about to|for now|for a|下面|接下来|以下|^off.the.record|:$")
+_AHEAD = regex(
+    r"follow|next|about to|for now|for a|下面|接下来|以下|^\W*off.the.record|(?:go|talk|speak) off|:$"
+)
 _EDGE_CHARACTERS = 400
 
 Reach = Literal["this", "next", "last"]
@@ -39,7 +47,7 @@ def off_the_record(text: str) -> Reach | None:
     folded = "\n".join(map(fold, ends)).strip()
     if not _PLAIN.search(folded):
         return None
-    if not is_small_talk(_PLAIN.sub(" ", folded)):
+    if bare(rest := _PLAIN.sub(" ", folded)) and not is_small_talk(rest):
         return "this"
     return "next" if _AHEAD.search(folded) else "last"
 
