@@ -133,13 +133,14 @@ class Meaning:
     def _encode_new(self, encoder: models.Encoder, texts: list[str]) -> NDArray[np.float32]:
         """A message or a note that has just been written was searched for too, and so has its vector."""
         known: dict[str, NDArray[np.float32]] = {}
-        for asked in self._asked.values():
-            if asked.encoding and asked.encoding.done() and not asked.encoding.exception():
-                maker, vectors = asked.encoding.result()
-                known |= dict(zip(asked.texts, vectors, strict=True)) if maker is encoder else {}
+        for (whole, *_), encoding in self._asked.values() if texts else ():
+            if whole in texts and encoding and encoding.done() and not encoding.exception():
+                maker, vectors = encoding.result()
+                if maker is encoder:
+                    known[whole] = vectors[0]
         if len(new := [text for text in texts if text not in known]) == len(texts):
             return encoder.encode(texts)
-        known |= zip(new, encoder.encode(new), strict=True)
+        known.update(zip(new, encoder.encode(new), strict=True))
         return np.array([known[text] for text in texts])
 
     def _split_backlog(self, corpus: Corpus, vectors: Vectors) -> tuple[list[int], list[int]]:
