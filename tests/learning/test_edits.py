@@ -236,3 +236,12 @@ def test_taking_a_message_back_undoes_what_was_learned_from_it(owner):
     assert owner.space.read("MEMORY.md").strip() == BRIEFING.replace("8:00", "7:30").strip()
     holders = [path for path, data in owner.space.files(local=True).items() if b"rehab" in data]
     assert [path for path in holders if "index.sqlite" not in path] == [".jizhu/quarantine.json"]
+
+
+def test_erasing_a_learned_note_names_the_message_that_it_came_from(owner):
+    owner.say("对了，我上个月确诊了糖尿病，医生让少吃米饭")
+    owner.learns({"op": "add", "quote": "确诊了糖尿病", "text": "The owner has diabetes", "stands": True})
+    (source,) = owner.memory.forget(owner.memory.recall("diabetes").hits[0].id, erase=True).look_alikes
+    assert "糖尿病" in source.text
+    owner.memory.forget(source.ref, erase=True)
+    assert not any("糖尿病".encode() in data for data in owner.space.files(local=True).values())

@@ -145,3 +145,29 @@ def test_a_journalled_exchange_and_its_masked_value_go_and_stay_gone(plain_space
     for session in "ab":
         memory.flush(talk, session=session)
         assert holders(plain_space, "Quillon") == []
+
+
+def test_the_details_below_an_erased_note_are_listed(plain_space):
+    plain_space.write(
+        "MEMORY.md", "- My therapist is Dr. Okonkwo\n  - Mondays, 14 Larch Road\n- Tea at four\n"
+    )
+    left = plain_space.memory.forget("MEMORY.md:1", erase=True).look_alikes
+    assert [(line.ref, "Larch" in line.text) for line in left] == [("MEMORY.md:2", True)]
+
+
+@pytest.mark.parametrize("flags", [("--dry-run",), ()])
+def test_erasing_a_forgotten_note_shows_its_words(plain_space, flags):
+    kept = plain_space.memory.remember("Sam lives at 9 Elm Street", core=True)
+    plain_space.memory.forget(kept.id)
+    assert "9 Elm Street" in plain_space.run("forget", kept.id, "--erase", *flags).stdout
+
+
+def test_a_removed_knowledge_entry_can_be_erased_and_keeps_its_number(plain_space):
+    add = ("kb", "add", "--title")
+    plain_space.run(*add, "Kiln", "--content", "Fire to cone six")
+    plain_space.run(*add, "Okonkwo", "--content", 'Ring twice.\nSay "Larch" at the 诊所 door')
+    plain_space.run("kb", "rm", "kb-002")
+    plain_space.run("forget", "removed:kb-002", "--erase")
+    assert [holders(plain_space, word) for word in ("Okonkwo", "Larch", "诊所")] == [[], [], []]
+    assert "cone six" in plain_space.run("changes", "--diff").stdout
+    assert "kb-003" in plain_space.run(*add, "Glaze", "--content", "Sieve it twice").stdout

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 import msgspec
 from msgspec.structs import replace
 
 from jizhu.notes.look_alikes import Line
-from jizhu.notes.versions import copies_of, reaches, whole_text
+from jizhu.notes.versions import copies_of, last_line, reaches, whole_text
 from jizhu.records import erased, ledger
+from jizhu.records.sources import entry_of, read_sources, words_of
 from jizhu.records.statement import normal_form, read_statement, without_comments
 from jizhu.search.passage import Passage
 from jizhu.search.searcher import Searcher
@@ -26,6 +28,7 @@ from jizhu.workspace import Workspace, layout
 _REPLY = re.compile(r"- \[\d\d:\d\d\] ↳|assistant\s*:", re.IGNORECASE)
 _ENTRY = re.compile(r"- \[\d\d:\d\d\] (?:↳ )?")
 _KEY = re.compile(r" <!-- (?:msg|reply):.*? -->")
+_FIELD = re.compile(r'("\s*:\s*)("(?:[^"\\]|\\.)*+")')
 _COMMENT = re.compile(r"(?<=<!--).{1,500}?(?=-->)")
 
 
@@ -43,6 +46,18 @@ def _stub(path: str, block: Block | None, text: str) -> list[str]:
     return [f"{lead[0] if lead else '  '}{ERASED}{key}"]
 
 
+def _without_values(line: str, text: str) -> str:
+    """A line of a JSON file, with `[erased]` for each field's value that is a part of the text."""
+
+    def cleaned(field: re.Match[str]) -> str:
+        with suppress(ValueError):
+            if (value := bare(msgspec.json.decode(field[2], type=str))) and value in bare(text):
+                return f'{field[1]}"{ERASED}"'
+        return field[0]
+
+    return _FIELD.sub(cleaned, line)
+
+
 class Erasure:
     """Of one note. First `from_notes`, then, once derived pages are written anew, `from_echoes`."""
 
@@ -51,6 +66,10 @@ class Erasure:
         self.text = read_statement(whole_text(workspace, note), in_retain=True).text
         self.removed: list[Line] = []
         self._raw: set[str] = set()
+        self._endings = searcher.corpus().versions.endings.get(note.id, ())
+        self._source = read_sources(workspace).get(note.id)
+        self._quoted = words_of(workspace, self._source) if self._source else None
+        self._details = {(p.path, p.id) for c in copies_of(searcher, note) for p in self._details_of(c)}
         self._setting, self._salt = setting_of(note), erased.salt(workspace)
         self._copies = {(p.path, p.headings, p.context) for p in copies_of(searcher, note)}
         # "Done" would be found in other notes by chance.
@@ -63,6 +82,19 @@ class Erasure:
         is_general = not self._setting.subject or is_of_the_owner(self.text)
         self._prints = fingerprints(self._salt, wordings, "clause" if is_general else "sentence")
         self._matcher = Matcher(self._salt, self._prints)
+
+    def _details_of(self, note: Passage) -> list[Passage]:
+        last = note.end if note.form == "entry" else last_line(self._workspace.read(note.path), note)
+        return [p for p in self._searcher.corpus().passages_in(note.path) if note.end < p.start <= last]
+
+    def left(self) -> list[Line]:
+        """Afterwards: the details below it, and the message that it was learned from, in whatever words."""
+        corpus = self._searcher.corpus()
+        found = [p for path, name in sorted(self._details) for p in corpus.with_id(name) if p.path == path]
+        entry = entry_of(self._workspace, self._source) if self._source else None
+        if entry and self._quoted and self._quoted in entry.text:
+            found += (p for p in corpus.passages_in(entry.path) if entry.start <= p.start <= entry.end)
+        return [Line(passage.ref, passage.shown) for passage in found]
 
     def _cut(self, text: str, *, anywhere: bool = True) -> str:
         text = _COMMENT.sub(lambda inner: self._matcher.erase(inner[0], anywhere=anywhere), text)
@@ -135,7 +167,8 @@ class Erasure:
         if self.note.id in (event.id, event.by) and has_other_subject(self.note, former_setting(event)):
             return event
         if event.id == self.note.id:
-            return None
+            # An entry's number is never used again, and other nodes must still learn that it went.
+            return replace(event, text="", why=None) if event.path.endswith(".json") else None
         is_replaced = event.by == self.note.id
         why = None if is_replaced or not event.why else self._cut(event.why)
         text = self._cut(event.text, anywhere=False)
@@ -175,6 +208,8 @@ class Erasure:
         self._matcher = Matcher(self._salt, self._prints | fragments)
         self._from_files(echoes=True)
         self._from_records()
+        if not self.removed:  # it had ended, so only the ledger held it
+            self.removed.append(Line(self.note.ref, self.note.shown))
         erased.add(self._workspace, self._prints, fragments)
 
     def cleaned(self, prose: str) -> str:
@@ -205,6 +240,8 @@ class Erasure:
             kept = None
         elif path.endswith(".jsonl"):
             kept = None if f'"{self.note.id}"' in line else self.cleaned_json(line)
+        elif path.endswith(".json") and (entries := [e.text for e in self._endings if e.path == path]):
+            kept = _without_values(line, "\n".join(entries))
         elif read_statement(line, in_retain=True).id == self.note.id or (
             (kept := self._cut(line)) != line and fingerprint.says_nothing(kept)
         ):

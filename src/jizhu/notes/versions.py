@@ -62,7 +62,7 @@ class Forgotten(Struct, frozen=True):
     dry_run: bool = False
 
 
-def _last_line(document: Document, note: Passage) -> int:
+def last_line(document: Document, note: Passage) -> int:
     return next((b.last for b in document.blocks if b.kind == "item" and b.start == note.start), note.end)
 
 
@@ -81,7 +81,7 @@ def rewrite_note(workspace: Workspace, note: Passage, lines: Sequence[str]) -> i
                 tr("{ref} was edited meanwhile. Look at it with `jizhu get`, and try again.", ref=note.ref)
             )
         place = min(found, key=lambda passage: abs(passage.start - note.start))
-        document.replace(place.start, place.end if lines else _last_line(document, place), lines)
+        document.replace(place.start, place.end if lines else last_line(document, place), lines)
         return place.start
 
     return workspace.edit(note.path, edit)
@@ -106,7 +106,7 @@ def whole_text(workspace: Workspace, note: Passage, *, with_details: bool = Fals
     if note.form == "entry":
         return note.text
     document = workspace.read(note.path)
-    end = _last_line(document, note) if with_details else note.end
+    end = last_line(document, note) if with_details else note.end
     return mask(without_comments("\n".join(document.lines[note.start - 1 : end])))
 
 
@@ -227,7 +227,7 @@ def with_reworded(searcher: Searcher, result: Forgotten) -> Forgotten:
     if not (lines := [*result.look_alikes, *more]):
         return result
     warning = tr(
-        "These notes may say the same, and were left as they are: {lines}.",
+        "These notes may say the same or more about it, and were left as they are: {lines}.",
         lines=", ".join(line.ref for line in lines),
     )
     return replace(result, look_alikes=lines, warnings=[warning, *result.warnings])

@@ -110,7 +110,8 @@ def erase_everywhere(workspace: Workspace, searcher: Searcher, ref: str, dry_run
                     _from_local_records(workspace, searcher, erasure)
             retries.note_erased(workspace, searcher, ref)
         texts = [erasure.text for erasure in erasures]
-        left = look_alikes(searcher, texts, ended_too=True)
+        near = [line for erasure in erasures for line in erasure.left()]
+        left = list(dict.fromkeys([*near, *look_alikes(searcher, texts, ended_too=True)]))
     if not dry_run:
         searcher.scrub()
         clear_drafts(workspace)
