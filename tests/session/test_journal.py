@@ -249,3 +249,22 @@ def test_taking_a_message_back_does_not_revive_what_it_forgot(plain_space):
     assert plain_space.memory.turn("Forget that I always take the 7:40 ferry", session="s").forgotten
     plain_space.memory.turn("Don't remember that", session="s", recall=False)
     assert "ferry" not in plain_space.read("MEMORY.md")
+
+
+@pytest.mark.parametrize("whole", [True, False])
+@pytest.mark.parametrize("erase", [True, False])
+def test_what_the_owner_says_again_on_the_record_stands_in_its_reply(plain_space, erase, whole):
+    memory, words, reply = (
+        plain_space.memory,
+        "My landlord is Petrov, at 555-0192",
+        "Ring Petrov on 555-0192.",
+    )
+    if erase:
+        memory.forget(memory.remember(words, core=True).id, erase=True)
+    else:
+        memory.turn(f"Off the record: {words}", session="s", recall=False)
+    for message in ("Who mends the roof?", words):
+        memory.turn(message, session="s", recall=False)
+        memory.flush(talk(message, reply)[not whole :], session="s")
+    assert "555-0192" not in said(plain_space)[-3]
+    assert said(plain_space)[-2:] == [words, reply]

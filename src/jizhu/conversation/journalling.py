@@ -66,16 +66,26 @@ def off_record_places(said: Sequence[Said]) -> set[int]:
     return places
 
 
-def on_the_record(workspace: Workspace, said: Sequence[Said], last: Entry | None = None) -> list[Said]:
-    """Masked, and without what was erased, said off the record or only polite, or the replies to that."""
+def on_the_record(workspace: Workspace, said: Sequence[Said], held: Sequence[Entry] = ()) -> list[Said]:
+    """Masked, and without what was erased, said off the record or only polite, or the replies to that.
+
+    `held` is what the journal has of the conversation. A message that stands there was said anew, and stays.
+    """
     off, kept = off_record_places(said), list[Said]()
+    last = next((entry for entry in reversed(held) if entry.is_reply), None)
+    standing = [entry.text for entry in held if not entry.is_reply]
+    asked = standing[-1] if standing else ""
     for place in sorted(off):
         if not said[place].is_reply and not is_small_talk(said[place].text):
             keep_off_the_record(workspace, mask(said[place].text))
     is_dropped = is_polite = False
     for place, one in enumerate(said):
-        text = "" if place in off else without_erased(workspace, mask(one.text), by_owner=not one.is_reply)
-        if not one.is_reply:
+        text = "" if place in off else mask(one.text)
+        if one.is_reply:
+            text = without_erased(workspace, text, answers=asked)
+        else:
+            cut_text = without_erased(workspace, text, by_owner=True)
+            asked = text = text if cut_text != text and journal.as_stored(text) in standing else cut_text
             is_dropped = place in off or bool(one.text and not text)
             is_polite = bool(text) and is_small_talk(text) and not is_answer(text, kept[-1] if kept else last)
         is_idle = is_polite and (not one.is_reply or count_tokens(text) <= _PLEASANTRY_TOKENS)
@@ -138,7 +148,7 @@ def journal_transcript(
     held, now = _held(workspace, talk.session), workspace.now()
     if held and held[-1].off and all(one.is_reply for one in said):
         return [], []
-    kept = on_the_record(workspace, said, next((entry for entry in reversed(held) if entry.is_reply), None))
+    kept = on_the_record(workspace, said, held)
     new = [
         replace(talk.entry(one, before.at), start=before.start) if before else talk.entry(one, now)
         for one, before in _missing(kept, held)

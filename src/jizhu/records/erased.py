@@ -62,10 +62,12 @@ def _matcher(workspace: Workspace) -> Matcher:
     return Matcher(store.salt, [*store.lasting, *passing])
 
 
-def without_erased(workspace: Workspace, text: str, *, by_owner: bool = False) -> str:
+def without_erased(workspace: Workspace, text: str, *, by_owner: bool = False, answers: str = "") -> str:
     """The text with `[erased]` for what must not be stored again, or "" if it says nothing else.
 
     Of the owner's own text only whole clauses are cut: the same words within a longer one say something new.
+    A reply keeps what is in the message that it `answers`, since the owner has put that on the record.
     """
-    kept = workspace.once(_STORE, lambda: _matcher(workspace)).erase(text, anywhere=not by_owner)
+    matcher = workspace.once(_STORE, lambda: _matcher(workspace))
+    kept = matcher.erase(text, anywhere=not by_owner, unless_in=answers)
     return "" if kept != text and fingerprint.says_nothing(kept) else kept

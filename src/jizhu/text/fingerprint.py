@@ -176,10 +176,12 @@ class Matcher:
         for size, digest, extent in prints:
             self._by_size.setdefault(size, {}).setdefault(digest, set()).add(extent)
 
-    def _spans(self, text: _Text, anywhere: bool) -> Iterator[tuple[int, int]]:
+    def _spans(self, text: _Text, anywhere: bool, spared: _Text) -> Iterator[tuple[int, int]]:
         for size, known in self._by_size.items():
+            said = {spared.digest(first, size) for first in range(len(spared.words) - size + 1)}
             for first in range(len(text.words) - size + 1):
-                for extent in known.get(text.digest(first, size), ()):
+                digest = text.digest(first, size)
+                for extent in () if digest in said else known.get(digest, ()):
                     last = first + size - 1
                     start, end = text.opening(first, extent), text.closing(last)
                     if start is not None and end is not None and extent != "fragment":
@@ -187,12 +189,14 @@ class Matcher:
                     elif anywhere and (size > 1 or extent == "fragment"):
                         yield text.words[first].start, text.words[last].end
 
-    def erase(self, text: str, *, anywhere: bool) -> str:
-        """The text with `[erased]` for each match."""
+    def erase(self, text: str, *, anywhere: bool, unless_in: str = "") -> str:
+        """The text with `[erased]` for each match, except those that the text `unless_in` has too."""
         if not self._by_size:
             return text
         parts, kept_from = list[str](), 0
-        for start, end in sorted(self._spans(_Text(self._salt, text), anywhere)):
+        for start, end in sorted(
+            self._spans(_Text(self._salt, text), anywhere, _Text(self._salt, unless_in))
+        ):
             if not parts or text[kept_from:start].strip():
                 parts += [text[kept_from:start], ERASED]
             kept_from = max(kept_from, end)
