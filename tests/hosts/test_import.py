@@ -228,3 +228,9 @@ def test_of_openclaw_only_the_owners_private_talk_comes_in(space, home):
     assert counts(space, "openclaw", "--agent", "work") == (1, 2, 0)
     agent.run("DROP TABLE session_windows")
     assert "openclaw-agent.sqlite" in space.run("import", "openclaw", status=1).stderr
+
+
+def test_an_emoji_cut_in_half_costs_no_message(space, home, form):
+    form(home, "a", home).exchange("Is the kiln 🔥 hot \ud83d", "Yes \udd25, see C:\\ud83d")
+    assert space.json("import", form.host)["warnings"] == []
+    assert texts(space) == ["Is the kiln 🔥 hot \ufffd", "Yes \ufffd, see C:\\ud83d"]

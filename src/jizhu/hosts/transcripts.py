@@ -9,6 +9,7 @@ from typing import Annotated, NamedTuple
 import msgspec
 from msgspec import Meta, Struct
 
+from jizhu.text.jsontext import without_half_characters
 from jizhu.translation import tr
 
 Instant = Annotated[datetime, Meta(tz=True)]
@@ -91,7 +92,7 @@ class Transcript(Conversation):
             for line in file:
                 try:
                     if row := line.removeprefix(b"\xef\xbb\xbf").strip():
-                        self._take(row)
+                        self._take(without_half_characters(row))
                         self.rows += 1
                 except JUNK:
                     if not line.endswith(b"\n"):  # it is still being written

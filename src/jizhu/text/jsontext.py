@@ -1,6 +1,7 @@
 """JSON as people and other programs leave it: errors by line and column, and values by line."""
 
 import json
+import re
 from itertools import accumulate
 from typing import Any
 
@@ -13,7 +14,15 @@ JsonPath = tuple[str | int, ...]
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"?'
 _NO_BRACKETS = regex(rf'(?:{_STRING}|[^"\[\]{{}}]++)++')
+_ESCAPE = re.compile(rb"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)", re.IGNORECASE)
 _TOKEN = regex(_STRING + r'|[\[\]{},:]|[^\s"\[\]{},:]+')
+
+
+def without_half_characters(row: bytes) -> bytes:
+    """JavaScript can cut an emoji in two, and msgspec refuses the escape that is left. It becomes U+FFFD."""
+    if b"\\ud" not in row and b"\\uD" not in row:
+        return row
+    return _ESCAPE.sub(lambda found: b"\\ufffd" if found[1] else found[0], row)
 
 
 def parse_json(text: str, name: str) -> Any:

@@ -18,6 +18,7 @@ from jizhu.errors import JizhuError, NotFound, Unreadable
 from jizhu.hosts.openclaw.callers import Origin
 from jizhu.hosts.openclaw.media import own_words
 from jizhu.hosts.transcripts import JUNK, Conversation, Instant, Stored
+from jizhu.text.jsontext import without_half_characters
 from jizhu.translation import tr
 
 _WINDOWS = """SELECT session_id, session_key, channel, session_scope NOT IN ('group', 'channel')
@@ -76,7 +77,8 @@ class _Window(Conversation):
     def read(self, rows: Iterable[tuple[str | None, bytes | None]]) -> None:
         for plain, packed in rows:
             try:
-                self._take(msgspec.json.decode(plain or _unpacked(packed or b"").read(), type=_Event))
+                row = plain.encode() if plain else _unpacked(packed or b"").read()
+                self._take(msgspec.json.decode(without_half_characters(row), type=_Event))
                 self.rows += 1
             except (*_FAULTS, JizhuError, AttributeError):
                 self.not_understood()
