@@ -235,3 +235,14 @@ def test_the_users_own_commits_are_never_rewritten(space, git, remote, on_branch
     with pytest.raises(JizhuError, match=r"\.env:1 in the earlier commit"):
         space.memory.backup()
     assert git("rev-parse", "HEAD") == head != git("rev-parse", "main", folder=remote)
+
+
+@pytest.mark.parametrize("whole_branch", [False, True])
+def test_a_message_taken_back_before_it_was_sent_is_never_sent(space, git, remote, stored_in, whole_branch):
+    git("init", "--initial-branch=main")
+    space.memory.backup_setup(whole_branch=whole_branch)
+    space.memory.turn("I owe Brannock four thousand", session="s", recall=False)
+    space.run("backup", "--no-push")
+    space.memory.turn("Don't remember that", session="s", recall=False)
+    assert space.memory.backup().pushed
+    assert "Brannock" not in stored_in(remote)

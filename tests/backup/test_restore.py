@@ -108,3 +108,19 @@ def test_bad_requests_change_nothing(aged):
             aged.memory.restore(ref, at=when)
     aged.run("restore", "MEMORY.md", status=2)
     assert aged.files() == before
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        (2, ["- Ana has a cat", "- Staging is on port 5433", "- 每日简报 7:30"]),
+        (3, ["- Ana has a cat", "- Staging is on port 6544", "- 每日简报 8:00"]),
+        (1, ["- Staging is on port 6544", "- 每日简报 7:30"]),
+    ],
+)
+def test_a_line_goes_back_without_its_edited_or_new_neighbours(space, line, expected):
+    space.write("MEMORY.md", "- Staging is on port 5433\n- 每日简报 8:00\n")
+    commit = space.memory.backup().commit
+    space.write("MEMORY.md", "- Ana has a cat\n- Staging is on port 6544\n- 每日简报 7:30\n")
+    space.memory.restore(f"MEMORY.md:{line}", at=commit)
+    assert space.read("MEMORY.md").splitlines() == expected

@@ -170,3 +170,12 @@ def test_a_kill_at_any_write_leaves_a_change_whole_or_absent(make_space):
         if status == 0:
             break
     assert outcomes == {(9, False), (9, True), (0, True)}
+
+
+@pytest.mark.parametrize(("then", "now"), [("\r\n", "\n"), ("\n", "\r\n")])
+def test_undo_follows_line_ends_that_an_editor_has_converted(plain_space, then, now):
+    plain_space.write("MEMORY.md", RULES.replace("\n", then).encode())
+    plain_space.run("forget", "MEMORY.md:4")
+    plain_space.write("MEMORY.md", plain_space.files()["MEMORY.md"].replace(then.encode(), now.encode()))
+    plain_space.run("undo", latest(plain_space).id)
+    assert plain_space.files()["MEMORY.md"] == RULES.replace("\n", now).encode()

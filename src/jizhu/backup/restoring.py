@@ -1,7 +1,9 @@
 """`restore`: a file, or some of its lines, as of a time. What it replaces is backed up first."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from difflib import SequenceMatcher, unified_diff
+from itertools import product
 
 from msgspec import Struct
 
@@ -17,6 +19,13 @@ from jizhu.translation import tr
 from jizhu.workspace import Workspace, layout
 from jizhu.workspace.refs import Place
 
+_ALIKE = 0.6
+_MOST_PAIRS = 900
+_COMPARED = 200
+
+_Edit = tuple[str, int, int, int, int]
+"""As difflib gives them, from the present lines to the past ones."""
+
 
 class Restored(Struct, frozen=True):
     path: str
@@ -27,6 +36,26 @@ class Restored(Struct, frozen=True):
     previous: str | None
     """The commit that holds the file as it was just before. Restoring to it undoes this."""
     diff: str
+
+
+def _paired(now: Sequence[str], then: Sequence[str], edit: _Edit) -> list[_Edit]:
+    """A run of changed lines, split at each line that is plainly a new wording of an old one."""
+    kind, start, end, old_start, old_end = edit
+    if kind != "replace" or (end - start) * (old_end - old_start) > _MOST_PAIRS:
+        return [edit]
+    if start == end or old_start == old_end:
+        return [("insert" if start == end else "delete", start, end, old_start, old_end)]
+    likeness, line, old = max(
+        (SequenceMatcher(None, now[a][:_COMPARED], then[b][:_COMPARED]).ratio() * bool(now[a].strip()), a, b)
+        for a, b in product(range(start, end), range(old_start, old_end))
+    )
+    if likeness < _ALIKE:
+        return [edit]
+    return [
+        *_paired(now, then, (kind, start, line, old_start, old)),
+        (kind, line, line + 1, old, old + 1),
+        *_paired(now, then, (kind, line + 1, end, old + 1, old_end)),
+    ]
 
 
 def _reverted(place: Place, present: bytes, past: bytes) -> bytes:
@@ -42,10 +71,17 @@ def _reverted(place: Place, present: bytes, past: bytes) -> bytes:
                 line=place.start,
             )
         )
-    edits = SequenceMatcher(None, document.lines, old.lines, autojunk=False).get_opcodes()
+    runs = SequenceMatcher(None, document.lines, old.lines, autojunk=False).get_opcodes()
+    near = (run for run in runs if run[1] <= place.end and run[2] >= place.start - 1)
+    edits = [edit for run in near for edit in _paired(document.lines, old.lines, run)]
     for kind, start, end, old_start, old_end in reversed(edits):
         first, last = max(start, place.start - 1), min(end, place.end)
-        if kind == "equal" or first > last or (first == last and kind != "insert"):
+        if (
+            kind == "equal"
+            or (start, old_start) == (end, old_end)
+            or first > last
+            or (first == last and kind != "insert")
+        ):
             continue
         if end - start == old_end - old_start:  # changed line for line
             old_start, old_end = old_start + first - start, old_start + last - start

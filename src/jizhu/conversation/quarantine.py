@@ -64,6 +64,14 @@ def _take_back_lines(workspace: Workspace, message: Entry) -> None:
         scrub(workspace, clean, tr("A change to a line that was later taken off the record"))
 
 
+def _never_send(workspace: Workspace, message: Entry) -> None:
+    """A backup may have been made since it was said."""
+    from jizhu.backup import never_send
+
+    with suppress(JizhuError):
+        never_send(workspace, message.text)
+
+
 def _take_back_changes(workspace: Workspace, said: Sequence[Entry]) -> None:
     """The tasks and learned notes that came from these words. What they asked to forget stays forgotten."""
     words = bare(" ".join(entry.text for entry in said))
@@ -87,6 +95,7 @@ def take_back_last(workspace: Workspace, last: Entry) -> None:
     if not telling or talk[telling[-1]].off:
         return
     said = talk[telling[-1] :]
+    _never_send(workspace, said[0])
     _take_back_changes(workspace, said)
     for entry in said:
         if not entry.is_reply:
@@ -97,10 +106,7 @@ def quarantine(workspace: Workspace, said: Entry) -> None:
     """A wordless entry takes the message's place, so that a reply that comes later is left out too."""
     key, path = said.key, said.path or journal.journal_path(said.at.date())
     if any(one.key == key and one.is_late for one in unread.waiting(workspace)):
-        from jizhu.backup import never_send
-
-        with suppress(JizhuError):  # a backup may have been made while it waited
-            never_send(workspace, said.text)
+        _never_send(workspace, said)
     with change(workspace, listed=False):
         unread.remove(workspace, {key})
         entries = journal.entries_in(workspace, path)

@@ -146,6 +146,15 @@ def _with_commas(lines: list[bytes]) -> list[bytes]:
     return mended[::-1]
 
 
+def _ending_like(data: bytes, lines: list[bytes]) -> list[bytes]:
+    """With the file's line ends, if those are all alike: an editor may have converted them since."""
+    ends, windows = data.count(b"\n"), data.count(b"\r\n")
+    if not ends or windows not in (0, ends):
+        return lines
+    end = b"\r\n" if windows else b"\n"
+    return [line[:-1].removesuffix(b"\r") + end if line.endswith(b"\n") else line for line in lines]
+
+
 def rebase(patch: Sequence[Hunk], data: bytes, *, is_json: bool = False) -> bytes:
     """Apply the patch to a later version, keeping all else that has changed. Raises `LinesChanged`."""
     version = _Version(data)
@@ -153,7 +162,7 @@ def rebase(patch: Sequence[Hunk], data: bytes, *, is_json: bool = False) -> byte
     for start, hunk in sorted(((version.find(hunk.old), hunk) for hunk in patch), key=lambda found: found[0]):
         if start < done:
             raise LinesChanged(start + 1)
-        lines += version.lines[done:start] + hunk.new.lines
+        lines += version.lines[done:start] + _ending_like(data, hunk.new.lines)
         done = start + len(hunk.old.lines)
         headings = [line.startswith(b"#") for line in hunk.old.lines]
         if any(headings) and not any(line.startswith(b"#") for line in hunk.new.lines):
