@@ -91,3 +91,13 @@ def test_a_closing_is_not_quoted_back_as_related_memory(space):
     said = space.run("turn", "called the landlord").stdout
     assert "Closed " in said
     assert "daily-tasks" not in said
+
+
+def test_history_and_entity_speak_the_owners_language(plain_space, monkeypatch):
+    old = plain_space.memory.remember("小王在杭州", about="小王")
+    new = plain_space.memory.remember("小王在苏州", about="小王", replaces=old.id, why="搬家")
+    monkeypatch.setenv("JIZHU_LANGUAGE", "zh")
+    printed = plain_space.run("history", new.id).stdout
+    assert "（结束原因：搬家）" in printed
+    assert "至 现在：" in printed
+    assert "条笔记" in plain_space.run("entity", "小王").stdout

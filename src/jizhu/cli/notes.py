@@ -14,7 +14,7 @@ from jizhu.notes.placement import NOTE_KINDS
 from jizhu.search.quoting import quote_hits
 from jizhu.text.inert import one_line
 from jizhu.text.jsonlines import json_line
-from jizhu.translation import later, tr
+from jizhu.translation import later, tr, trn
 
 if TYPE_CHECKING:
     from jizhu.notes.look_alikes import Line
@@ -166,10 +166,14 @@ def forget(app: App, /, ref: str, **options: Any) -> None:
 
 
 def _version_text(version: Version) -> str:
-    span = f"{version.since} to" if version.since else "until"
-    source = f"\n    > {version.source}" if version.source else ""
-    why = f" (ended: {version.why})" if version.why else ""
-    return f"{span} {version.until or 'now'}: {version.text}{why}{source}"
+    until = version.until or tr("now")
+    if version.since:
+        line = tr("{since} to {until}: {text}", since=version.since, until=until, text=version.text)
+    else:
+        line = tr("until {until}: {text}", until=until, text=version.text)
+    if version.why:
+        line = tr("{line} (ended: {why})", line=line, why=version.why)
+    return f"{line}\n    > {version.source}" if version.source else line
 
 
 @cli.command(example="jizhu history MEMORY.md:7")
@@ -186,11 +190,12 @@ def history(app: App, ref: str, audience: str) -> None:
 
 def _entity_text(result: Entity) -> str:
     if not result.notes and not result.page:
-        return f"No record of {result.name}."
-    more = f"; these are the newest {len(result.notes)}" if result.total > len(result.notes) else ""
-    page = f"\nIts page is {result.page}." if result.page else ""
-    count = f"{result.total} note{'s' * (result.total != 1)}"
-    return f"{result.name}: {count}{more}{page}\n{quote_hits(result.notes)}"
+        return tr("No record of {name}.", name=result.name)
+    count = trn("{name}: {count} note", "{name}: {count} notes", result.total, name=result.name)
+    if result.total > len(result.notes):
+        count = tr("{total}; these are the newest {shown}", total=count, shown=len(result.notes))
+    page = [tr("Its page is {page}.", page=result.page)] if result.page else []
+    return "\n".join([count, *page, quote_hits(result.notes)])
 
 
 @cli.command(example='jizhu entity "Harbor Leaf"')
