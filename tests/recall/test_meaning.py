@@ -1,5 +1,6 @@
 """Recall with the real models, on the example workspace."""
 
+import gc
 import shutil
 import sys
 from pathlib import Path
@@ -132,6 +133,7 @@ def test_a_long_lived_process_keeps_its_references_to_none(shop):
     for _ in range(3):
         for _ in range(40):
             shop.memory.recall("端口")
+        gc.collect()  # garbage holds references too, and could go between two counts
         counts.append(sys.getrefcount(None))
     assert counts[2] > counts[1] - 30
 
