@@ -162,3 +162,83 @@ def test_an_empty_list_points_to_open_items_elsewhere(plain_space):
     assert "MEMORY.md:2 (1), memory/2026-03-01.md:2 (1)" in hint
     plain_space.memory.task_add("Kiln")
     assert plain_space.memory.task_list().warnings == []
+
+
+@pytest.mark.parametrize(
+    ("said", "due"),
+    [
+        ("Remind me on Feb 2 to buy a gift", "2027-02-02"),
+        ("Remind me March 3 at 9am to buy a gift", "2027-03-03"),
+        ("Remind me to buy a gift on the 20th of February", "2027-02-20"),
+        ("2月2号提醒我买礼物", "2027-02-02"),
+        ("提醒我在3月1号买礼物", "2027-03-01"),
+        ("Remind me to file the March 2 minutes", "None"),
+        ("Remind me to file the minutes from March 2", "None"),
+        ("提醒我整理3月2号的会议纪要", "None"),
+        ("Remind me to pay the bill, due March 2", "2026-03-02"),
+        ("Remind me every Monday to water the ferns", "2026-03-09"),
+        ("Remind me to water the ferns each Wednesday", "2026-03-11"),
+        ("Remind me on Fridays to water the ferns", "2026-03-06"),
+        ("Remind me every morning to water the ferns", "2026-03-05"),
+        ("Remind me on the 2nd of every month to pay rent", "2026-04-02"),
+        ("Remind me tomorrow to make the job run every Monday", "2026-03-05"),
+        ("每周一提醒我浇花", "2026-03-09"),
+        ("提醒我每个星期五浇花", "2026-03-06"),
+        ("每天提醒我浇花", "2026-03-05"),
+        ("每个月2号提醒我交房租", "2026-04-02"),
+        ("每月底提醒我交房租", "2026-03-31"),
+        ("每年2月20号提醒我续费", "2027-02-20"),
+        ("Remind me to check every link", "None"),
+        ("提醒我检查每个链接", "None"),
+    ],
+)
+def test_a_reminders_day_is_ahead(plain_space, said, due):
+    plain_space.memory.turn(said, recall=False)
+    assert [str(task.due) for task in plain_space.memory.task_list().tasks] == [due]
+
+
+def test_a_weekly_reminder_comes_up_until_it_is_closed_and_can_be_set_again(plain_space):
+    memory, said = plain_space.memory, "Remind me every Monday to water the ferns"
+    memory.turn(said, recall=False)
+    plain_space.at("2026-03-09T10:00:00Z")
+    assert "Due today: water the ferns" in memory.standing().reminders
+    memory.task_done("ferns")
+    assert memory.standing().reminders == ""
+    memory.turn(said, recall=False)
+    assert [(t.status, str(t.due)) for t in memory.task_list(all=True).tasks] == [("open", "2026-03-16")]
+
+
+@pytest.mark.parametrize("closed", [False, True])
+@pytest.mark.parametrize(
+    ("first", "again", "title"),
+    [
+        ("pay rent by Friday", "pay rent by Monday", "pay rent by Monday (2026-03-09)"),
+        ("pay rent", "pay rent, due March 9", "pay rent, due March 9"),
+        ("pay rent, due 03-27", "pay rent before Monday", "pay rent before Monday (2026-03-09)"),
+        ("周五前交房租", "下周一之前交房租", "下周一（2026-03-09）之前交房租"),
+        ("交房租，截止明天", "交房租，截止 03-09", "交房租，截止 03-09"),
+    ],
+)
+def test_a_task_added_again_takes_the_new_deadline(plain_space, first, again, title, closed):
+    memory = plain_space.memory
+    task = memory.task_add(first)
+    if closed:
+        memory.task_done(task.id)
+    memory.task_add(again)
+    tasks = memory.task_list(all=True).tasks
+    assert [(task.title, task.status, str(task.due)) for task in tasks] == [(title, "open", "2026-03-09")]
+
+
+@pytest.mark.parametrize(
+    "titles",
+    [
+        ("Slides for Friday's talk", "Slides for Monday's talk"),
+        ("Rehearse before Friday's talk", "Rehearse before Monday's talk"),
+        ("Call Ida on Friday", "Call Ida on Monday"),
+        ("周五去前台取件", "周一去前台取件"),
+        ("周五前往上海", "周一前往上海"),
+    ],
+)
+def test_a_day_that_is_no_deadline_tells_two_tasks_apart(plain_space, titles):
+    assert len({plain_space.memory.task_add(title).id for title in titles}) == 2
+    assert len(plain_space.memory.task_list().tasks) == 2

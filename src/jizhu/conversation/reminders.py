@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import date
 
 from jizhu.errors import JizhuError
-from jizhu.language.relative_dates import mentions
+from jizhu.language.relative_dates import reminder_day
 from jizhu.tasks import FINISHED, Task, add_task
 from jizhu.text.inert import one_line, quoted_block
 from jizhu.text.tokens import clip
@@ -21,13 +21,10 @@ _LONGEST_TITLE_TOKENS = 80
 
 
 def add_tasks(workspace: Workspace, titles: Sequence[str], said_on: date, project: str | None) -> list[Task]:
-    """A title that names a day still to come is due then. Of a week or a month, that is the first day."""
     tasks = []
     for title in (clip(one_line(title), _LONGEST_TITLE_TOKENS) for title in titles):
-        periods = (one.period for one in mentions(title, said_on))
-        due = next((max(period.first, said_on) for period in periods if period.last >= said_on), None)
         with suppress(JizhuError):  # a board that cannot take it must not cost the message
-            tasks.append(add_task(workspace, title, project, due, said_on=said_on))
+            tasks.append(add_task(workspace, title, project, reminder_day(title, said_on), said_on=said_on))
     return tasks
 
 

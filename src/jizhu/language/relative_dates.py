@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from jizhu.language.dates import DAY_WORDS, STEPS, UNIT_DAYS, Period, date_pattern, month_of, weekday_of
 from jizhu.language.numbers import whole
-from jizhu.text.normal import fold, has_han
+from jizhu.text.normal import HAN, fold, has_han
 from jizhu.text.patterns import regex
 
 _LATE_DAYS = 31
@@ -165,6 +165,14 @@ _TABLE: list[tuple[str, Reader]] = [
 ]
 _OPEN: tuple[Reader, ...] = (_calendar, _in_month, _in_week, _end_of_week, _end_of_year)
 _REPEATED = regex(r"每(?:年|个?月)的? ?$")
+_EVERY = (
+    "(?:every|each) (?:other |(?:{count}) )?(?={weekday}|day|week|month|year|morning|afternoon|evening|night)"
+    "|on (?P<weekday>{weekday})s|每隔?(?:{n})?个?(?=[天日早晚周月年]|星期|礼拜|工作日)"
+)
+_DESCRIBES = regex(
+    rf"(?:\b(?:of|from|since|due|by|(?<!on )the):? |[{HAN}](?<![在于]))\0|截止[: ]*\0|\0(?:的|'s|之?前)"
+)
+"""Around a date, for which NUL stands: it says which thing is meant, or is a deadline that was missed."""
 
 
 @cache
@@ -212,6 +220,29 @@ def _added_period(added: str) -> Period | None:
 def day_meant(text: str, said_on: date) -> date | None:
     """The first day that the text names and that is not past. For a week or a month, its last day."""
     return next((one.period.last for one in mentions(text, said_on) if one.period.last >= said_on), None)
+
+
+def _next_repeat(text: str, said_on: date) -> date | None:
+    """Words for a repeat are read as "this …", then as "next …". If neither gives a day, it is tomorrow."""
+    if not (found := date_pattern(_EVERY).search(text := fold(text))):
+        return None
+    steps = ("今", "明") if text.startswith("年", found.end()) else ("这", "下")
+    for step in steps if has_han(found[0]) else ("this ", "next "):
+        once = text[: found.start()] + step + (found["weekday"] or "") + text[found.end() :]
+        if days := [one.period.first for one in mentions(once, said_on) if one.period.first > said_on]:
+            return days[0]
+    return said_on + timedelta(1)
+
+
+def reminder_day(text: str, said_on: date) -> date | None:
+    """The day on which to bring it up, which is never past. Of a week or a month, that is the first day."""
+    named = mentions(text, said_on)
+    if ahead := [one.period.first for one in named if one.period.last >= said_on]:
+        return max(ahead[0], said_on)
+    for one in named:
+        if one.is_open and not _DESCRIBES.search(f"{fold(text[: one.start])}\0{fold(text[one.end :])}"):
+            return day_meant(text[one.start : one.end], said_on + timedelta(_LATE_DAYS + 1))
+    return _next_repeat(text, said_on)
 
 
 def with_dates(text: str, said_on: date, *, ahead: bool = False) -> str:

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import date
+from functools import partial
 
 from jizhu.changes import change
 from jizhu.errors import BadInput, Conflict, NotFound, TooLarge
 from jizhu.secrets import keep_masked
 from jizhu.tasks.adding import NewTask, additions, next_own_id
 from jizhu.tasks.board import Board, Entry, title_key
-from jizhu.tasks.due import DUE_MARK, dated_title, due_date, due_mark, undated
+from jizhu.tasks.due import DUE_MARK, dated_title, due_date, due_mark, undated, work_key
 from jizhu.tasks.idle import observe
 from jizhu.tasks.listing import Task, as_task, board_at, board_paths, read_boards, tasks_on
 from jizhu.tasks.lookup import find_task, tasks_named
@@ -189,7 +191,7 @@ def add_task(
     *,
     said_on: date | None = None,
 ) -> Task:
-    """A task that is on a board already is returned: reopened if it was finished, and moved to `due`.
+    """A task that is on a board already is returned: reopened if it was finished, and moved to its new day.
 
     "Tomorrow" in the title counts from `said_on`, which is today unless given.
     """
@@ -205,12 +207,21 @@ def add_task(
         entries = [entry for entry in entries if title_key(entry.project) == title_key(project)]
         if twins := [entry for entry in entries if title_key(entry.title) == title_key(title)]:
             return set_status(workspace, min(twins, key=lambda entry: entry.status in FINISHED).id, "open")
-        for entry in entries:
-            if entry.status not in FINISHED and title_key(DUE_MARK.sub("", entry.title)) == title_key(
-                DUE_MARK.sub("", title)
-            ):
-                return set_due(workspace, entry.id, due) if due else _find(workspace, entry.id, "done", [])
+        today = workspace.today()
+        key, due = work_key(title, today), due or due_date(title, None, today)
+        for entry in sorted(entries, key=lambda entry: entry.status in FINISHED):
+            if (due or entry.status not in FINISHED) and work_key(entry.title, today) == key:
+                task = set_status(workspace, entry.id, "open")
+                return _moved(workspace, task, DUE_MARK.sub("", title), due) if due else task
         return _add(workspace, title, project)
+
+
+def _moved(workspace: Workspace, task: Task, title: str, due: date) -> Task:
+    """The new words for its deadline take the place of the old, where the board allows it."""
+    if title_key(title) != title_key(DUE_MARK.sub("", task.title)):
+        with suppress(Conflict):
+            task = _edit_board(workspace, task.path, partial(_reworded, task=task, title=title))
+    return set_due(workspace, task.id, due)
 
 
 def _due_edits(board: Board, entry: Entry, due: date) -> Iterator[tuple[int, str]]:
@@ -261,25 +272,25 @@ def set_due(workspace: Workspace, id_or_words: str, due: date) -> Task:
         )
 
 
+def _reworded(document: Document, task: Task, title: str) -> Entry:
+    line = document.lines[task.line - 1]
+    document.replace(task.line, task.line, [line.replace(task.title, title)])
+    entries = board_at(task.path, document.to_bytes()).entries
+    if found := [entry for entry in entries if (entry.node.line, entry.title) == (task.line, title)]:
+        return found[0]
+    raise Conflict(
+        tr(
+            "Cannot reword {path}:{line} without changing how the board reads.",
+            path=task.path,
+            line=task.line,
+        )
+    )
+
+
 def retitle(workspace: Workspace, id_or_words: str, title: str) -> Task:
     """It keeps its place, its status and its due day."""
     title = _line_of_text(title, "title", MAX_TITLE)
     with change(workspace, tr("Reworded the task: {title}", title=title)):
         task = _find(workspace, id_or_words, "open", [])
-
-        def reworded(document: Document) -> Entry:
-            line = document.lines[task.line - 1]
-            document.replace(task.line, task.line, [line.replace(task.title, title)])
-            entries = board_at(task.path, document.to_bytes()).entries
-            if found := [entry for entry in entries if (entry.node.line, entry.title) == (task.line, title)]:
-                return found[0]
-            raise Conflict(
-                tr(
-                    "Cannot reword {path}:{line} without changing how the board reads.",
-                    path=task.path,
-                    line=task.line,
-                )
-            )
-
-        changed = _edit_board(workspace, task.path, reworded)
+        changed = _edit_board(workspace, task.path, partial(_reworded, task=task, title=title))
         return set_due(workspace, changed.id, task.due) if task.due else changed

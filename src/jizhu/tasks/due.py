@@ -13,6 +13,11 @@ _BEFORE = (
 )
 _CUE = regex(rf"{_BEFORE}[\s:*(]*(.{{3,24}})|((?:20\d\d年)?\d\d? ?月 ?\d\d? ?[日号]) ?(?:之?前|截止)")
 _CUED = regex(rf"{_BEFORE}[\s:]*(?:the )?$")
+_DEADLINE = regex(
+    rf"(?:{_BEFORE}|\bby|\bbefore)[\s:]*(?:the )?\0(?!'s|的)|\0 ?(?:[之以]?前(?![往台])|截止)"
+    rf"|{_BEFORE}[\s:]*\d+(?:[-/.]\d+)+"
+)
+"""NUL stands for a day that `mentions` found."""
 DUE_MARK = regex(r" ?[(（](?:due|截止) (\d{4}-\d\d-\d\d)[)）]")
 
 
@@ -49,6 +54,17 @@ def due_mark(title: str, due: date) -> str:
 def undated(title: str) -> str:
     """The title without the dates that we added to it."""
     return ADDED_DATE.sub("", DUE_MARK.sub("", title))
+
+
+def work_key(title: str, today: date) -> str:
+    """The same for titles that differ only in their deadline. "On Friday" and "on Monday" are two tasks."""
+    title = fold(DUE_MARK.sub("", title))
+    for one in reversed(mentions(title, today)):
+        added = ADDED_DATE.match(title, one.end)
+        marked = f"{title[: one.start]}\0{title[added.end() if added else one.end :]}"
+        if "\0" not in _DEADLINE.sub("", marked):
+            title = marked
+    return re.sub(r"[\s,()]+", " ", _DEADLINE.sub("", title)).strip()
 
 
 def dated_title(title: str, today: date, due: date | None = None) -> str:
