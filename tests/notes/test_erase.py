@@ -171,3 +171,63 @@ def test_a_removed_knowledge_entry_can_be_erased_and_keeps_its_number(plain_spac
     assert [holders(plain_space, word) for word in ("Okonkwo", "Larch", "诊所")] == [[], [], []]
     assert "cone six" in plain_space.run("changes", "--diff").stdout
     assert "kb-003" in plain_space.run(*add, "Glaze", "--content", "Sieve it twice").stdout
+
+
+@pytest.mark.parametrize("core", [True, False])
+def test_a_replacement_is_not_undone_once_the_old_note_is_erased(plain_space, core):
+    memory = plain_space.memory
+    old = memory.remember("My locker is heron-731", core=core)
+    memory.remember("I keep my things in drawer 12", replaces=old.id)
+    replacement = memory.changes().changes[0]
+    memory.forget(old.id, erase=True)
+    before = plain_space.files()
+    assert "was erased" in plain_space.run("undo", replacement.id, status=1).stderr
+    assert plain_space.files() == before
+    assert holders(plain_space, "heron") == []
+
+
+def test_undoing_a_replacement_whose_new_note_is_erased_brings_the_old_one_back(plain_space):
+    memory = plain_space.memory
+    old = memory.remember("I keep my things in drawer 12", core=True)
+    new = memory.remember("My locker is heron-731", replaces=old.id)
+    replacement = memory.changes().changes[0]
+    memory.forget(new.id, erase=True)
+    memory.undo(replacement.id)
+    assert "drawer 12" in plain_space.read("MEMORY.md")
+
+
+@pytest.mark.parametrize(
+    "store", ["", '{"kiln": "cone six"}', '{"snippets": {"kiln": {"code": "cone six"}}}']
+)
+@pytest.mark.parametrize("removed", [True, False])
+def test_a_snippet_is_erased_with_its_earlier_values(plain_space, store, removed):
+    memory = plain_space.memory
+    if store:
+        plain_space.write("memory/shared/snippets.json", store)
+    for key, value in (
+        ("kiln", "cone six"),
+        ("door", "Ring at Okonkwo"),
+        ("door", 'Say "Larch" at the 诊所'),
+    ):
+        plain_space.run("snippet", "set", key, value)
+    ref = memory.recall("Larch").hits[0].id
+    if removed:
+        plain_space.run("snippet", "rm", "door")
+        ref = "removed:door"
+    before = plain_space.files()
+    assert "Larch" in plain_space.run("forget", ref, "--erase", "--dry-run").stdout
+    assert plain_space.files() == before
+    plain_space.run("forget", ref, "--erase")
+    assert [holders(plain_space, word) for word in ("Okonkwo", "Larch", "诊所")] == [[], [], []]
+    assert "erased already" in plain_space.run("forget", ref, "--erase").stdout
+    assert [one["value"] for one in plain_space.json("snippet", "list")["snippets"]] == ["cone six"]
+
+
+def test_a_snippet_is_erased_by_line_only_once_and_only_if_the_line_is_its_own(plain_space):
+    path = "memory/shared/snippets.json"
+    plain_space.write(path, '{"door": "Ring twice", "kiln": "cone six"}')
+    plain_space.run("forget", f"{path}:1", "--erase", status=1)
+    plain_space.write(path, '{\n  "door": "Ring twice",\n  "kiln": "cone six"\n}\n')
+    for _ in range(2):
+        plain_space.run("forget", f"{path}:2", "--erase")
+        assert json.loads(plain_space.read(path)) == {"kiln": "cone six"}

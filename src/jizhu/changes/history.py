@@ -121,6 +121,14 @@ def undo(workspace: Workspace, change_id: str) -> Change:
     with change(workspace, listed=False) as draft:
         made = _find(workspace, change_id)[1]
         draft.undoes = made.id
+        if made.is_final and not made.undone_at:
+            raise Conflict(
+                tr(
+                    "Cannot undo {id}: a note that it replaced or wrote was erased, and cannot come back. "
+                    "To remove the note that is left, use `jizhu forget`.",
+                    id=made.id,
+                )
+            )
         try:
             for step in () if made.undone_at else reversed(made.steps):
                 _take_back(workspace, step.reversed())

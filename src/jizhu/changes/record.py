@@ -51,6 +51,8 @@ class Record(Struct, frozen=True, omit_defaults=True):
     undone_at: datetime | None = None
     undoes: str | None = None
     listed: bool = True
+    is_final: bool = False
+    """What it replaced has been destroyed, so an undo would leave neither note."""
 
 
 def hash_of(data: bytes | None) -> str | None:

@@ -1,6 +1,6 @@
 """Clearing the change record of what was destroyed, so that no undo brings it back."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 
 from msgspec.structs import replace
 
@@ -33,6 +33,16 @@ def _step(step: Step, clean: Clean) -> Step:
     return Step(step.path, None, before, after, [hunk for hunk in patch if hunk.old.lines or hunk.new.lines])
 
 
+def _added(steps: list[Step]) -> Iterator[tuple[str, bytes]]:
+    return ((step.path, line) for step in steps for hunk in step.patch for line in hunk.new.lines)
+
+
+def _strands_a_note(before: list[Step], after: list[Step]) -> bool:
+    """Whether a replacement has lost its old note and kept its new one."""
+    had, has = (sum(b'"action": "replaced"' in line for _, line in _added(s)) for s in (before, after))
+    return has < had and any(path.endswith(".md") for path, _ in _added(after))
+
+
 def scrub(workspace: Workspace, clean: Clean, instead: str, without: Collection[str] = ()) -> None:
     """Under the lock. A change that loses lines loses its own words too, for `instead`.
 
@@ -44,4 +54,5 @@ def scrub(workspace: Workspace, clean: Clean, instead: str, without: Collection[
         if not steps:
             file.unlink()
         elif steps != made.steps or is_told:
-            record.write(file, replace(made, steps=steps, summary=instead, quote=""))
+            is_final = made.is_final or _strands_a_note(made.steps, steps)
+            record.write(file, replace(made, steps=steps, summary=instead, quote="", is_final=is_final))

@@ -272,24 +272,28 @@ def edit_entry(workspace: Workspace, entry_id: str, fields: Fields) -> Entry:
         return edit_json(workspace, entry.path, edit)
 
 
+def record_removal(workspace: Workspace, name: str, text: str, path: str) -> None:
+    scope = layout.scope_of(path)
+    event = ledger.Event(
+        at=workspace.now().replace(microsecond=0),
+        action="forgotten",
+        id=REMOVED + name,
+        text=text,
+        path=path,
+        agent=None if scope == "private" else workspace.agent,
+    )
+    ledger.record(workspace, scope, event)
+
+
 def remove_entry(workspace: Workspace, entry_id: str) -> Entry:
     """Its words go to the ledger, which also keeps its id from being given out again on any node."""
     with change(workspace) as draft:
         entry = find_entry(workspace, entry_id)
         draft.summary = tr("Removed from the knowledge base: {title}", title=entry.title)
-        scope = layout.scope_of(entry.path)
-        event = ledger.Event(
-            at=workspace.now().replace(microsecond=0),
-            action="forgotten",
-            id=REMOVED + entry.id,
-            text=f"{entry.title}: {entry.content}",
-            path=entry.path,
-            agent=None if scope == "private" else workspace.agent,
-        )
 
         def remove(file: JsonFile) -> None:
             file.remove(_place(file, entry.id)[0])
-            ledger.record(workspace, scope, event)
+            record_removal(workspace, entry.id, f"{entry.title}: {entry.content}", entry.path)
 
         edit_json(workspace, entry.path, remove)
         return entry

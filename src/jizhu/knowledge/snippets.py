@@ -7,6 +7,8 @@ from msgspec import Struct
 
 from jizhu.changes import change
 from jizhu.errors import NotFound, Unreadable
+from jizhu.knowledge.entries import record_removal
+from jizhu.records.json_entries import entries_in, id_of
 from jizhu.records.json_fields import key_among, label, masked_under, stamp, stores, text_of, time_of
 from jizhu.records.json_file import JsonFile, edit_json, read_json
 from jizhu.secrets import keep_masked
@@ -139,7 +141,21 @@ def set_snippet(workspace: Workspace, key: str, value: str) -> Snippet:
         return edit_json(workspace, path, edit)
 
 
-def remove_snippet(workspace: Workspace, key: str) -> Snippet:
+def key_of(workspace: Workspace, path: str, note_id: str) -> str | None:
+    """Of the snippet that a search finds under this id."""
+    data = read_json(workspace, path)
+    places = (
+        at
+        for at, value in entries_in(data)
+        if id_of(at, value if isinstance(value, dict) else {"": value}) == note_id
+    )
+    return next(
+        (mask(key) for found in places for at, key, _ in _records(data) if found[: len(at)] == at), None
+    )
+
+
+def remove_snippet(workspace: Workspace, key: str, path: str | None = None) -> Snippet:
+    """Its words go to the ledger, as an entry's do, where an erasure can name them."""
     key = label(key, "key")
     absent = NotFound(tr('There is no snippet "{key}". `jizhu snippet list` shows the keys.', key=key))
 
@@ -151,6 +167,8 @@ def remove_snippet(workspace: Workspace, key: str) -> Snippet:
         raise absent
 
     with change(workspace, tr("Removed the snippet {key}", key=key)):
-        if (path := _path_of(workspace, key)) is None:
+        if (store := path or _path_of(workspace, key)) is None:
             raise absent
-        return edit_json(workspace, path, lambda file: remove(file, path))
+        removed = edit_json(workspace, store, lambda file: remove(file, store))
+        record_removal(workspace, key, f"{key}: {removed.value}", store)
+        return removed

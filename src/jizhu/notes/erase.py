@@ -67,6 +67,8 @@ class Erasure:
         self.removed: list[Line] = []
         self._raw: set[str] = set()
         self._endings = searcher.corpus().versions.endings.get(note.id, ())
+        self.snippet_files = {event.path for event in self._endings if event.path.endswith("snippets.json")}
+        """Where it stood, if it was a snippet."""
         self._source = read_sources(workspace).get(note.id)
         self._quoted = words_of(workspace, self._source) if self._source else None
         self._details = {(p.path, p.id) for c in copies_of(searcher, note) for p in self._details_of(c)}
@@ -168,7 +170,8 @@ class Erasure:
             return event
         if event.id == self.note.id:
             # An entry's number is never used again, and other nodes must still learn that it went.
-            return replace(event, text="", why=None) if event.path.endswith(".json") else None
+            is_entry = event.path.endswith(".json") and event.path not in self.snippet_files
+            return replace(event, text="", why=None) if is_entry else None
         is_replaced = event.by == self.note.id
         why = None if is_replaced or not event.why else self._cut(event.why)
         text = self._cut(event.text, anywhere=False)

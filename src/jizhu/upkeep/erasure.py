@@ -7,10 +7,13 @@ from jizhu.backup import commits_holding, never_send
 from jizhu.changes import change
 from jizhu.changes.scrub import scrub
 from jizhu.errors import JizhuError, NotFound
+from jizhu.knowledge.entries import REMOVED
+from jizhu.knowledge.snippets import key_of, remove_snippet
 from jizhu.notes import retries
 from jizhu.notes.erase import Erasure
 from jizhu.notes.look_alikes import look_alikes
 from jizhu.notes.versions import Forgotten, named_notes, record_hand_edits
+from jizhu.search.excerpts import notes_at
 from jizhu.search.passage import Passage
 from jizhu.search.searcher import Searcher
 from jizhu.secrets import forget_masked
@@ -19,6 +22,7 @@ from jizhu.translation import tr
 from jizhu.upkeep.reflect.reflection import refresh_derived
 from jizhu.upkeep.rounds import clear_drafts
 from jizhu.workspace import Workspace, layout
+from jizhu.workspace.audience import Audience
 
 _COMMITS_NAMED = 5
 
@@ -64,14 +68,35 @@ def _from_local_state(workspace: Workspace, erasure: Erasure) -> None:
 
 def _from_local_records(workspace: Workspace, searcher: Searcher, erasure: Erasure) -> None:
     """Before the files change: if this is cut short, the note is still there to be erased again."""
-    scrub(workspace, erasure.past_line, tr("A change to a note that was later erased"))
+    # The line of an earlier value does not say which snippet it was of, so all changes to that file go.
+    scrub(workspace, erasure.past_line, tr("A change to a note that was later erased"), erasure.snippet_files)
     asked = (unanswered.question for unanswered in searcher.usage.unanswered())
     searcher.usage.erase([erasure.note.id], [text for text in asked if erasure.cleaned(text) != text])
 
 
+def _named(workspace: Workspace, searcher: Searcher, ref: str) -> list[Passage]:
+    """Notes, or one snippet. A line that holds several snippets names none."""
+    first, *others = notes_at(workspace, searcher, ref, Audience())
+    if first.kind == "snippet" and not others:
+        on_its_line = {p.id for p in searcher.corpus().passages_in(first.path) if p.start == first.start}
+        if ref.strip() == first.id or len(on_its_line) == 1:
+            return [first]
+    return named_notes(workspace, searcher, ref)
+
+
+def _as_note(workspace: Workspace, searcher: Searcher, note: Passage) -> Passage:
+    """A snippet is removed, and then erased from the ledger as any ended note is."""
+    if note.kind != "snippet":
+        return note
+    if key := key_of(workspace, note.path, note.id):
+        remove_snippet(workspace, key, note.path)
+        return searcher.corpus().with_id(REMOVED + key)[-1]
+    return named_notes(workspace, searcher, note.id)[0]  # it is no snippet that we can read, and is refused
+
+
 def _notes_unless_retry(workspace: Workspace, searcher: Searcher, ref: str) -> tuple[list[Passage], bool]:
     try:
-        notes = named_notes(workspace, searcher, ref)
+        notes = _named(workspace, searcher, ref)
     except NotFound:
         if not retries.is_retry(workspace, ref, []):
             raise
@@ -96,7 +121,11 @@ def erase_everywhere(workspace: Workspace, searcher: Searcher, ref: str, dry_run
     searcher.corpus()  # a first, long read of the files should not keep other writers waiting
     with change(workspace, dry_run=dry_run, listed=False) as draft:
         notes, is_retry = _notes_unless_retry(workspace, searcher, ref)
-        erasures = [] if is_retry else [Erasure(workspace, searcher, note) for note in notes]
+        erasures = (
+            []
+            if is_retry
+            else [Erasure(workspace, searcher, _as_note(workspace, searcher, note)) for note in notes]
+        )
         if erasures:
             record_hand_edits(workspace, searcher)
             for erasure in erasures:
