@@ -234,3 +234,32 @@ def test_an_emoji_cut_in_half_costs_no_message(space, home, form):
     form(home, "a", home).exchange("Is the kiln 🔥 hot \ud83d", "Yes \udd25, see C:\\ud83d")
     assert space.json("import", form.host)["warnings"] == []
     assert texts(space) == ["Is the kiln 🔥 hot \ufffd", "Yes \ufffd, see C:\\ud83d"]
+
+
+def damage(past, words):
+    rows = past.path.read_text().split("\n")
+    past.path.write_text("\n".join(row[:40] if words in row else row for row in rows))
+
+
+def test_the_reply_to_a_damaged_message_is_not_filed_under_the_one_before(space, home, form):
+    past = form(home, "a", home).exchange("The kiln is in the shed", "That is a dry place.")
+    past.exchange("Where is the clay?", "In the cellar.").exchange("Who has the key?", "Mia has it.")
+    damage(past, "Where is the clay?")
+    space.run("import", form.host)
+    assert texts(space) == [
+        "The kiln is in the shed",
+        "That is a dry place.",
+        "Who has the key?",
+        "Mia has it.",
+    ]
+
+
+def test_a_damaged_row_within_a_turn_does_not_cost_its_reply(space, home, form):
+    past = form(home, "a", home)
+    past.begin()
+    past.prompt("Where is the clay?")
+    past.shell("ls cellar")
+    past.reply("In the cellar.")
+    damage(past, "ls cellar")
+    space.run("import", form.host)
+    assert texts(space) == ["Where is the clay?", "In the cellar."]

@@ -78,7 +78,10 @@ class CodexTranscript(Transcript):
         self.row(type="response_item", payload={"type": "message", "role": "user", "content": own})
 
     def _item(self, kind, **item):
-        self.row(type="event_msg", payload={"type": "item_completed", "item": {"type": kind, **item}})
+        self.row(
+            type="event_msg",
+            payload={"type": "item_completed", "turn_id": self.turn, "item": {"type": kind, **item}},
+        )
 
     def prompt(self, text):
         self._item("UserMessage", content=[{"type": "text", "text": text}])

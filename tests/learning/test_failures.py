@@ -235,3 +235,11 @@ def test_a_server_that_drops_the_start_of_a_long_request_is_found_out(owner):
     owner.chat.body = cut_off(prompt_tokens=4096)
     with pytest.raises(Unavailable, match="read only 4,096"):
         owner.memory.learn()
+
+
+@pytest.mark.parametrize("escaped", [True, False])
+def test_half_an_emoji_does_not_spoil_the_answer(owner, escaped):
+    owner.say("my kiln fires at 1280")
+    answer = json.dumps({"edits": [FACT | {"why": "hot \ud83d"}]}, ensure_ascii=escaped)
+    owner.chat.reply = lambda *_: answer
+    assert len(owner.memory.learn().applied) == 1

@@ -47,18 +47,28 @@ class Conversation:
         """Messages that may be the owner's, though the host does not say so."""
         self.tainted = False
         """Whether text from outside may have been read. It stays in the model's context."""
+        self._has_gap = False
+        """Whether a row that was not understood may have been a prompt, which the next reply answers."""
 
     def prompted(self, turn: str, at: datetime, text: str, *, by_owner: bool) -> None:
         self.exchanges.append(Exchange(turn, at, text, by_owner))
+        self._has_gap = False
+
+    def within(self, turn: str | None) -> None:
+        """A row names its turn. If that is still the last prompt's, no prompt was lost."""
+        if self.exchanges and turn == self.exchanges[-1].turn:
+            self._has_gap = False
 
     def replied(self, at: datetime, text: str) -> None:
         if self.exchanges and text.strip():
+            if self._has_gap:
+                self.prompted("", at, "", by_owner=False)
             last = self.exchanges[-1]
             last.reply, last.replied_at, last.tainted = text, at, self.tainted or not last.by_owner
 
     def not_understood(self) -> None:
         self.unknown_rows += 1
-        self.tainted = True
+        self.tainted = self._has_gap = True
 
 
 class Stored(NamedTuple):

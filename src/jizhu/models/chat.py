@@ -8,6 +8,7 @@ import msgspec
 from jizhu.errors import Unavailable
 from jizhu.models.keys import key_for
 from jizhu.text.inert import one_line
+from jizhu.text.jsontext import without_half_characters
 from jizhu.text.masking import mask
 from jizhu.text.tokens import count_tokens
 from jizhu.translation import tr
@@ -40,9 +41,10 @@ class BadAnswer(Unavailable):
 def ask(chat: Chat, instructions: str, material: str, shape: type[T]) -> T:
     """The model's answer, which must hold one JSON object of this shape."""
     # Models think aloud first, and put their JSON in a fence.
-    answer = chat(instructions, material).text.rpartition("</think>")[2]
+    answer = chat(instructions, material).text.rpartition("</think>")[2].encode(errors="replace").decode()
+    found = answer[answer.find("{") : answer.rfind("}") + 1]
     try:
-        return msgspec.json.decode(answer[answer.find("{") : answer.rfind("}") + 1], type=shape, strict=False)
+        return msgspec.json.decode(without_half_characters(found.encode()), type=shape, strict=False)
     except _JUNK:
         start = one_line(mask(answer[:1000]))[:80] or "nothing"
         raise BadAnswer(
@@ -93,7 +95,7 @@ class EndpointChat:
         if not response.is_success:
             raise endpoint.refusal(response)
         try:
-            answer = msgspec.json.decode(response.content, type=_Response)
+            answer = msgspec.json.decode(without_half_characters(response.content), type=_Response)
         except _JUNK:
             cause = tr("sent no chat completion ({text})", text=endpoint.quote(response.text))
             raise endpoint.failure(

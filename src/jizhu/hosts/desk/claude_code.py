@@ -16,6 +16,7 @@ from jizhu.hosts.desk.configs import NAME, JsonConfig
 from jizhu.hosts.desk.host import Event, Host, Source, may_fetch, source_of_text, typed_words
 from jizhu.hosts.transcripts import JUNK, Instant, Transcript
 from jizhu.models.chat import Completion
+from jizhu.text.jsontext import without_half_characters
 from jizhu.translation import tr
 from jizhu.workspace import Workspace
 
@@ -111,6 +112,7 @@ class _Transcript(Transcript):
             self.scheduled = msgspec.json.decode(kind.prompt, type=str)
         elif kind.type in ("user", "assistant") and not (said := self._row(row)).is_sidechain:
             self.session, self.folder = said.session_id or self.session, self.folder or said.cwd
+            self.within(said.prompt_id)
             (self._take_prompt if kind.type == "user" else self._take_reply)(said)
 
     def _take_prompt(self, row: _Row) -> None:
@@ -192,7 +194,7 @@ class ClaudeCode(Host):
             # Claude Code would attach the file that an @path in a prompt names.
             done = self._run(command, folder, re.sub(r"(?<![A-Za-z0-9])@", "＠", prompt))
         try:
-            printed = msgspec.json.decode(done.stdout)
+            printed = msgspec.json.decode(without_half_characters(done.stdout.encode()))
             # With `verbose` set it prints every message, and the result last.
             result = msgspec.convert(printed[-1] if isinstance(printed, list) else printed, _Result)
         except (*JUNK, IndexError):

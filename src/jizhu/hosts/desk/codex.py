@@ -131,6 +131,7 @@ class _Transcript(Transcript):
         self.tainted |= is_theirs or is_web or may_fetch(bytes(call.arguments).decode(errors="replace"))
 
     def _take_event(self, at: Instant, event: _Happening) -> None:
+        self.within(event.turn_id)
         if event.type == "task_started":
             self._turn = event.turn_id or ""
             # A script can add a turn to the owner's conversation, and the owner can resume a script's.

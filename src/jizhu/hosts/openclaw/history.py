@@ -82,9 +82,6 @@ class _Window(Conversation):
                 self.rows += 1
             except (*_FAULTS, JizhuError, AttributeError):
                 self.not_understood()
-                # It may have been someone else's message, so the next reply has no owner's prompt to go with.
-                if self.exchanges:
-                    self.prompted("", self.exchanges[-1].at, "", by_owner=False)
 
     def _take(self, event: _Event) -> None:
         message = event.message
