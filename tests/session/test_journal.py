@@ -268,3 +268,39 @@ def test_what_the_owner_says_again_on_the_record_stands_in_its_reply(plain_space
         memory.flush(talk(message, reply)[not whole :], session="s")
     assert "555-0192" not in said(plain_space)[-3]
     assert said(plain_space)[-2:] == [words, reply]
+
+
+@pytest.mark.parametrize("whole", [True, False])
+@pytest.mark.parametrize(
+    ("words", "reply", "asking"),
+    [
+        ("Remember that I owe Brannock money", "Noted.", "Don't remember that"),
+        ("记住：我欠 Brannock 三千块", "记住了。", "刚才那句别记"),
+        (
+            "Draft a letter to Brannock",
+            "I wrote half so far, next I'll add Brannock's sum.",
+            "Don't save that",
+        ),
+    ],
+)
+def test_a_flush_takes_back_what_an_earlier_flush_kept(plain_space, words, reply, asking, whole):
+    first = talk("Remember that the kiln is in Hall B", "I will.", words, reply)
+    second = talk(asking, "I will not.", "Which wheel is free?", "The blue one.")
+    plain_space.memory.flush(first, session="s")
+    plain_space.memory.flush(talk("Where is the clay?", "In the cellar."), session="other")
+    plain_space.at("2026-03-04T10:05:00Z")
+    for _ in range(2):
+        plain_space.memory.flush(first * whole + second, session="s")
+        assert holders(plain_space, "Brannock") == [".jizhu/quarantine.json"]
+        assert [one.text for one in plain_space.memory.quarantine().messages] == [words]
+    assert "Hall B" in plain_space.read("memory/2026-03-04.md")
+    assert said(plain_space)[-2:] == ["Which wheel is free?", "The blue one."]
+
+
+def test_a_flush_does_not_take_back_again_what_the_owner_restored(plain_space):
+    memory, texts = plain_space.memory, ("I owe Brannock money", "Don't remember that")
+    for text in texts:
+        memory.turn(text, session="s", recall=False)
+    memory.quarantine_release(memory.quarantine().messages[0].id, restore=True)
+    memory.flush(talk(texts[0], "Pay up.", texts[1], "I will not."), session="s")
+    assert memory.quarantine().messages == []

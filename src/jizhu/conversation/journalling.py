@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from jizhu.conversation.quarantine import take_back_last
 from jizhu.conversation.transcript import Said, cut
 from jizhu.language.messages import is_courtesy, is_small_talk
 from jizhu.language.privacy import off_the_record
@@ -50,11 +51,14 @@ def withhold(workspace: Workspace, entry: Entry) -> None:
     journal.append(workspace, [replace(entry, text=journal.WITHHELD, off=True, off_next=is_ahead)])
 
 
+def _telling(said: Sequence[Said]) -> list[int]:
+    """Where the owner's messages stand. An "ok" or a "thanks" in between is never the one that is meant."""
+    return [n for n, one in enumerate(said) if not one.is_reply and one.text and not is_small_talk(one.text)]
+
+
 def off_record_places(said: Sequence[Said]) -> set[int]:
     """The messages that are off the record, and the replies to them."""
-    # An "ok" or a "thanks" in between is not the message that is meant.
-    asked = [n for n, one in enumerate(said) if not one.is_reply and one.text and not is_small_talk(one.text)]
-    meant = set[int]()
+    asked, meant = _telling(said), set[int]()
     for number, place in enumerate(asked):
         if reach := off_the_record(said[place].text):
             near = asked[max(number - (reach == "last"), 0) : number + 1 + (reach == "next")]
@@ -141,10 +145,38 @@ def _missing(said: Sequence[Said], held: Sequence[Entry]) -> list[tuple[Said, En
     return missing
 
 
+def _up_to_the_asking(said: Sequence[Said], held: list[Entry], meant: int | None) -> list[Entry]:
+    """The entries that precede a "don't remember that", or none if it has been acted on.
+
+    `meant` is the message before it in the transcript, if the transcript reaches back so far.
+    """
+    anchors = _anchors([one._replace(text=mask(one.text)) for one in said], held)
+    told = [n for n, e in enumerate(held) if e.off or not (e.is_reply or is_small_talk(e.text))]
+    if meant is None:
+        # In a repeated flush, what follows the asking is journalled, and what precedes it is gone.
+        following = min((anchors[n] for n in _telling(said) if n in anchors), default=len(held))
+        before = [n for n in told if n < following]
+        return held if before and not held[before[-1]].off else []
+    if meant not in anchors:
+        return []
+    end = next((n for n in told if n > anchors[meant]), len(held))
+    return [] if end < len(held) and held[end].off else held[:end]  # its turn took it, and it was restored
+
+
+def _take_back(workspace: Workspace, session: str | None, said: Sequence[Said]) -> None:
+    """Act on each "don't remember that" whose message an earlier flush journalled."""
+    asked, talk = _telling(said), journal.talk_of(session)
+    for meant, place in zip([None, *asked], asked, strict=False):
+        if off_the_record(said[place].text) == "last" and journal.last_of_talk(workspace, talk):
+            held = [entry for entry in _held(workspace, session) if entry.talk == talk]
+            take_back_last(workspace, _up_to_the_asking(said, held, meant))
+
+
 def journal_transcript(
     workspace: Workspace, talk: Talk, said: Sequence[Said]
 ) -> tuple[list[Said], list[Entry]]:
     """Under the lock. Returns what is on the record, and the new entries, which are listed as unread."""
+    _take_back(workspace, talk.session, said)
     held, now = _held(workspace, talk.session), workspace.now()
     if held and held[-1].off and all(one.is_reply for one in said):
         return [], []

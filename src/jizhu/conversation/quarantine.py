@@ -4,9 +4,11 @@ That can be a mistake, so they go to a local file that nothing searches, syncs o
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from itertools import takewhile
 
 from msgspec import Struct
@@ -22,15 +24,19 @@ from jizhu.records import journal, session_state, unread
 from jizhu.records.erased import keep_off_the_record
 from jizhu.records.journal import Entry
 from jizhu.records.session_state import Captured
+from jizhu.records.statement import read_statement, without_comments
 from jizhu.secrets import forget_masked
 from jizhu.text.document import Document
 from jizhu.text.normal import bare
-from jizhu.translation import tr
-from jizhu.workspace import Workspace
+from jizhu.text.patterns import regex
+from jizhu.translation import later, tr
+from jizhu.workspace import Workspace, layout
 from jizhu.workspace.local_state import LocalState
 
 _HELD = LocalState("quarantine.json", list[list[Entry]], list)
 """Each message, followed by its replies."""
+_TAKEN_BACK = later("A change to a line that was later taken off the record")
+_POINT = regex(r"\s*- (?:\[[\d :-]+\] )?(.+)")
 
 
 class Quarantined(Struct, frozen=True):
@@ -61,7 +67,7 @@ def _take_back_lines(workspace: Workspace, message: Entry) -> None:
         def clean(_path: str, line: str) -> str | None:
             return None if any(words in line for words in said) else line
 
-        scrub(workspace, clean, tr("A change to a line that was later taken off the record"))
+        scrub(workspace, clean, tr(_TAKEN_BACK))
 
 
 def _never_send(workspace: Workspace, message: Entry) -> None:
@@ -87,9 +93,36 @@ def _take_back_changes(workspace: Workspace, said: Sequence[Entry]) -> None:
         record.write(file, replace(made, quote=""))
 
 
-def take_back_last(workspace: Workspace, last: Entry) -> None:
-    """For "don't remember that": the owner's last message in the conversation, and any small talk since."""
-    talk = [entry for entry in journal.entries_in(workspace, last.path) if entry.talk == last.talk]
+def _take_back_summary(workspace: Workspace, said: Sequence[Entry]) -> None:
+    """What a flush copied of these words to the day's log and the state file."""
+    words, state = bare(" ".join(entry.text for entry in said)), session_state.state_path(workspace)
+
+    def is_copied(line: str) -> bool:
+        point = _POINT.match(without_comments(line))
+        parts = read_statement(f"- {point[1]}").text.split(" — ") if point else []
+        return any(bare(part) and bare(part) in words for part in parts)
+
+    copied = defaultdict[str, set[str]](set)
+    for _, made in takewhile(lambda one: one[1].at >= said[0].at, record.records(workspace)):
+        paths = (state, layout.daily_log(made.at.astimezone(workspace.zone).date()))
+        for step in (step for step in made.steps if made.by == "agent" and step.path in paths):
+            added = (line.decode(errors="replace").rstrip() for hunk in step.patch for line in hunk.new.lines)
+            copied[step.path].update(filter(is_copied, added))
+
+    def take_out(path: str, document: Document) -> None:
+        for number, line in reversed(list(enumerate(document.lines, 1))):
+            if line in copied[path]:
+                document.delete(number, number)
+
+    if any(copied.values()):
+        with change(workspace, listed=False):
+            for path in copied:
+                workspace.edit(path, partial(take_out, path))
+            scrub(workspace, lambda path, line: None if line in copied[path] else line, tr(_TAKEN_BACK))
+
+
+def take_back_last(workspace: Workspace, talk: Sequence[Entry]) -> None:
+    """For "don't remember that": the owner's last message among these entries, and any small talk since."""
     asked = [n for n, entry in enumerate(talk) if not entry.is_reply]
     telling = [n for n in asked if talk[n].off or not is_small_talk(talk[n].text)] or asked
     if not telling or talk[telling[-1]].off:
@@ -97,6 +130,7 @@ def take_back_last(workspace: Workspace, last: Entry) -> None:
     said = talk[telling[-1] :]
     _never_send(workspace, said[0])
     _take_back_changes(workspace, said)
+    _take_back_summary(workspace, said)
     for entry in said:
         if not entry.is_reply:
             quarantine(workspace, entry)
@@ -112,8 +146,8 @@ def quarantine(workspace: Workspace, said: Entry) -> None:
         entries = journal.entries_in(workspace, path)
         if not (message := next((entry for entry in entries if entry.key == key and not entry.off), None)):
             return
-        later = (entry for entry in entries if entry.start > message.start and entry.talk == message.talk)
-        replies = list(takewhile(lambda entry: entry.is_reply, later))
+        since = (entry for entry in entries if entry.start > message.start and entry.talk == message.talk)
+        replies = list(takewhile(lambda entry: entry.is_reply, since))
 
         def take_out(document: Document) -> None:
             for reply in reversed(replies):

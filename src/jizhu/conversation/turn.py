@@ -62,7 +62,9 @@ def _journal(
     if is_off_the_record(text) or (last and last.off_next):
         if not dry_run:
             if last and off_the_record(text) == "last":
-                take_back_last(workspace, last)
+                take_back_last(
+                    workspace, [e for e in journal.entries_in(workspace, last.path) if e.talk == last.talk]
+                )
             withhold(workspace, entry)
         return Outcome(off_record=True)
     if is_small_talk(text):
