@@ -143,3 +143,21 @@ def test_english_loads_no_catalogue(plain_space):
     )
     printed = subprocess.check_output([sys.executable, "-c", script, plain_space.root], text=True)
     assert printed == "No changes. 0\n"
+
+
+@pytest.mark.parametrize(
+    ("page", "said"),
+    [
+        (ENGLISH + "- 周五下午不要发版\n", "No changes."),
+        (
+            "- Likes tea\n- Uses pnpm\n- Has a cat\n- Lives in Oslo\n- 周五不发版\n- 女儿叫朵朵\n",
+            "No changes.",
+        ),
+        ("# MEMORY.md\n\n- 周五不发版\n", "没有改动。"),
+        (CHINESE + "- staging: db.example.org\n- `systemctl restart gateway`\n", "没有改动。"),
+    ],
+)
+def test_a_stray_line_does_not_decide_the_language(plain_space, page, said):
+    plain_space.write("MEMORY.md", page)
+    with plain_space.memory.workspace.call():
+        assert tr("No changes.") == said

@@ -32,6 +32,12 @@ def is_chinese(text: str) -> bool:
     return 2 * len(_HAN.findall(text)) > len(_LATIN_WORD.findall(text))
 
 
+def is_chinese_page(text: str) -> bool:
+    """Over a third of its lines must be Chinese too: by characters, one outweighs several English ones."""
+    lines = [line for line in text.split("\n") if any(map(str.isalpha, line))]
+    return is_chinese(text) and 3 * sum(map(is_chinese, lines)) > len(lines)
+
+
 def plain(text: str) -> str:
     """Half width, straight quotes, simplified characters and nothing invisible. Case is kept."""
     if text.isascii():

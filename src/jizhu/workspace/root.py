@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, TypeVar, cast
 from jizhu.errors import Conflict, Forbidden, JizhuError, NotFound, TooLarge, Unreadable
 from jizhu.text.document import Document, check_form
 from jizhu.text.limits import MAX_FILE_BYTES
-from jizhu.text.normal import is_chinese
+from jizhu.text.normal import is_chinese, is_chinese_page
 from jizhu.translation import speaking, tr
 from jizhu.workspace import clock, disk, extra_paths, layout
 from jizhu.workspace.audience import Audience, audience_named
@@ -180,7 +180,7 @@ class Workspace:
         for path in (layout.MEMORY, "SOUL.md", "USER.md"):
             try:
                 if (text := self.read(path).text[:2000]).strip():
-                    return "zh" if is_chinese(text) else "en"
+                    return "zh" if is_chinese_page(text) else "en"
             except (Unreadable, TooLarge, Forbidden):
                 continue
         return "zh" if is_chinese(sample) else "en"
