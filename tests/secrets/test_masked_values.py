@@ -112,5 +112,5 @@ def test_the_held_out_set_is_masked_as_well_as_the_docs_say():
     command = [sys.executable, "benchmarks/masking.py", "benchmarks/data/secrets-test.jsonl"]
     printed = subprocess.run(command, cwd=REPOSITORY, capture_output=True, text=True, check=True).stdout
     masked_count, kept_count = (int(line.split()[-1].split("/")[0]) for line in printed.splitlines()[::3])
-    assert masked_count >= 56
-    assert kept_count >= 59
+    assert masked_count >= 94
+    assert kept_count >= 99
