@@ -32,6 +32,9 @@ def test_most_reports_close_their_task_and_none_closes_another(name):
         ("修复登录问题", "登录问题修复了，但是又复现了"),
         ("Fix the login bug", "Fixed the login bug, and now it's back"),
         ("交房租", "帮我写条消息\n房租已经交了"),
+        ("Publish the hiring post", "published the hiring post, then pulled it"),
+        ("Hang the mirror", "hung the mirror, the cat knocked it off"),
+        ("寄样品", "样品寄了，结果快递丢件"),
         ("Pay the rent", "Write a text to my landlord\nI paid the rent"),
     ],
 )
@@ -45,6 +48,15 @@ def test_the_tasks_own_words_can_tell_of_another_deed(title, message):
 def test_any_verb_finishes_its_own_task(title, message):
     task = Task("T-1", title, "open", None, BOARD, 1)
     assert reported_done(message, [task]) == ([task], [])
+
+
+@pytest.mark.parametrize(
+    ("title", "message"),
+    [("Fix the checkout crash", "squashed the checkout crash"), ("Steam商店页上线", "steam页面上线了")],
+)
+def test_a_report_in_words_that_are_not_known_is_offered(title, message):
+    task = Task("T-1", title, "open", None, BOARD, 1)
+    assert reported_done(message, [task]) == ([], [task])
 
 
 def test_a_clear_report_is_closed_and_an_unclear_one_offered(plain_space):

@@ -11,40 +11,41 @@ from jizhu.language.units import Units, units_of
 from jizhu.tasks.reports.mood import says_done
 from jizhu.tasks.reports.tokens import CONTENT, Token, tokens_of, vetoes_in
 from jizhu.text.normal import HAN, fold
+from jizhu.text.patterns import regex
 
 _MOST_CLAUSES = 40
 _MOST_UNITS = 60
 
 Mood = Literal["told", "doubted", "unreal"]
 
-_BORDER = re.compile(
+_BORDER = regex(
     rf"(,(?!\d{{3}})|[;!~…]|\.{{2,}}|:(?!\d|//)|\s[-—–]+\s|—+|[()]|(?<=[了啦])(?:\s+(?=\S)|(?=你|别|不用|可以|还有|然后|谢))"
     rf""
     rf"|(?<=[{HAN}]{{2}}[好完定])\s+"
     r"|(?=\b(?:but|so(?! you know)|because|though|although|while|which|now that)\b"
     r"|但是?|不过|可是|所以|因为))"
 )
-_OPENER = re.compile(
+_OPENER = regex(
     r"^\s*(?:(?:but|so|because|and|though|although|while|now that)\b|但是?|不过|可是|所以|因为|还有)\s*"
 )
-_QUESTION = re.compile(
+_QUESTION = regex(
     r"(?:(?:and|so|hey|ok|btw)\W+)?"
     r"(?:is|are|was|were|has|have(?! \w+(?:ed|nt|id|ne)\b)"
     r"|had(?= (?:i|we|you))|do|does|get|check|confirm"
     r"|did(?= (?:i|we|you|he|she|they|any\w+|it)\b)|did(?= .* (?:get|go)\b))\b"
 )
-_SUPPOSING = re.compile(
+_SUPPOSING = regex(
     r"\b(?:if|unless|once|when|suppose|imagine|pretend|assum\w+|thought|dream\w+|tomorrow|ideally"
     r"|goals?|example|translate|write|say|tell|reply)\b"
     r"|如果|要是|假如|假设|万一|一旦|只要|以为|假装|梦|希望|目标|计划|明天|比如|例如|翻译|^等(?!等)"
 )
-_HEARSAY = re.compile(
+_HEARSAY = regex(
     r"\b(?:said|says|wrote|heard|according|think|guess)\b|(?<![你我])说$|听说|据说|转发|发来|好像"
 )
-_SPACED_LIST = re.compile(rf"(?<=[{HAN}]) +(?=[{HAN}][^了]{{1,40}}都)")
-_THEN = re.compile(r"(?:我们?|你|咱们?)?(?:就|再|才|记得|的话|告诉我|叫我|通知我|(?:跟|和)我说)")
-_QUOTED = re.compile(r"\"[^\"]{1,200}\"|「[^」]{1,200}」|`[^`]{1,200}`")
-_TICK = re.compile(
+_SPACED_LIST = regex(rf"(?<=[{HAN}]) +(?=[{HAN}][^了]{{1,40}}都)")
+_THEN = regex(r"(?:我们?|你|咱们?)?(?:就|再|才|记得|的话|告诉我|叫我|通知我|(?:跟|和)我说)")
+_QUOTED = regex(r"\"[^\"]{1,200}\"|「[^」]{1,200}」|`[^`]{1,200}`")
+_TICK = regex(
     r"(?:(?:please|pls|you can|can you|could you|go ahead and) )*(?:mark|tick|cross"
     r"|check(?= off|.* off$))"
     r"(?: off)? (?P<en>.+?)(?: as)? ?"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from jizhu.language.task_verbs import is_past
 from jizhu.language.units import key_of
 from jizhu.tasks import FINISHED, Task
 from jizhu.tasks.reports.clauses import (
@@ -15,13 +16,15 @@ from jizhu.tasks.reports.clauses import (
     with_borrowed_verbs,
 )
 from jizhu.tasks.reports.matching import Fit, Reading, read_clause
-from jizhu.tasks.reports.mood import might_say_done
+from jizhu.tasks.reports.mood import is_unreal, might_say_done
 from jizhu.tasks.reports.order import is_another_deed, says_it_back
 from jizhu.tasks.reports.titles import read_title
 from jizhu.tasks.reports.tokens import VETOES, tokens_of
+from jizhu.text.patterns import regex
 
 _MOST_OFFERED = 5
-_TAKING_BACK = re.compile(
+_OFFERED_SHARE = 0.3
+_TAKING_BACK = regex(
     r"不对|[记说搞弄发写看]错|开玩笑|骗你|才怪|还差|还剩|除了|只是|只有|只[做写改]|退回|被退|打回|驳回|被拒|撤[回销]|回滚|失败|"
     r"重[新做写发来]|返工|挂了|崩了|没人接|没打通|"
     r"还[要得]再?改|又(?:坏|挂|不行|出)|一半"
@@ -29,11 +32,11 @@ _TAKING_BACK = re.compile(
     r"|rejected|reverted|rolled (?:it )?back|failed|redo"
     r"|broke\w*|crash\w*|no answer|pick up|wrong|only|half|didn'?t (?:go through|work))\b"
 )
-_AGAIN = re.compile(
-    r"(?:但是?|不过|可是|结果|然后)?[它也]?又.*了|.*\b(?:again|is back|'s back|came back)\W*$"
+_SEQUEL = regex(
+    r"(?:and )?then\b|结果|然后|后来|还是|(?:但是?|不过|可是)?[它也]?又"
+    r"|.*\b(?:again|is back|'s back|came back)\W*$"
 )
-"""What was dealt with has happened once more."""
-_TICKING = re.compile(
+_TICKING = regex(
     r"[别不][用要必]?再?(?:提醒|问|催|管|跟|记)|不用了|\b(?:remind|ask|nag|worry|clos|tick|cross|mark|remov)"
 )
 
@@ -85,8 +88,11 @@ class _Judge:
             if is_sure and not is_another_deed(clause.text, clause.units, best[0].title):
                 return Verdict(clause, best[0].title.task, about=about)
         else:
-            likely = (r for r in reports if r.named == most and not _has_other_number(clause, r))
-            best = [r for r in likely if r.fit == Fit.EXACT or (r.share >= 0.5 and r.fit > Fit.NONE)]
+            # Any verb may mean "done" in other words, and the agent can tell.
+            is_told = clause.mood != "unreal" and not is_unreal(tokens_of(clause.units))
+            told = readings if is_told and might_say_done(clause.units) else reports
+            likely = (r for r in told if r.named == most and not _has_other_number(clause, r))
+            best = [r for r in likely if r.fit == Fit.EXACT or r.share >= _OFFERED_SHARE]
         return Verdict(clause, None, tuple(reading.title.task for reading in best), about)
 
     def _with_its_subject(self, clause: Clause, previous: Verdict) -> Clause:
@@ -140,7 +146,9 @@ def _takes_back(later: Verdict, task: Task) -> bool:
     tokens = tokens_of(clause.units)
     if any("reply" in token.kinds for token in tokens) and "reply" not in read_title(task).kinds:
         return False  # "sent it, no reply yet"
-    if _AGAIN.match(clause.text):
+    # Whatever became of it afterwards may have undone it.
+    is_about_it = {"it", "them"} & set(clause.units) and any(map(is_past, clause.units))
+    if is_about_it or _SEQUEL.match(clause.text):
         return True
     if later.about == (task,):
         return any(token.role in ("denial", "doubt") for token in tokens)

@@ -1,16 +1,16 @@
 """What the order of the words says, where the words themselves all fit the task."""
 
-import re
 from itertools import pairwise
 
 from jizhu.language.dates import MONTH
 from jizhu.language.task_verbs import is_past
 from jizhu.language.units import Units
 from jizhu.tasks.reports.titles import Title
+from jizhu.text.patterns import regex
 
 _DIRECTIONS = {"from": "from", "从": "from", "to": "to", "into": "to", "到": "to", "成": "to"}
 _BETWEEN_PEOPLE = frozenset({"pay", "call", "send", "reply", "meet"})
-_IN_A_MONTH = re.compile(rf"(?i)\bin (?:{MONTH})\b|[\d一二三四五六七八九十] ?月份?(?=[就的交时已])")
+_IN_A_MONTH = regex(rf"(?i)\bin (?:{MONTH})\b|[\d一二三四五六七八九十] ?月份?(?=[就的交时已])")
 
 
 def _ends(units: Units) -> dict[str, str]:

@@ -9,23 +9,24 @@ from jizhu.language.task_verbs import ANYHOW, OWN, is_past, root_of, verb_at
 from jizhu.language.units import Units, key_of, units_of
 from jizhu.tasks import Task
 from jizhu.text.normal import fold
+from jizhu.text.patterns import regex
 
 _READ_CHARACTERS = 400
 """Of a longer title the rest is something pasted, and matching it would take quadratic time."""
-_ASIDE = re.compile(
+_ASIDE = regex(
     r"\([^()]*\)|[@#][^\W\d]\S*|https?://\S+|(?:\b(?:due|deadline|so|because)\b|截止|📅).*|[,;。].*"
     r"|\b(?:by|before) (?:\d|(?:the )?end|eo[dwm]|next|to[mnd]|\w+day|[a-z]+ \d).*"
     r"|^\S{0,6}?(?:周.|天|日|号|底)之?前"
     r"|(?::|\s[-—–]\s|——)\s*(?=.*(?:wait|block|need|n't|等|卡|没|还|待)).*"
 )
-_BORDER = re.compile(r"[:《》「」\"【】\[\]]|\s[-—–]\s|——")
-_IN_A_NAME = re.compile(r" & (?=Co\b|Sons\b)|(?<=\b[A-Z])&(?=[A-Z]\b)")
-_HAVING_DONE = re.compile(r"^(?:get|have) (.+) ([a-z]{3,}ed)$")
+_BORDER = regex(r"[:《》「」\"【】\[\]]|\s[-—–]\s|——")
+_IN_A_NAME = regex(r" & (?=Co\b|Sons\b)|(?<=\b[A-Z])&(?=[A-Z]\b)")
+_HAVING_DONE = regex(r"^(?:get|have) (.+) ([a-z]{3,}ed)$")
 """As in "get the boiler serviced"."""
 _FRONTED = frozenset("给跟和向帮把将在去找与为替")
 _EMPTY = frozenset({"the", "a", "an", "my", "our", "'s", "的", "第", "个", "篇", "份", "里", "&"})
 # Nouns that hold a verb's character.
-_NOUNS = re.compile(
+_NOUNS = regex(
     "发票|发布会|报告|报表|报价|合同|订单|订阅|定价|定时|接口|配图|配色|开源|开会|交接|交通|清单|签证|转化|推广|"
     "装修|出差|加班|收入|收据|结构|画册|写作|读书|读者|投资|问卷|问题|批量|关键|选题|跑步|办公|测评|回归|传播|充电|"
     "登录|记录|目录|用户|预发"

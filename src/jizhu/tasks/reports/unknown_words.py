@@ -1,21 +1,19 @@
 """The words of a clause that neither the title nor our tables know. Few kinds of them are harmless."""
 
-import re
 from collections.abc import Sequence
 from itertools import groupby, pairwise
 
 from jizhu.tasks.reports.titles import Title
 from jizhu.tasks.reports.tokens import Token
+from jizhu.text.patterns import regex
 
 _MEANS = frozenset({"via", "through", "using", "after", "用", "通过", "按", "按照", "根据"})
 _PLACES = frozenset({"to", "with", "at", "on", "in", "from", "over", "给", "到", "在", "从"})
 _THIS_TIME = frozenset({"今天", "今日", "这周", "本周", "today", "this_week", "this_morning"})
-_AMOUNT = re.compile(
+_AMOUNT = regex(
     r"(?:[\d.一两二三四五六七八九十百千万年月个块元号日点分]|another|years?|months?|two|three|of|\s)+"
 )
-_MANNER = re.compile(
-    r"(?!(?:ju|dai|week|month|year|quarter|hard|bare|rare|on|like|most|fami|supp))[a-z]{3,}ly"
-)
+_MANNER = regex(r"(?!(?:ju|dai|week|month|year|quarter|hard|bare|rare|on|like|most|fami|supp))[a-z]{3,}ly")
 
 
 def _is_harmless(
