@@ -21,12 +21,9 @@ def read(*paths: Path) -> list[Example]:
     return [Example(labels.split(","), text.replace("\\n", "\n")) for labels, text in rows]
 
 
-def split() -> tuple[list[Example], list[Example]]:
-    """Examples to train on, and one in twelve to set thresholds on."""
-    parts: tuple[list[Example], list[Example]] = [], []
-    for example in read(*sorted(DATA.glob("*.txt"))):
-        parts[zlib.crc32(example.text.encode()) % 12 == 0].append(example)
-    return parts
+def is_held_out(text: str) -> bool:
+    """One text in twelve is kept from training, to set thresholds on."""
+    return zlib.crc32(text.encode()) % 12 == 0
 
 
 def recombined(examples: list[Example], chance: random.Random) -> list[Example]:

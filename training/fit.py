@@ -12,7 +12,7 @@ from safetensors.torch import load_file
 from torch import Tensor
 from torch.nn import functional
 
-from examples import LABELS, Example, recombined
+from examples import Example
 from jizhu.models import LARGE_ENCODER, cache
 from jizhu.models.adapter import ADAPTED_LAYERS, Adapter, tokens
 from jizhu.models.pins import PINNED_FILES, PINS, digest_of
@@ -22,7 +22,6 @@ RANK = 8
 BATCH = 16
 LEARNING_RATE = 1.5e-3
 SMOOTHING = 0.03
-EPOCHS = 3
 
 
 class Encoder:
@@ -92,11 +91,10 @@ class Encoder:
         )
 
 
-def fit(examples: list[Example], path: Path, seed: int = 0) -> None:
+def fit(examples: list[Example], labels: list[str], path: Path, epochs: int, seed: int) -> None:
     """Train, and save the adapter after each epoch."""
     torch.manual_seed(seed)
-    chance, labels, encoder = random.Random(seed), LABELS, Encoder()
-    examples = examples + recombined(examples, chance)
+    chance, encoder = random.Random(seed), Encoder()
     vocabulary = load_vocabulary(cache.folder_for(LARGE_ENCODER))
     ids = [tokens(vocabulary, example.text) for example in examples]
     print(f"{len(ids)} examples, {sum(map(len, ids))} tokens", flush=True)
@@ -111,9 +109,9 @@ def fit(examples: list[Example], path: Path, seed: int = 0) -> None:
     bias = torch.zeros(len(labels), requires_grad=True)
     trained = [head, bias, *encoder.matrices.values()]
     optimiser = torch.optim.AdamW(trained, LEARNING_RATE, fused=True)
-    steps = EPOCHS * math.ceil(len(examples) / BATCH)
+    steps = epochs * math.ceil(len(examples) / BATCH)
     schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda n: min((n + 1) / 30, 1 - n / steps))
-    for epoch in range(EPOCHS):
+    for epoch in range(epochs):
         order, losses = torch.randperm(len(examples)), []
         for batch in order.split(BATCH):
             logits = (encoder.vectors([states[n] for n in batch]) - centre) * scale @ head + bias

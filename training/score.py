@@ -8,11 +8,14 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from spans import marked
+
 from examples import Example, read
+from jizhu.conversation.assignments import assigned
 from jizhu.conversation.capture import worth_keeping
 from jizhu.models import LARGE_ENCODER
 from jizhu.models.local import LocalEncoder
-from jizhu.models.reader import ADAPTER, LASTING, Reader
+from jizhu.models.reader import ADAPTERS, LASTING, Reader
 
 TESTS = Path(__file__).with_name("test")
 
@@ -37,19 +40,34 @@ def score_messages(reader: Reader, examples: Sequence[Example]) -> None:
 
 
 def shipped_reader() -> Reader:
-    return Reader(LocalEncoder.shared(LARGE_ENCODER, progress=True), ADAPTER)
+    return Reader(LocalEncoder.shared(LARGE_ENCODER, progress=True), ADAPTERS)
 
 
-def report() -> None:
-    reader = shipped_reader()
-    for path in sorted(TESTS.glob("*.txt")):
+def messages(reader: Reader) -> None:
+    for path in sorted((TESTS / "messages").glob("*.txt")):
         print(path.stem)
         score_messages(reader, read(path))
 
 
+def assignments(reader: Reader) -> None:
+    """A task is found if one title holds its middle, and no other task's."""
+    print("assignments")
+    found, junk = [], []
+    for text, spans in marked(TESTS / "assignments.txt"):
+        places = [(at := text.index(title), at + len(title)) for title in assigned(text, reader)]
+        held = [[span for span in spans if start <= sum(span) / 2 < end] for start, end in places]
+        found += [[span] in held for span in spans]
+        junk += [not some for some in held]
+    show("tasks, found", found)
+    show("titles that are no task", junk)
+
+
+SCORERS = {"messages": messages, "assignments": assignments}
+
 if __name__ == "__main__":
     if len(sys.argv) == 1:
-        report()
+        for scorer in SCORERS.values():
+            scorer(shipped_reader())
     for name in sys.argv[1:]:
         lines, reader = Path(name).read_text("utf-8-sig").split("\n"), shipped_reader()
         show(

@@ -1,5 +1,6 @@
 """What the real reader makes of messages, and what happens while it is not there."""
 
+import shutil
 import subprocess
 
 import numpy as np
@@ -104,6 +105,11 @@ def test_forget_that_does_not_choose_between_two_notes(reading_space):
     [
         ("Jobs for this week:\n- fix the gate\n- call the vet", ["fix the gate", "call the vet"]),
         ("这周要做的：1. 写招聘启事 2. 续签房租合同", ["写招聘启事", "续签房租合同"]),
+        (
+            "still to do, not today: oil the hinges, ring the roofer and post the parcel. thats all",
+            ["oil the hinges", "ring the roofer", "post the parcel"],
+        ),
+        ("回头要办的 换灯泡 给房东转账 还有寄快递 你记着", ["换灯泡", "给房东转账", "寄快递"]),
         ("Remind me to descale the kettle", ["descale the kettle"]),
         ("Which is the odd one out?\n- apple\n- pear\n- carrot", []),
         ("Remind me how to exit vim", []),
@@ -207,12 +213,12 @@ def test_with_the_reader_off_nothing_waits_and_only_commands_are_kept(plain_spac
 
 @pytest.mark.parametrize("damage", ["missing", "cut", "flipped"])
 def test_a_damaged_adapter_is_named_and_the_message_journalled(reading_space, tmp_path, monkeypatch, damage):
-    adapter = tmp_path / "reader.npz"
-    data = reader.ADAPTER.read_bytes()
+    adapter = shutil.copytree(reader.ADAPTERS, tmp_path / "adapters") / "messages.npz"
+    data = adapter.read_bytes()
     adapter.write_bytes(data[:9000] if damage == "cut" else data[:500_000] + b"x" * 9 + data[500_009:])
     if damage == "missing":
         adapter.unlink()
-    monkeypatch.setattr(reader, "ADAPTER", adapter)
+    monkeypatch.setattr(reader, "ADAPTERS", adapter.parent)
     [warning] = reading_space.memory.turn("I can't eat shellfish").warnings
     assert f"{adapter} is missing or damaged" in warning
     assert "shellfish" in reading_space.read(JOURNAL)

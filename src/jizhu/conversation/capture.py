@@ -1,14 +1,12 @@
-"""Which of the owner's words are worth keeping, and which are tasks."""
+"""Which of the owner's words are worth keeping."""
 
 import re
-from collections.abc import Iterator, Sequence
-from datetime import date
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from jizhu.language.asking import asks_for_a_reminder, asks_to_forget, asks_to_remember, reminder_in
 from jizhu.language.kinds import Kind
 from jizhu.language.messages import ends_of, is_bare_question, is_small_talk, prose_lines, sentences
-from jizhu.language.relative_dates import mentions
 from jizhu.text.inert import one_line
 from jizhu.text.tokens import clip, count_tokens
 
@@ -33,10 +31,6 @@ _LINE_TOKENS = 140
 _PART_TOKENS = 40
 _OPENING_TOKENS = 15
 _MOST_PARTS = 8
-_MOST_TASKS = 20
-_ITEM = re.compile(
-    r"(?m)(?:^[ \t]*[-*•] +(?:\[ \] )?|(?:^|(?<=[\s:：;；,，]))\d{1,2}(?:[.)] |[、）]|\.(?=[^\x00-\x7f])))"
-)
 
 Line = tuple[Kind, str]
 
@@ -111,20 +105,3 @@ def worth_keeping(text: str, reader: "Reader | None", *, thorough: bool = False)
     parts = _parts(text)
     found = _kept(parts, reader.read_all(parts))
     return found or ([(_KINDS[reading.kind], whole)] if size <= _LINE_TOKENS else [])
-
-
-def _listed(text: str) -> Iterator[str]:
-    for item in _ITEM.split(text)[1:]:
-        if (title := item.strip().partition("\n")[0].strip(" ;；,，.。")) and not title.startswith("[x]"):
-            yield title
-
-
-def task_titles(text: str, said_on: date, reader: "Reader | None") -> list[str]:
-    """Of a message that is work for later: the items of its plain list, a reminder, or a to-do with a day."""
-    text = ends_of(text)
-    if reader and reader.read(text).kind == "task" and len(items := list(_listed(text))) > 1:
-        return items[:_MOST_TASKS]
-    if title := reminder_in(text):
-        return [title]
-    is_dated = count_tokens(text) <= _PART_TOKENS and mentions(text, said_on)
-    return [text] if is_dated and reader and reader.read(text).task else []

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec import Struct
 
 from jizhu.changes import change
-from jizhu.conversation.capture import Line, is_command, task_titles, worth_keeping
+from jizhu.conversation.assignments import task_titles
+from jizhu.conversation.capture import Line, is_command, worth_keeping
 from jizhu.conversation.quarantine import quarantine
 from jizhu.conversation.reminders import add_tasks
 from jizhu.errors import JizhuError, Unavailable

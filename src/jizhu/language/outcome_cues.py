@@ -4,9 +4,8 @@ Patterns read folded text, as in `cues`.
 """
 # ruff: noqa: E501
 
-import re
-
 from jizhu.language.message_cues import any_of
+from jizhu.text.patterns import regex
 
 PROBLEM = any_of(r"""
     \b(?:errors?|fail\w*|broken?|crash\w*|bugs?|down|stuck|hang(?:s|ing)|tim(?:es?|ed|ing) ?outs?|slow|missing|blank|refused|leak\w*|outage|problem|issue|wrong|full|expired|bounc\w+|[45]\d\ds?)\b
@@ -60,7 +59,7 @@ UNDERTAKING = any_of(r"""
     \b(?:i(?:'ll| will)(?! remember| keep)|let me(?! know)|on it|starting|looking into|still (?:fail|brok|not|need)\w*|not yet|(?:couldn't|can't|haven't) (?:fix|find|finish)\w*)\b
     我[来先去]|这就|马上|开始|还没|尚未|仍然
 """)
-BEFORE_THE_NEXT_STEP = re.compile(
+BEFORE_THE_NEXT_STEP = regex(
     r"(?i)[,;，；] ?(?=下一步|接下来|还剩|还差|(?:and )?(?:the )?next(?: step|,| i\b| we\b))"
 )
 ASSIGNMENT = any_of(r"""

@@ -10,11 +10,12 @@ from jizhu.language.dates import MONTHS
 from jizhu.language.numbers import whole
 from jizhu.language.terms import words_of
 from jizhu.text.normal import HAN, fold
+from jizhu.text.patterns import regex
 
 Units = tuple[str, ...]
 
-_UNIT = re.compile(rf"[{HAN}✅✔☑✓&、%]|\d+(?:\.\d+)*|[^\W\d_{HAN}]+|'s\b")
-_NUMERAL = re.compile(
+_UNIT = regex(rf"[{HAN}✅✔☑✓&、%]|\d+(?:\.\d+)*|[^\W\d_{HAN}]+|'s\b")
+_NUMERAL = regex(
     r"(?<=第)[一二三四五六七八九十]{1,3}|(?<![这那上下每周期])[一二三四五六七八九十]{1,3}(?=[月期季号章集版])"
 )
 _CONTRACTED = [

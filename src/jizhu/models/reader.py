@@ -1,4 +1,4 @@
-"""The reader: what a message means, told by a trained adapter on the default encoder."""
+"""The reader: what a message means, told by trained adapters on the default encoder."""
 
 import threading
 from collections.abc import Sequence
@@ -17,8 +17,11 @@ from jizhu.workspace import Workspace
 if TYPE_CHECKING:
     from jizhu.models.adapter import Adapter
 
-ADAPTER = Path(__file__).with_name("reader.npz")
+ADAPTERS = Path(__file__).with_name("adapters")
 
+Question = Literal["messages", "assignments"]
+"""Each has an adapter of its own, and labels that `training/README.md` explains."""
+Chances = dict[str, float]
 Lasting = Literal["rule", "preference", "profile", "decision", "correction", "value", "lesson"]
 LASTING: tuple[Lasting, ...] = get_args(Lasting)
 
@@ -31,8 +34,7 @@ _REMEMBERED = 4096
 
 
 class Reading(NamedTuple):
-    chances: dict[str, float]
-    """Of each label in `training/README.md`. They add up to 1."""
+    chances: Chances
 
     def chance(self, *labels: str) -> float:
         return sum(self.chances[label] for label in labels)
@@ -80,17 +82,17 @@ class Reading(NamedTuple):
 class Reader:
     """Thread-safe. Only 64 tokens of a text are read, from both ends, and a recent text is not read again."""
 
-    def __init__(self, encoder: LocalEncoder, adapter: Path) -> None:
-        self._encoder, self._path = encoder, adapter
+    def __init__(self, encoder: LocalEncoder, folder: Path) -> None:
+        self._encoder, self._folder = encoder, folder
         self._known: dict[int, Reading] = {}
         self._lock = threading.Lock()
 
     @cached_property
-    def _adapter(self) -> "Adapter":
+    def _adapters(self) -> dict[Question, "Adapter"]:
         from jizhu.models.adapter import Adapter
 
-        adapter = Adapter.load(self._path)
-        if adapter.digest != self._encoder.digest:
+        adapters = {name: Adapter.load(self._folder / f"{name}.npz") for name in get_args(Question)}
+        if any(adapter.digest != self._encoder.digest for adapter in adapters.values()):
             raise Unavailable(
                 tr(
                     "The reader was trained on {large_encoder}, and {name} has other weights. "
@@ -99,12 +101,15 @@ class Reader:
                     name=self._encoder.name,
                 )
             )
-        return adapter
+        return adapters
 
     def loaded(self) -> "Reader":
         """Raises `Unavailable` now, if reading would."""
-        self._encoder.classify(self._adapter, [])
+        self.ask("messages", [])
         return self
+
+    def ask(self, question: Question, texts: Sequence[str]) -> list[Chances]:
+        return self._encoder.classify(self._adapters[question], texts)
 
     def read(self, text: str) -> Reading:
         """Raises `Unavailable`, with the cause."""
@@ -114,7 +119,7 @@ class Reader:
         with self._lock:
             found = {text: self._known[key] for text in texts if (key := hash(text)) in self._known}
         if new := [text for text in dict.fromkeys(texts) if text not in found]:
-            found.update(zip(new, map(Reading, self._encoder.classify(self._adapter, new)), strict=True))
+            found.update(zip(new, map(Reading, self.ask("messages", new)), strict=True))
             with self._lock:
                 if len(self._known) > _REMEMBERED:
                     self._known.clear()
@@ -147,4 +152,4 @@ def open_reader(workspace: Workspace, *, fetch: bool = False, progress: bool = F
     model = _model(workspace)
     if not fetch and not cache.find(model):
         return None
-    return _shared(LocalEncoder.shared(model, progress), ADAPTER)
+    return _shared(LocalEncoder.shared(model, progress), ADAPTERS)
