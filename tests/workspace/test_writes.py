@@ -38,7 +38,7 @@ def test_a_lock_names_its_holder_and_dies_with_it(plain_space):
         with pytest.raises(JizhuError, match=f"process {holder.pid}"), lock.held(0.05):
             pass
         holder.send_signal(signal.SIGKILL)
-    plain_space.write(".jizhu/write.lock", f"process {os.getppid()}")
+    plain_space.write(".jizhu/write.holder", f"process {os.getppid()}")
     assert plain_space.memory.log("after").path == LOG
 
 
