@@ -43,6 +43,8 @@ def _paired(now: Sequence[str], then: Sequence[str], edit: _Edit) -> list[_Edit]
     kind, start, end, old_start, old_end = edit
     if kind != "replace" or (end - start) * (old_end - old_start) > _MOST_PAIRS:
         return [edit]
+    if start == end and old_start == old_end:
+        return []
     if start == end or old_start == old_end:
         return [("insert" if start == end else "delete", start, end, old_start, old_end)]
     likeness, line, old = max(
@@ -76,12 +78,7 @@ def _reverted(place: Place, present: bytes, past: bytes) -> bytes:
     edits = [edit for run in near for edit in _paired(document.lines, old.lines, run)]
     for kind, start, end, old_start, old_end in reversed(edits):
         first, last = max(start, place.start - 1), min(end, place.end)
-        if (
-            kind == "equal"
-            or (start, old_start) == (end, old_end)
-            or first > last
-            or (first == last and kind != "insert")
-        ):
+        if kind == "equal" or first > last or (first == last and kind != "insert"):
             continue
         if end - start == old_end - old_start:  # changed line for line
             old_start, old_end = old_start + first - start, old_start + last - start

@@ -39,6 +39,10 @@ class Step(Struct, frozen=True, omit_defaults=True):
     def is_local(self) -> bool:
         return self.path.startswith(f"{layout.LOCAL}/")
 
+    @property
+    def added(self) -> list[bytes]:
+        return [line for hunk in self.patch for line in hunk.new.lines]
+
 
 class Record(Struct, frozen=True, omit_defaults=True):
     id: str

@@ -1,6 +1,6 @@
 """Clearing the change record of what was destroyed, so that no undo brings it back."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 
 from msgspec.structs import replace
 
@@ -33,14 +33,13 @@ def _step(step: Step, clean: Clean) -> Step:
     return Step(step.path, None, before, after, [hunk for hunk in patch if hunk.old.lines or hunk.new.lines])
 
 
-def _added(steps: list[Step]) -> Iterator[tuple[str, bytes]]:
-    return ((step.path, line) for step in steps for hunk in step.patch for line in hunk.new.lines)
-
-
 def _strands_a_note(before: list[Step], after: list[Step]) -> bool:
     """Whether a replacement has lost its old note and kept its new one."""
-    had, has = (sum(b'"action": "replaced"' in line for _, line in _added(s)) for s in (before, after))
-    return has < had and any(path.endswith(".md") for path, _ in _added(after))
+    had, has = (
+        sum(b'"action": "replaced"' in line for step in steps for line in step.added)
+        for steps in (before, after)
+    )
+    return has < had and any(step.path.endswith(".md") and step.added for step in after)
 
 
 def scrub(workspace: Workspace, clean: Clean, instead: str, without: Collection[str] = ()) -> None:

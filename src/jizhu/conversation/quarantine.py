@@ -84,8 +84,7 @@ def _take_back_changes(workspace: Workspace, said: Sequence[Entry]) -> None:
     for file, made in list(takewhile(lambda one: one[1].at >= said[0].at, record.records(workspace))):
         if not bare(made.quote) or not all(bare(part) in words for part in re.split(r"…|\.{3}", made.quote)):
             continue
-        added = (line for step in made.steps for hunk in step.patch for line in hunk.new.lines)
-        if not any(b'"action": "forgotten"' in line for line in added):
+        if not any(b'"action": "forgotten"' in line for step in made.steps for line in step.added):
             with suppress(Conflict):  # the owner has edited it since
                 undo(workspace, made.id)
                 file.unlink()
@@ -106,7 +105,7 @@ def _take_back_summary(workspace: Workspace, said: Sequence[Entry]) -> None:
     for _, made in takewhile(lambda one: one[1].at >= said[0].at, record.records(workspace)):
         paths = (state, layout.daily_log(made.at.astimezone(workspace.zone).date()))
         for step in (step for step in made.steps if made.by == "agent" and step.path in paths):
-            added = (line.decode(errors="replace").rstrip() for hunk in step.patch for line in hunk.new.lines)
+            added = (line.decode(errors="replace").rstrip() for line in step.added)
             copied[step.path].update(filter(is_copied, added))
 
     def take_out(path: str, document: Document) -> None:

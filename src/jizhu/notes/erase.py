@@ -71,9 +71,10 @@ class Erasure:
         """Where it stood, if it was a snippet."""
         self._source = read_sources(workspace).get(note.id)
         self._quoted = words_of(workspace, self._source) if self._source else None
-        self._details = {(p.path, p.id) for c in copies_of(searcher, note) for p in self._details_of(c)}
+        copies = copies_of(searcher, note)
+        self._details = {(p.path, p.id) for c in copies for p in self._details_of(c)}
         self._setting, self._salt = setting_of(note), erased.salt(workspace)
-        self._copies = {(p.path, p.headings, p.context) for p in copies_of(searcher, note)}
+        self._copies = {(p.path, p.headings, p.context) for p in copies}
         # "Done" would be found in other notes by chance.
         self._is_distinct = bool(
             is_of_the_owner(self.text)

@@ -14,7 +14,7 @@ JsonPath = tuple[str | int, ...]
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"?'
 _NO_BRACKETS = regex(rf'(?:{_STRING}|[^"\[\]{{}}]++)++')
-_ESCAPE = re.compile(rb"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)", re.IGNORECASE)
+_ESCAPE = regex(rb"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)", re.IGNORECASE)
 _TOKEN = regex(_STRING + r'|[\[\]{},:]|[^\s"\[\]{},:]+')
 
 
